@@ -1,0 +1,1 @@
+"""What runs at the instrument. Imports neither torch nor the trainer."""

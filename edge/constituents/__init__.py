@@ -1,0 +1,1 @@
+"""From measured grains to named constituents and their area fractions."""

@@ -1,0 +1,1 @@
+"""Orientations, segmentation and grain features: arrays in, arrays out."""

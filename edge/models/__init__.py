@@ -1,0 +1,1 @@
+"""Model bundles and the runners that execute them."""

@@ -1,0 +1,1 @@
+"""Martensite start under stress: the physical estimate and the CNN's."""

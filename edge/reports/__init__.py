@@ -1,0 +1,1 @@
+"""Maps, HTML reports and tables."""

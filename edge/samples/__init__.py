@@ -1,0 +1,1 @@
+"""Which sample a scan belongs to, the sample sheet, and running statistics."""

@@ -1,0 +1,64 @@
+"""The one map type that every EBSD reader returns."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNINDEXED = 0
+"""Phase value of a point that was measured and not solved."""
+ABSENT = 255
+"""Phase value of a grid cell that was never measured. It has no area."""
+
+Laue = Literal["-1", "2/m", "mmm", "4/m", "4/mmm", "-3", "-3m", "6/m", "6/mmm", "m-3", "m-3m"]
+
+
+@dataclass(frozen=True)
+class Phase:
+    """A crystal phase as the file declares it."""
+
+    name: str
+    laue: Laue
+    lattice_angstrom: tuple[float, float, float] | None = None
+    space_group: int | None = None
+    formula: str = ""
+    two_fold_axis: Literal["x", "y", "z"] | None = None
+    """Where 2/m or -3m has its two-fold axis in the Euler angles' crystal frame. None: y for 2/m, x for -3m."""
+
+
+@dataclass(frozen=True)
+class EbsdMap:
+    """Points on a grid, row 0 at the smallest y. All arrays are C-contiguous.
+
+    On a hexagonal grid the odd rows lie half a step to the right of the even ones.
+    """
+
+    euler_rad: NDArray[np.float32]
+    """(rows, columns, 3) Bunge angles, crystal to sample. Finite everywhere; meaningful only where indexed."""
+    phase: NDArray[np.uint8]
+    """(rows, columns): UNINDEXED, ABSENT, or n for phases[n - 1]."""
+    quality: NDArray[np.float32] | None
+    """(rows, columns) band contrast or image quality in the file's own scale, finite; None if there is none."""
+    phases: tuple[Phase, ...]
+    step_x_um: float
+    step_y_um: float
+    hexagonal: bool
+    points: int
+    """Rows of data in the file, which leaves out cells added to pad the grid."""
+    stated_points: int | None = None
+    """The size that the file promises, where it states one that fits its coordinates."""
+    partial: bool = False
+    """The scan stopped early, or the file is still being written."""
+    filled_points: int = 0
+    """Points that the file itself marks as filled in by the vendor's clean-up."""
+    file_format: str = ""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def indexed_points(self) -> int:
+        return int(np.count_nonzero(self.phase) - np.count_nonzero(self.phase == ABSENT))
+
+    @property
+    def point_area_um2(self) -> float:
+        return self.step_x_um * self.step_y_um

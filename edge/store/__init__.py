@@ -1,0 +1,1 @@
+"""The zarr store: immutable records and an index that can be rebuilt."""

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public files that holds ebsd/, sem/, ms/ and simulated/."""
+    folder = os.environ.get("PHASEWATCH_REAL_DATA")
+    if not folder:
+        pytest.skip("PHASEWATCH_REAL_DATA is unset")
+    return Path(folder)

@@ -1,0 +1,1 @@
+"""The phasewatch-train command."""

@@ -1,0 +1,22 @@
+"""Choosing how a bundle's network is executed."""
+
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.models.bundle import Bundle
+from edge.models.onnx_runner import OnnxRunner
+
+
+class Runner(Protocol):
+    @property
+    def description(self) -> str:
+        """What runs the network, and why if it is a fallback. Shown to users."""
+
+    def __call__(self, *inputs: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The network's one output. Inputs come in the network's order, batch first."""
+
+
+def open_runner(bundle: Bundle) -> Runner:
+    return OnnxRunner(bundle.network_path)

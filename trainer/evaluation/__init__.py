@@ -1,0 +1,1 @@
+"""Judging labelers: scores, baselines, and the reports that show them."""

@@ -1,0 +1,1 @@
+"""Retraining unattended, with a gate that lets only a better model through."""

@@ -1,0 +1,50 @@
+"""What the user has said about a specimen."""
+
+import math
+from typing import Literal
+
+import msgspec
+
+Composition = dict[str, float]
+"""Wt% by element symbol; the rest is iron."""
+
+
+class Stress(msgspec.Struct, frozen=True):
+    mpa: float
+    """Along the axis, tension positive."""
+    meaning: Literal["applied", "yield"]
+
+    def __str__(self) -> str:
+        sense = "compression" if self.mpa < 0 else "tension"
+        return f"{abs(self.mpa):.0f} MPa {sense}" + (" (yield)" if self.meaning == "yield" else "")
+
+
+class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Stored with the sample, so a field is never renamed."""
+
+    composition: Composition = {}
+    austenite_composition: Composition = {}
+    """Measured in the austenite. It may name only some elements."""
+    austenite_percent: float | None = None
+    """At the anneal temperature: retained austenite plus fresh martensite."""
+    anneal_c: float | None = None
+    anneal_min: float | None = None
+    grain_um: float | None = None
+    """Size of the austenite grains, islands or laths."""
+    um_per_px: float | None = None
+    """For pictures that state no scale of their own."""
+    stress_mpa: float | None = None
+    load_n: float | None = None
+    diameter_mm: float | None = None
+    yield_mpa: float | None = None
+    fault: str | None = None
+    """Why the sample's row could not be read. Such a row holds no values."""
+
+    @property
+    def stress(self) -> Stress | None:
+        """The stress at which Ms^σ is meant: the typed stress, else the compressive load, else yield."""
+        if self.stress_mpa is not None:
+            return Stress(self.stress_mpa, "applied")
+        if self.load_n is not None and self.diameter_mm:
+            return Stress(-abs(self.load_n) / (math.pi * self.diameter_mm**2 / 4), "applied")
+        return None if self.yield_mpa is None else Stress(self.yield_mpa, "yield")

@@ -1,11 +1,15 @@
 """A model bundle: a folder with an ONNX network, inputs to check it by, and a manifest."""
 
 import hashlib
+import zipfile
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from edge.refusal import Refusal
 
@@ -27,6 +31,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     """What a model of this kind needs to be used: input names, scaling, classes, training range."""
     provenance: dict[str, Any] = {}
     scores: dict[str, Any] = {}
+    network_sha256: str | None = None
+    """Set on export. A network with damaged weights still runs, so only this can tell."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,14 @@ class Bundle:
     @property
     def network_path(self) -> Path:
         return self.folder / NETWORK_FILE
+
+    def check_inputs(self) -> dict[str, NDArray[np.float32]]:
+        """Typical inputs by name, in the network's order, by which two runners can be compared."""
+        try:
+            with (self.folder / CHECK_FILE).open("rb") as file:
+                return dict(np.load(file))
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise Refusal(f"The check inputs of the model in {self.folder} are damaged: {error}") from error
 
     def spec(self, spec_type: type[Spec]) -> Spec:
         try:
@@ -65,6 +79,8 @@ def load_bundle(folder: Path, kind: Kind | None = None) -> Bundle:
         manifest = msgspec.json.decode(manifest_bytes, type=Manifest)
     except (OSError, msgspec.DecodeError) as error:
         raise Refusal(f"{folder} is not a model bundle: {error}") from error
+    if manifest.network_sha256 not in (None, hashlib.sha256(network_bytes).hexdigest()):
+        raise Refusal(f"{folder / NETWORK_FILE} is damaged: its checksum is wrong. Copy the model again.")
     if kind not in (None, manifest.kind):
         raise Refusal(f"{folder} holds a {manifest.kind} model, where a {kind} is needed.")
     return Bundle(folder, manifest, hashlib.sha256(manifest_bytes + network_bytes).hexdigest())

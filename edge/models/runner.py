@@ -1,10 +1,12 @@
 """Choosing how a bundle's network is executed."""
 
+import os
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.models import gpu
 from edge.models.bundle import Bundle
 from edge.models.onnx_runner import OnnxRunner
 
@@ -19,4 +21,9 @@ class Runner(Protocol):
 
 
 def open_runner(bundle: Bundle) -> Runner:
-    return OnnxRunner(bundle.network_path)
+    """TensorRT where a GPU is usable, otherwise ONNX Runtime. An empty CUDA_VISIBLE_DEVICES keeps to the CPU."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") == "" or not gpu.has_driver():
+        return OnnxRunner(bundle.network_path)
+    from edge.models.gpu_runner import GpuRunner  # only a machine with a driver pays for the import
+
+    return GpuRunner(bundle)

@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from math import ceil, fsum, sqrt
 from statistics import median
 
-from scipy.special import stdtrit
-
 from edge.constituents.names import CONSTITUENTS
 
 BAINITE_AND_MARTENSITE = "bainite+martensite"
@@ -120,10 +118,16 @@ def _stands_apart(value: float, others: list[float]) -> bool:
     count = len(others)
     mean = fsum(others) / count
     spread = sqrt(fsum((other - mean) ** 2 for other in others) / (count - 1) * (1 + 1 / count))
-    critical = stdtrit(count - 1, 1 - OUTLIER_FALSE_ALARMS / (2 * (count + 1)))
+    critical = _student_quantile(count - 1, 1 - OUTLIER_FALSE_ALARMS / (2 * (count + 1)))
     return abs(value - mean) > max(OUTLIER_MIN_POINTS, critical * spread)
 
 
 def _half_width_per_deviation(effective_fields: float) -> float:
     # Below a tenth of a degree of freedom the factor exceeds 1e12, and computing it would overflow.
-    return float(stdtrit(max(effective_fields - 1, 0.1), 0.975)) / sqrt(effective_fields)
+    return _student_quantile(max(effective_fields - 1, 0.1), 0.975) / sqrt(effective_fields)
+
+
+def _student_quantile(freedom: float, probability: float) -> float:
+    from scipy.special import stdtrit  # slow to import, and not needed for single fields
+
+    return float(stdtrit(freedom, probability))

@@ -1,0 +1,45 @@
+"""Tells a scan that stopped early from a stale header, a sparse export or an irregular area."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.scans.ebsd_map import ABSENT
+from edge.scans.grid import Grid, StatedGrid
+
+
+def header_fits(stated: StatedGrid, grid: Grid, count: int) -> bool:
+    """Whether the points are all or part of the grid that the header states."""
+    if not stated.points or count > stated.points:
+        return False
+    if count == stated.points:
+        return True
+    if grid.cells is None:
+        return grid.columns == stated.columns or (grid.rows == 1 and grid.columns < stated.columns)
+    same_step = not stated.step_x_um or abs(stated.step_x_um / grid.step_x_um - 1) < 0.02
+    return same_step and grid.rows <= stated.rows and grid.columns <= stated.columns + grid.hexagonal
+
+
+def rows_are_missing(stated: StatedGrid | None, grid: Grid, count: int) -> bool:
+    """`stated` is a header that fits, if there is one."""
+    if stated and count == stated.points:
+        return False
+    if grid.cells is None:
+        return stated is not None or count % (grid.columns + grid.odd_row_columns) not in (0, grid.columns)
+    if stated is None:
+        return False
+    if grid.rows < stated.rows or grid.columns < stated.columns:
+        return True
+    # A sparse export has holes all over. A file written out of order and cut has one or two, or no order at all.
+    ordered = np.sort(grid.cells)
+    holes = np.count_nonzero(np.diff(ordered) > 1 + grid.hexagonal)
+    descents = np.count_nonzero(np.diff(grid.cells) < 0)
+    return bool(descents > count / 4 or (descents and holes <= 2))
+
+
+def unreached_tail(number: NDArray[np.uint8], columns: int) -> int:
+    """How many placeholders at the end show that the scan was stopped; 0 if they only outline its area."""
+    if number[-1] != ABSENT:
+        return 0
+    measured = number != ABSENT
+    tail = int(measured[::-1].argmax())
+    return tail if measured[:-tail].all() or (tail > 2 * columns and measured[:columns].any()) else 0

@@ -13,9 +13,10 @@ Result = TypeVar("Result")
 
 # Without the GIL, plain threads run kernels side by side. Unlike prange, that is safe in any thread or child
 # process and compiles quickly. Of fastmath, only fused multiply-add is taken: NaN keeps its meaning.
-kernel: Callable[[Callable[..., Any]], Any] = numba.njit(
-    cache=True, nogil=True, error_model="numpy", fastmath={"contract"}
-)
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+kernel: Callable[[Callable[..., Any]], Any] = numba.njit(cache=True, **_OPTIONS)
+inline: Callable[[Callable[..., Any]], Any] = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+"""For small steps that only kernels call."""
 
 
 @cache

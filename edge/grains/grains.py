@@ -19,4 +19,4 @@ class Grains:
     points: NDArray[np.int32]
     """(regions,) points in each region."""
     features: NDArray[np.float32]
-    """(regions, len(FEATURE_NAMES)) of edge.grains.features, in their natural units, finite."""
+    """(regions, len(FEATURE_NAMES)) of edge.grains.feature_names, in their natural units, finite."""

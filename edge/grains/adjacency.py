@@ -1,0 +1,131 @@
+"""Which regions touch, along how much boundary, and at what disorientation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from edge.grains.grid import Grid
+from edge.grains.orientations import disorientation_deg, dot, quaternion_at
+from edge.grains.runs import Runs, for_regions
+from edge.grains.symmetry import Symmetries
+from edge.parallel import inline, kernel
+
+NO_ANGLE = -1.0
+
+
+class Adjacency(NamedTuple):
+    """Region g has the contacts from first[g] up to first[g + 1]. Each contact is listed from both sides."""
+
+    first: NDArray[np.int64]
+    neighbour: NDArray[np.int32]
+    length: NDArray[np.float32]
+    """Pairs of neighbouring points across the boundary."""
+    angle_deg: NDArray[np.float32]
+    """Between mean orientations; NO_ANGLE unless both are grains of one phase."""
+
+
+def find_adjacency(
+    grid: Grid,
+    runs: Runs,
+    grain_map: NDArray[np.int32],
+    region_phase: NDArray[np.uint8],
+    orientation: NDArray[np.float32],
+    symmetries: Symmetries,
+) -> Adjacency:
+    blocks = for_regions(_find_contacts, len(region_phase), grid, runs, grain_map, region_phase, orientation, symmetries)
+    counts, *contacts = (np.concatenate(column) for column in zip(*blocks, strict=True))
+    return Adjacency(np.concatenate([[0], np.cumsum(counts)]), *contacts)
+
+
+def neighbour_means(
+    adjacency: Adjacency,
+    contact_weight: NDArray[np.float32],
+    values: NDArray[np.float32],
+    own_weight: NDArray[np.float32],
+) -> NDArray[np.float32]:
+    """Weighted means of (regions, k) values over each region and its neighbours; its own if nothing weighs."""
+    means = np.empty_like(values)
+    for_regions(_average_neighbours, len(values), adjacency, contact_weight, values, own_weight, means)
+    return means
+
+
+@inline
+def _tally(slot: int, shared: NDArray[np.int32], met: NDArray[np.int32], count: int) -> int:
+    met[u64(count)] = slot
+    count += shared[u64(slot)] == 0
+    shared[u64(slot)] += 1
+    return count
+
+
+@kernel
+def _find_contacts(
+    start: int,
+    stop: int,
+    grid: Grid,
+    runs: Runs,
+    grain_map: NDArray[np.int32],
+    region_phase: NDArray[np.uint8],
+    orientation: NDArray[np.float32],
+    symmetries: Symmetries,
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32], NDArray[np.float32]]:
+    """Tallies are kept by region + 1, so that NO_GRAIN and the map's edge have slot 0."""
+    spans, regions = runs.spans, len(region_phase)
+    capacity = 6 * regions  # regions are connected, so their contacts form a planar graph
+    counts, neighbour = np.empty(stop - start, np.int32), np.empty(capacity, np.int32)
+    length, angle_deg = np.empty(capacity, np.float32), np.empty(capacity, np.float32)
+    shared, met = np.zeros(regions + 1, np.int32), np.empty(regions + 2, np.int32)
+    total = 0
+    for region in range(start, stop):
+        count = 0
+        for run in range(u64(runs.first[region]), u64(runs.first[region + 1])):
+            row, first, after = spans[run, 0], spans[run, 1], spans[run, 2]
+            here = row * grid.columns
+            above, below = here - grid.columns * (row > 0), here + grid.columns * (row + 1 < grid.rows)
+            count = _tally(grain_map[u64(here + max(first - 1, 0))] + 1, shared, met, count)
+            count = _tally(grain_map[u64(here + min(after, grid.columns - 1))] + 1, shared, met, count)
+            for shift in range(1 + grid.hexagonal):
+                lean = shift * (2 * (row & 1) - 1)
+                for column in range(max(first + lean, 0), min(after + lean, grid.columns)):
+                    upper = grain_map[u64(above + column)] + 1 if above != here else 0
+                    lower = grain_map[u64(below + column)] + 1 if below != here else 0
+                    count = _tally(lower, shared, met, _tally(upper, shared, met, count))
+        own, before = quaternion_at(orientation, region), total
+        for i in range(count):
+            other = met[i] - 1
+            if other >= 0 and other != region:
+                theirs = quaternion_at(orientation, other)
+                comparable = region_phase[other] == region_phase[region] and dot(own, own) * dot(theirs, theirs) > 0
+                neighbour[total], length[total] = other, shared[u64(met[i])]
+                angle_deg[total] = (
+                    disorientation_deg(own, theirs, symmetries, region_phase[region]) if comparable else NO_ANGLE
+                )
+                total += 1
+            shared[u64(met[i])] = 0
+        counts[region - start] = total - before
+    return counts, neighbour[:total].copy(), length[:total].copy(), angle_deg[:total].copy()
+
+
+@kernel
+def _average_neighbours(
+    start: int,
+    stop: int,
+    adjacency: Adjacency,
+    contact_weight: NDArray[np.float32],
+    values: NDArray[np.float32],
+    own_weight: NDArray[np.float32],
+    means: NDArray[np.float32],
+) -> None:
+    first, neighbour, columns = adjacency.first, adjacency.neighbour, values.shape[1]
+    for region in range(u64(start), u64(stop)):
+        total = max(own_weight[region], np.float32(1e-9))
+        for k in range(columns):
+            means[region, k] = total * values[region, k]
+        for contact in range(u64(first[region]), u64(first[region + u64(1)])):
+            weight, other = contact_weight[contact], u64(neighbour[contact])
+            total += weight
+            for k in range(columns):
+                means[region, k] += weight * values[other, k]
+        for k in range(columns):
+            means[region, k] /= total

@@ -1,0 +1,136 @@
+"""From a map's points to its measured grains."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.grains.adjacency import find_adjacency
+from edge.grains.boundaries import measure_boundaries
+from edge.grains.cleanup import Regions, clean_up
+from edge.grains.feature_names import FEATURE_VERSION
+from edge.grains.features import Measures, feature_table
+from edge.grains.grains import Grains
+from edge.grains.grid import Grid
+from edge.grains.interior import FILLED, measure_interiors
+from edge.grains.local_misorientation import LocalMisorientation, local_misorientation
+from edge.grains.orientations import quaternion_planes
+from edge.grains.runs import runs_of
+from edge.grains.segmentation import segment
+from edge.grains.shape import measure_shapes
+from edge.grains.symmetry import Symmetries, symmetries_of
+from edge.grains.windows import summed_cells
+from edge.refusal import Refusal
+from edge.scans.ebsd_map import ABSENT, EbsdMap
+from edge.scans.iron import role_of
+from edge.settings import Role, Settings
+
+_LARGEST_QUALITY = 1e30  # junk beyond this would overflow float32 sums
+
+
+@dataclass(frozen=True)
+class Measurement:
+    scan: EbsdMap
+    settings: Settings
+    grains: Grains
+    feature_version: int
+    grains_min10: int
+    """Before clean-up, like mean_kam_deg."""
+    mean_kam_deg: float | None
+    warnings: tuple[str, ...]
+
+
+def measure(scan: EbsdMap, settings: Settings) -> Measurement:
+    if scan.phase.min() == ABSENT:
+        raise Refusal("The map has no measured point.")
+    grid, angle_deg = Grid(*scan.phase.shape, bool(scan.hexagonal)), float(settings.grain_angle_deg)
+    symmetries, planes, phase = _symmetries(scan, settings), quaternion_planes(scan.euler_rad), scan.phase
+    local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
+    raw = segment(grid, local.links, phase)
+    grains_min10, mean_kam_deg = int(np.count_nonzero(raw.points >= 10)), local.mean_kam_deg
+
+    found = np.flatnonzero(np.bincount(raw.phase, minlength=1))
+    is_ferritic = phases_with_role(scan, settings, "bcc")
+    if len(ferritic := found[is_ferritic[found]]) > 1:
+        # Indexing cannot tell two bcc irons apart, and would scatter each grain over both.
+        phase = np.where(is_ferritic[phase], np.uint8(ferritic[0]), phase)
+        local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
+        raw = segment(grid, local.links, phase)
+
+    quality, has_quality = _usable_quality(scan)
+    planes = planes.reshape(4, -1)
+    regions = clean_up(grid, raw, planes, phase.reshape(-1), quality, symmetries, angle_deg)
+    measures = _measure_regions(scan, settings, grid, regions, planes, local, quality, symmetries)
+    del planes, local
+    features = feature_table(measures, scan.point_area_um2, grid.hexagonal, has_quality, angle_deg)
+    grains = Grains(regions.grain_map.reshape(phase.shape), regions.phase, measures.points, features)
+    unknown = [scan.phases[number - 1] for number in found]
+    warnings = tuple(_how_to_map(phase.name) for phase in unknown if role_of(phase, settings.phases) is None)
+    return Measurement(scan, settings, grains, FEATURE_VERSION, grains_min10, mean_kam_deg, warnings)
+
+
+def kam_map_deg(scan: EbsdMap, settings: Settings) -> NDArray[np.float32]:
+    """(rows, columns) KAM before clean-up, NaN where a point has no close neighbour."""
+    grid, planes = Grid(*scan.phase.shape, bool(scan.hexagonal)), quaternion_planes(scan.euler_rad)
+    local = local_misorientation(grid, planes, scan.phase, _symmetries(scan, settings), settings.grain_angle_deg)
+    return np.where(local.close_neighbours > 0, local.kam_deg, np.float32(np.nan))
+
+
+def phases_with_role(scan: EbsdMap, settings: Settings, role: Role) -> NDArray[np.bool_]:
+    """A look-up table by phase number. An unknown phase counts as other."""
+    table = np.zeros(256, bool)
+    table[1 : len(scan.phases) + 1] = [(role_of(phase, settings.phases) or "other") == role for phase in scan.phases]
+    return table
+
+
+def _symmetries(scan: EbsdMap, settings: Settings) -> Symmetries:
+    """Iron is taken as cubic: martensite's c axis is indexed unreliably, which would split its grains."""
+    is_other = phases_with_role(scan, settings, "other")
+    return symmetries_of([p if is_other[n] else replace(p, laue="m-3m") for n, p in enumerate(scan.phases, 1)])
+
+
+def _usable_quality(scan: EbsdMap) -> tuple[NDArray[np.float32], bool]:
+    """The flat channel and True, or ones and False if it is absent or constant."""
+    if scan.quality is not None:
+        quality = scan.quality.reshape(-1)
+        measured = quality[scan.phase.reshape(-1) != ABSENT] if scan.phase.max() == ABSENT else quality
+        lowest, highest = measured.min(), measured.max()
+        if highest > max(lowest, 0):
+            in_range = lowest >= 0 and highest <= _LARGEST_QUALITY
+            return quality if in_range else quality.clip(0, _LARGEST_QUALITY), True
+    return np.ones(scan.phase.size, np.float32), False
+
+
+def _measure_regions(
+    scan: EbsdMap,
+    settings: Settings,
+    grid: Grid,
+    regions: Regions,
+    planes: NDArray[np.float32],
+    local: LocalMisorientation,
+    quality: NDArray[np.float32],
+    symmetries: Symmetries,
+) -> Measures:
+    kam_deg, close_neighbours = local.kam_deg.reshape(-1), local.close_neighbours.reshape(-1)
+    close_neighbours[regions.filled] = FILLED
+    runs = runs_of(grid, regions.grain_map, len(regions.phase))
+    interior, orientation = measure_interiors(grid, runs, regions.phase, symmetries, planes, kam_deg, close_neighbours, quality)
+    adjacency = find_adjacency(grid, runs, regions.grain_map, regions.phase, orientation, symmetries)
+    boundary, weights = measure_boundaries(adjacency, runs.points, phases_with_role(scan, settings, "fcc")[regions.phase])
+    return Measures(
+        points=runs.points,
+        is_ferritic=phases_with_role(scan, settings, "bcc")[regions.phase],
+        interior=interior,
+        shape=measure_shapes(grid, runs, scan.step_y_um / scan.step_x_um),
+        boundary=boundary,
+        adjacency=adjacency,
+        weights=weights,
+        summed_cells=summed_cells(grid, regions.grain_map, kam_deg, close_neighbours, quality),
+    )
+
+
+def _how_to_map(name: str) -> str:
+    return (
+        f'The phase "{name}" is not known to be bcc or fcc iron, so it counts as other. To map it, pass '
+        f'--phase "{name}=bcc" (or fcc, or other), or set it under [analysis.phases] in the configuration.'
+    )

@@ -2,6 +2,7 @@
 
 import ctypes
 import importlib
+import os
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -28,6 +29,10 @@ def has_driver() -> bool:
     return True
 
 
+def is_declined() -> bool:
+    return os.environ.get("CUDA_VISIBLE_DEVICES") == ""
+
+
 def cuda_runtime() -> ModuleType:
     try:
         return importlib.import_module("cuda.bindings.runtime")
@@ -48,7 +53,7 @@ def cuda(function: str, *arguments: Any) -> Any:
 
 
 def find_gpu() -> Gpu:
-    """The first GPU that CUDA_VISIBLE_DEVICES leaves. With none, or too old a driver, CUDA reports an error."""
+    """The first GPU that CUDA_VISIBLE_DEVICES leaves. CUDA reports having none as an error."""
     cuda("cudaGetDeviceCount")
     device = cuda("cudaGetDeviceProperties", 0)
     return Gpu(device.name.partition(b"\0")[0].decode(), f"{device.major}.{device.minor}")

@@ -1,6 +1,5 @@
 """Choosing how a bundle's network is executed."""
 
-import os
 from typing import Protocol
 
 import numpy as np
@@ -21,8 +20,8 @@ class Runner(Protocol):
 
 
 def open_runner(bundle: Bundle) -> Runner:
-    """TensorRT where a GPU is usable, otherwise ONNX Runtime. An empty CUDA_VISIBLE_DEVICES keeps to the CPU."""
-    if os.environ.get("CUDA_VISIBLE_DEVICES") == "" or not gpu.has_driver():
+    """TensorRT where a GPU is usable, else ONNX Runtime. An empty CUDA_VISIBLE_DEVICES keeps to the CPU."""
+    if gpu.is_declined() or not gpu.has_driver():
         return OnnxRunner(bundle.network_path)
     from edge.models.gpu_runner import GpuRunner  # only a machine with a driver pays for the import
 

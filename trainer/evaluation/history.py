@@ -28,6 +28,12 @@ class History:
         self.feature_names = tuple(feature_names)
         self.real = real[np.random.default_rng(0).permutation(len(real))[:KEPT_REAL_GRAINS]]
         self.checkpoints: list[Checkpoint] = []
+        self.kept: Checkpoint | None = None
+        """Set by a training that goes back to an earlier generator than its last."""
+
+    @property
+    def final(self) -> Checkpoint:
+        return self.kept or self.checkpoints[-1]
 
     def record(
         self, step: int, losses: Mapping[str, float], generated: NDArray[np.float32], codes: NDArray[np.int64]

@@ -1,0 +1,36 @@
+"""Giving names to clusters, which an unsupervised method cannot do by itself."""
+
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.constituents.names import BCC_CONSTITUENTS
+from trainer.evaluation.scores import SteelScore, Truth, score_steel
+
+
+def best_naming(
+    codes: NDArray[np.integer], labels: NDArray[np.integer], area: NDArray[np.number], count: int = 0
+) -> NDArray[np.intp]:
+    """For each of at least count codes, the label that covers most of its area. Codes may share a name."""
+    overlap = np.zeros((max(count, codes.max() + 1), labels.max() + 1))
+    np.add.at(overlap, (codes, labels), area)
+    return overlap.argmax(axis=1)
+
+
+def score_best_naming(
+    truth: Truth, label: NDArray[np.uint8], clustered: NDArray[np.bool_], codes: NDArray[np.integer]
+) -> SteelScore:
+    """Try every naming of the clustered regions' codes, and give each figure the naming that suits it best.
+
+    The other regions keep their label. No user could choose so well: it takes the truth.
+    """
+    scores = []
+    label = label.copy()
+    for naming in product(range(len(BCC_CONSTITUENTS)), repeat=int(codes.max(initial=0)) + 1):
+        label[clustered] = np.array(naming)[codes]
+        scores.append(score_steel(truth, label))
+    return SteelScore(
+        min((score.fraction_error for score in scores if score.fraction_error is not None), default=None),
+        max((score.confusion for score in scores), key=np.trace),
+    )

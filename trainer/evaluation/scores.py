@@ -1,0 +1,81 @@
+"""How far a steel's labels are from what is known about it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.constituents.names import CONSTITUENTS
+
+Confusion = NDArray[np.float64]
+"""Area by true constituent (rows) and given constituent (columns)."""
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What is known about one steel's regions: everything if it is simulated, little if it is real."""
+
+    area: NDArray[np.float64]
+    """(regions,)"""
+    known_area: NDArray[np.float64]
+    """(regions, constituents) area that is known to be each constituent; zero where nobody has said."""
+    percent: Mapping[str, float]
+    """True or measured fractions, of some constituents or sums such as "bainite+martensite". May be empty."""
+
+
+@dataclass(frozen=True)
+class SteelScore:
+    fraction_error: float | None
+    confusion: Confusion
+
+
+@dataclass(frozen=True)
+class Score:
+    """One method on several steels. A figure is None if nothing is known to judge it by."""
+
+    steels: Sequence[SteelScore]
+
+    @property
+    def errors(self) -> list[float]:
+        return [steel.fraction_error for steel in self.steels if steel.fraction_error is not None]
+
+    @property
+    def fraction_error(self) -> float | None:
+        return fmean(self.errors) if self.errors else None
+
+    @property
+    def worst_error(self) -> float | None:
+        return max(self.errors, default=None)
+
+    @property
+    def confusion(self) -> Confusion:
+        return sum((steel.confusion for steel in self.steels), np.zeros((len(CONSTITUENTS),) * 2))
+
+    @property
+    def area_accuracy(self) -> float | None:
+        confusion = self.confusion
+        return float(100 * confusion.trace() / confusion.sum()) if confusion.any() else None
+
+
+def score_steel(truth: Truth, label: NDArray[np.uint8]) -> SteelScore:
+    """Every steel's confusion is in percent of its own area, so that a large map does not drown the others."""
+    to_percent = 100 / truth.area.sum()
+    given = np.bincount(label, truth.area * to_percent, len(CONSTITUENTS))
+    confusion = [np.bincount(label, known * to_percent, len(CONSTITUENTS)) for known in truth.known_area.T]
+    error = (
+        fraction_error(dict(zip(CONSTITUENTS, given, strict=True)), truth.percent) if truth.percent else None
+    )
+    return SteelScore(error, np.array(confusion))
+
+
+def fraction_error(given: Mapping[str, float], true: Mapping[str, float]) -> float:
+    """The share of area in the wrong total, in points: half the summed differences.
+
+    Constituents that true leaves out are compared as one remainder.
+    """
+    gaps = {name: sum(given[part] for part in name.split("+")) - value for name, value in true.items()}
+    for name in [name for name in gaps if "+" in name]:  # a part that is stated too must not count twice
+        gaps[name] -= sum(gaps.get(part, 0.0) for part in name.split("+"))
+    return float(sum(map(abs, gaps.values())) + abs(sum(gaps.values()))) / 2

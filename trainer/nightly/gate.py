@@ -1,0 +1,122 @@
+"""Deciding whether a candidate labeler may replace the current one. Numbers in, findings out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import binomtest, sem
+
+from edge.constituents.names import CONSTITUENTS
+from trainer.evaluation.scores import Confusion, Score
+
+SIGNIFICANCE = 0.05
+MEASURED_GAIN_POINTS = 0.5
+MEASURED_SLACK_POINTS = 0.25
+SIMULATED_SLACK_POINTS = 1.0
+UNASKED_CHANGE_PERCENT = 10.0
+
+Decision = Literal["promoted", "waiting", "rejected"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    finding: Literal["better", "no worse", "worse", "no evidence", "needs a look"]
+    detail: str
+
+
+def decide(trials: Sequence[Trial]) -> tuple[Decision, str]:
+    """Only the lab's own evidence can find a candidate better, and any trial can stop it."""
+
+    def found(finding: str) -> str:
+        return " ".join(f"{trial.name}: {trial.detail}" for trial in trials if trial.finding == finding)
+
+    if reason := found("worse"):
+        return "rejected", reason
+    if reason := found("needs a look"):
+        return "waiting", reason
+    if reason := found("better"):
+        return "promoted", reason
+    return "waiting", "It is no worse, but no held-out corrections or measurements show that it is better."
+
+
+def on_corrections(
+    corrected: NDArray[np.uint8],
+    current: NDArray[np.uint8],
+    candidate: NDArray[np.uint8],
+    area: NDArray[np.float64],
+) -> Trial:
+    """The arrays are over the held-out corrected grains.
+
+    People correct what the current model has wrong, so any change at all would score higher than none. Hence
+    the test is of the changes: far more must go to the corrected name than to any other.
+    """
+    name = "Held-out corrections"
+    if not len(corrected):
+        return Trial(name, "no evidence", "None is in a held-out field.")
+    was_right, is_right = current == corrected, candidate == corrected
+    mended, spoilt = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
+    changed = int((current != candidate).sum())
+    before, after = (100 * area[right].sum() / area.sum() for right in (was_right, is_right))
+    detail = (
+        f"Of {len(corrected):,} grains, the candidate mends {mended:,}, spoils {spoilt:,} and gives "
+        f"{changed - mended - spoilt:,} another wrong name; area right goes from {before:.1f} to {after:.1f} %."
+    )
+    if spoilt > mended:
+        return Trial(name, "worse", detail)
+    significant = changed and binomtest(mended, changed, alternative="greater").pvalue < SIGNIFICANCE
+    return Trial(name, "better" if significant and after > before else "no worse", detail)
+
+
+def on_measurements(current: Score, candidate: Score) -> Trial:
+    name = "Held-out measured fractions"
+    if not current.errors:
+        return Trial(name, "no evidence", "No held-out sample has any.")
+    gains = np.subtract(current.errors, candidate.errors)
+    detail = (
+        f"Fraction error goes from {current.fraction_error:.2f} to {candidate.fraction_error:.2f} points "
+        f"(samples: {len(gains)})."
+    )
+    if gains.mean() < -MEASURED_SLACK_POINTS:
+        return Trial(name, "worse", detail)
+    clear = len(gains) > 1 and gains.mean() > max(MEASURED_GAIN_POINTS, sem(gains))
+    return Trial(name, "better" if clear else "no worse", detail)
+
+
+def on_simulation(starter: Score, current: Score, candidate: Score) -> Trial:
+    """The starter is a bar too, so that small losses cannot add up night after night."""
+    errors = [score.fraction_error or 0.0 for score in (starter, current, candidate)]
+    wrong = [100 - (score.area_accuracy or 0.0) for score in (starter, current, candidate)]
+    worse = any(new > min(others) + SIMULATED_SLACK_POINTS for *others, new in (errors, wrong))
+    detail = (
+        f"On {len(candidate.steels)} maps, fraction error goes from {errors[1]:.2f} to {errors[2]:.2f} points "
+        f"and area right from {100 - wrong[1]:.1f} to {100 - wrong[2]:.1f} % "
+        f"(the starter: {errors[0]:.2f} and {100 - wrong[0]:.1f})."
+    )
+    return Trial("Fixed simulated steels", "worse" if worse else "no worse", detail)
+
+
+def on_recent_maps(moved: Confusion, asked_for: set[tuple[int, int]]) -> Trial:
+    """moved is area by current and candidate name. asked_for holds the pairs that a correction has made.
+
+    Most of a lab's area has no evidence either way, so a large change to it is for a person to judge.
+    """
+    name = "Recent maps"
+    if not moved.any():
+        return Trial(name, "no evidence", "There are none.")
+    unasked = 100 * moved / moved.sum()
+    np.fill_diagonal(unasked, 0)
+    detail = f"The candidate renames {unasked.sum():.1f} % of their area"
+    for pair in asked_for:
+        unasked[pair] = 0
+    if unasked.sum() <= UNASKED_CHANGE_PERCENT:
+        return Trial(name, "no worse", f"{detail}.")
+    source, target = np.unravel_index(unasked.argmax(), unasked.shape)
+    return Trial(
+        name,
+        "needs a look",
+        f"{detail}, {unasked.sum():.1f} % in ways that no correction asks for: above all from "
+        f"{CONSTITUENTS[source]} to {CONSTITUENTS[target]}.",
+    )

@@ -1,7 +1,7 @@
 """The last step of every reader: points and a header become a checked EbsdMap."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +40,8 @@ def assemble(points: Points, header: Header) -> EbsdMap:
         raise Unfinished("the file holds no measured point; it may still be being written")
     grid = find_grid(*points.positions_um, stated) if points.positions_um else stated_raster(stated, count)
     points.positions_um = None
+    if not stated.odd_row_columns and grid.odd_row_columns == stated.columns - 1 == grid.columns - 1:
+        stated = replace(stated, odd_row_columns=grid.odd_row_columns)
     phases = _number_phases(points, header)
 
     fits = header_fits(stated, grid, count)

@@ -7,10 +7,11 @@ import numpy as np
 
 from edge.refusal import Refusal
 from edge.scans.assembly import DeclaredPhases, Header, assemble
-from edge.scans.ebsd_map import EbsdMap, Phase
+from edge.scans.ebsd_map import EbsdMap
 from edge.scans.grid import StatedGrid
-from edge.scans.points import OXFORD_DEGREES, PHASE, PHI, PHI1, PHI2, QUALITY, STATUS, STRANGE, Points, X, Y
+from edge.scans.points import OXFORD_DEGREES, PHASE, PHI, PHI1, PHI2, QUALITY, STATUS, Points, X, Y
 from edge.scans.symmetry import declared_phase, number_in
+from edge.scans.tables import table_header
 from edge.scans.text_rows import RowLayout, TextFile, no_rows_yet, read_rows, values_in
 
 _COLUMN_NAMES = {
@@ -25,6 +26,7 @@ _COLUMN_NAMES = {
 }
 _OPTIONAL = (QUALITY, STATUS)
 _NAME_LINE = re.compile(r"(?!\s*#)(?=.*\bphase)(?=.*\b(euler ?|phi)1\b)(?!.*\.cpr)", re.IGNORECASE)
+_WORD = re.compile(r"\s*(?!nan|inf)[^\W\d]", re.IGNORECASE)
 _LATTICE_LINE = re.compile(r'\s*"?(?:[-+\d.,eE]+;){2}')
 
 
@@ -54,8 +56,8 @@ def read_ctf(text: TextFile) -> EbsdMap:
     _check_degrees(points)
     grid = StatedGrid.of(*(number_in(keys.get(key)) for key in ("xcells", "ycells", "xstep", "ystep")))
     header = Header("ctf", _phases(above), grid, warnings=warnings)
-    if not header.phases and "phases" not in keys:
-        header = _as_table(header, points)
+    if layout.names is not None or not (header.phases or "phases" in keys):
+        header = table_header(replace(header, file_format="channel-table"), points, layout.names)
     return assemble(points, header)
 
 
@@ -72,11 +74,13 @@ def _layout(name_line: str, offset: int, row: str) -> tuple[RowLayout, tuple[str
     separator = next((mark for mark in "\t;," if mark in name_line), " ")
     names = name_line.split() if separator == " " else name_line.rstrip(separator).split(separator)
     names = [re.sub(r"[(\[].*|[^a-z0-9]", "", name.lower()) for name in names]
-    width, cells = len(values_in(row, separator)), row.split(separator)
+    cells = row.split(separator)
+    has_words = separator != " " and any(_WORD.match(cell) for cell in cells)
+    values = values_in(row, separator, has_words)
     if separator == " " or len(cells) < len(names):
-        cells = values_in(row, separator)
-    # The parser counts values, not cells, and a cell may be empty or hold several words.
-    counts = [len(values_in(cell)) for cell in cells]
+        cells = values
+    # The parser counts values, not cells, and a cell may be empty.
+    counts = [len(values_in(cell, separator, has_words)) for cell in cells]
     wanted = {}
     for column, spellings in _COLUMN_NAMES.items():
         index = next((i for i, name in enumerate(names) if name in spellings), len(counts))
@@ -87,7 +91,10 @@ def _layout(name_line: str, offset: int, row: str) -> tuple[RowLayout, tuple[str
     warnings: tuple[str, ...] = ()
     if len(cells) < len(names) and wanted.pop(QUALITY, None) is not None:
         warnings = ("the rows have fewer values than there are column names, so band contrast was not used",)
-    return RowLayout(offset, width, wanted, separator), warnings
+    if STATUS in wanted and _WORD.match(values[wanted[STATUS]]):
+        del wanted[STATUS]
+    phase_names: dict[str, int] | None = {} if _WORD.match(values[wanted[PHASE]]) else None
+    return RowLayout(offset, len(values), wanted, separator, phase_names, has_words), warnings
 
 
 def _check_degrees(points: Points) -> None:
@@ -98,10 +105,3 @@ def _check_degrees(points: Points) -> None:
     largest = np.degrees(points.euler_rad.max(axis=0, initial=0))
     if largest[0] > np.pi and 0.5 < largest[1] <= np.pi + 0.001 and largest[2] > 0.5:
         raise Refusal("no Euler angle exceeds 2π, so they seem to be radians; this format needs degrees")
-
-
-def _as_table(header: Header, points: Points) -> Header:
-    numbers = [number for number in np.unique(points.number).tolist() if 0 < number < STRANGE]
-    warning = "the table declares no phases, so cubic symmetry was assumed; a .ctf export names them"
-    phases = {number: Phase(f"Phase {number}", "m-3m") for number in numbers}
-    return replace(header, file_format="channel-table", phases=phases, warnings=(*header.warnings, warning))

@@ -24,6 +24,7 @@ STRANGE = 253
 NOT_ANALYSED = 5
 """The error code of .ctf and .crc for a cell that the beam never visited."""
 _FOUR_PI = 4 * np.pi
+_EDAX_NOWHERE = -1111111
 _BLOCK = 1 << 16
 
 
@@ -145,3 +146,18 @@ def _store(
         code = np.float32(UNSOLVED) if unsolved | (not phase >= 0) else code
         number[i] = ABSENT if absent else np.int32(code)
     return filled
+
+
+def without_placeholders(points: Points) -> Points:
+    """Drop the records that EDAX's binary files keep for cells never measured: far away, or at the origin again."""
+    if points.positions_um is None or not len(points.number):
+        return points
+    x, y = points.positions_um
+    unused = (x == 0) & (y == 0) & (points.number >= UNSOLVED)
+    unused[np.argmax((x == 0) & (y == 0))] = False
+    unused |= x == _EDAX_NOWHERE
+    if not unused.any():
+        return points
+    kept = ~unused
+    quality = None if points.quality is None else points.quality[kept]
+    return Points(points.euler_rad[kept], points.number[kept], quality, (x[kept], y[kept]))

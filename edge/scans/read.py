@@ -10,9 +10,9 @@ from edge.refusal import Refusal
 from edge.scans.ang import read_ang
 from edge.scans.ctf import has_column_names, read_ctf
 from edge.scans.ebsd_map import EbsdMap
-from edge.scans.grain_file import is_grain_file, read_grain_file
 from edge.scans.micrograph import PICTURE_SUFFIXES, Micrograph
 from edge.scans.paths import EBSD_SUFFIXES, GENERAL_SUFFIXES, HDF5_SUFFIXES
+from edge.scans.tables import is_grain_file, read_grain_file
 from edge.scans.text_rows import TextFile, no_rows_yet
 from edge.scans.unfinished import NotAScan, Unfinished
 

@@ -4,7 +4,7 @@ It works on tiles that fit the first-level cache, in three passes: mark where va
 at a time; cut the marks into rows; convert only the wanted columns, eight digits at a time.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -25,6 +25,17 @@ _LOWER_CASE = 0x20
 _TENTHS = 10.0 ** -np.arange(9)
 
 
+class Syntax(NamedTuple):
+    newline: int
+    separator: int
+    last_blank: int
+    """Bytes up to this one separate values too: a blank, or the byte before it where values hold blanks."""
+    width: int
+    """Values in a row."""
+    name_column: int
+    """The position of a value that is text, or -1. In the last position it runs to the end of the line."""
+
+
 @_inlined
 def _digits(text: Bytes, at: Any) -> tuple[Any, Any]:
     """The value and the length of a run of up to eight digits."""
@@ -39,6 +50,8 @@ def _digits(text: Bytes, at: Any) -> tuple[Any, Any]:
 @kernel
 def _any_number(text: Bytes, at: int, separator: int) -> tuple[float, bool]:
     """A value in any spelling, and whether it is a number at all."""
+    while text[at] == _BLANK:
+        at += 1
     sign = -1.0 if text[at] == _MINUS else 1.0
     at += text[at] == _MINUS or text[at] == _PLUS
     word = word_at(text, at) & u64(0xFFFFFF) | u64(0x202020)
@@ -51,7 +64,7 @@ def _any_number(text: Bytes, at: int, separator: int) -> tuple[float, bool]:
             value = value * 10 + (byte - _ZERO)
             digits += 1
             exponent -= in_fraction
-        elif (byte == _POINT or byte == _COMMA) and byte != separator and not in_fraction:
+        elif byte in (_POINT, _COMMA) and byte != separator and not in_fraction:
             in_fraction = True
         else:
             break
@@ -67,12 +80,12 @@ def _any_number(text: Bytes, at: int, separator: int) -> tuple[float, bool]:
 
 
 @_inlined
-def _mark(text: Bytes, start: int, stop: int, newline: int, separator: int, marks: Any) -> Any:
+def _mark(text: Bytes, start: int, stop: int, syntax: Syntax, marks: Any) -> Any:
     """List where each value starts and each line ends, and count them."""
     count, after_blank = u64(0), u64(1)
     for base in range(start, stop, 64):
-        blank = bits_at_most(text, base, _BLANK) | bits_equal(text, base, separator)
-        bits = ~blank & (blank << u64(1) | after_blank) | bits_equal(text, base, newline)
+        blank = bits_at_most(text, base, syntax.last_blank) | bits_equal(text, base, syntax.separator)
+        bits = ~blank & (blank << u64(1) | after_blank) | bits_equal(text, base, syntax.newline)
         after_blank = blank >> u64(63)
         if stop - base < 64:
             bits &= (u64(1) << u64(stop - base)) - u64(1)
@@ -109,35 +122,30 @@ def _convert(text: Bytes, marks: Any, rows: Any, column: Any, separator: int, ou
 
 
 @_inlined
-def _locate_names(text: Bytes, marks: Any, rows: Any, column: Any, newline: int, out: Any) -> None:
-    """Give the offset of the words that end each row; equal words in a run of rows share the first offset."""
-    known = -1
+def _locate_names(text: Bytes, marks: Any, rows: Any, column: Any, out: Any) -> None:
+    """Give the offset of each name. Rows whose text is the same up to the next value share the first one's."""
+    known, known_length = 0, -1
     for row in range(len(rows)):
-        start, length = np.int64(marks[u64(rows[row]) + column]), 0
-        while known >= 0 and text[start + length] == text[known + length] != newline:
-            length += 1
-        if known < 0 or text[start + length] != text[known + length]:
-            known = start  # type: ignore[assignment]
+        mark = u64(rows[row]) + column
+        start, same = np.int64(marks[mark]), 0
+        length = np.int64(marks[mark + u64(1)]) - start
+        while length == known_length and same < length and text[start + same] == text[known + same]:
+            same += 1
+        if same < length:
+            known, known_length = start, length  # type: ignore[assignment]
         out[row] = known
 
 
 @kernel
 def parse_rows(
-    text: Bytes,
-    start: int,
-    stop: int,
-    newline: int,
-    separator: int,
-    width: int,
-    ends_in_name: bool,
-    wanted: NDArray[np.int64],
-    out: NDArray[np.float32],
+    text: Bytes, start: int, stop: int, syntax: Syntax, wanted: NDArray[np.int64], out: NDArray[np.float32]
 ) -> tuple[int, int]:
-    """Parse text[start:stop], whole lines of `width` values, putting column wanted[k] in out[k].
+    """Parse the whole lines of text[start:stop], putting column wanted[k] in out[k], or a name's offset.
 
-    Blank lines and lines that start with # are skipped, and so is a wanted column of -1. With `ends_in_name` the
-    last value is any number of words, given as an offset. Returns the row count and a fault's offset, or -1.
+    Blank lines and lines that start with # are skipped, and so is a wanted column of -1. Returns the row count,
+    and the offset of a fault or -1.
     """
+    newline, width, ends_in_name = syntax.newline, syntax.width, syntax.name_column == syntax.width - 1
     marks = np.empty(LONGEST_LINE + PADDING, np.uint32)
     rows = np.empty(LONGEST_LINE, np.uint32)
     done = 0
@@ -147,7 +155,7 @@ def parse_rows(
             tile_end -= 1
         if tile_end == start:
             return done, start
-        count = _mark(text, start, tile_end, newline, separator, marks)
+        count = _mark(text, start, tile_end, syntax, marks)
         first, found = u64(0), 0
         while first < count:
             last = first
@@ -157,14 +165,15 @@ def parse_rows(
             if values and text[marks[first]] != _HASH:
                 if values < width or (values > width and not ends_in_name):
                     return done, np.int64(marks[first])  # type: ignore[return-value]
+                marks[first + u64(width)] = marks[last]
                 rows[u64(found)] = first
                 found += 1
             first = last + u64(1)
         for k in range(len(wanted)):
-            if ends_in_name and wanted[k] == width - 1:
-                _locate_names(text, marks, rows[:found], u64(wanted[k]), newline, out[k, done:])
+            if 0 <= wanted[k] == syntax.name_column:
+                _locate_names(text, marks, rows[:found], u64(wanted[k]), out[k, done:])
             elif wanted[k] >= 0:
-                fault = _convert(text, marks, rows[:found], u64(wanted[k]), separator, out[k, done:])
+                fault = _convert(text, marks, rows[:found], u64(wanted[k]), syntax.separator, out[k, done:])
                 if fault >= 0:
                     return done, fault
         done += found

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from edge.parallel import in_threads
 from edge.refusal import Refusal
 from edge.scans.points import COLUMNS, MAX_POINTS, PHASE, Convention, PointList, Points, check_size
-from edge.scans.row_parser import LONGEST_LINE, PADDING, parse_rows
+from edge.scans.row_parser import LONGEST_LINE, PADDING, Syntax, parse_rows
 from edge.scans.unfinished import Unfinished
 
 BLOCK_BYTES = 1 << 20
 _LONGEST_HEADER = 1 << 20
 _MOST_NAMES = 250
+_LONGEST_NAME = 200
 
 
 class TextFile:
@@ -57,13 +58,14 @@ class RowLayout:
     wanted: dict[int, int]
     """Position in the row of each of the columns in `edge.scans.points` that the file has."""
     separator: str = " "
-    """Separates values, as blanks and tabs always do."""
+    """Separates values, as tabs always do, and blanks unless values hold them."""
     names: dict[str, int] | None = None
-    """For rows that end in a phase name: filled with the number given to each."""
+    """For rows that name their phase: filled with the number given to each."""
+    blanks_in_values: bool = False
 
 
-def values_in(line: str, separator: str = " ") -> list[str]:
-    return re.findall(f"[^\0- {separator}]+", line)
+def values_in(line: str, separator: str = " ", blanks_in_values: bool = False) -> list[str]:
+    return re.findall(f"[^\0-\x1f{separator}{'' if blanks_in_values else ' '}]+", line)
 
 
 def no_rows_yet() -> Unfinished:
@@ -90,6 +92,9 @@ class _BlockReader:
         self.text, self.layout, self.points = text, layout, points
         self.starts = range(layout.offset, text.size, BLOCK_BYTES)
         self.wanted = np.array([layout.wanted.get(column, -1) for column in range(COLUMNS)])
+        name_column = -1 if layout.names is None else layout.wanted[PHASE]
+        last_blank = ord(" ") - layout.blanks_in_values
+        self.syntax = Syntax(text.newline[0], ord(layout.separator), last_blank, layout.width, name_column)
         self.appended = [threading.Event() for _ in self.starts]
         self.buffers = threading.local()
         self.ended = self.cut = False
@@ -130,22 +135,13 @@ class _BlockReader:
             raise self._fault(offset, data.rfind(newline, 0, size) + 1)
         if last:
             stop = max(start, data.rfind(newline, 0, size) + 1)
-            rest = values_in(data[stop:size].decode("latin-1"), layout.separator)
+            rest = values_in(data[stop:size].decode("latin-1"), layout.separator, layout.blanks_in_values)
             if zero < 0 and len(rest) >= layout.width and rest[-1] not in "+-":
                 data[size], stop = newline[0], size + 1
             else:
                 cut = zero >= 0 or size < length or (bool(rest) and not rest[0].startswith("#"))
-        count, fault = parse_rows(
-            np.frombuffer(data, np.uint8),
-            start,
-            stop,
-            newline[0],
-            ord(layout.separator),
-            layout.width,
-            layout.names is not None,
-            self.wanted,
-            self.buffers.columns,
-        )
+        text = np.frombuffer(data, np.uint8)
+        count, fault = parse_rows(text, start, stop, self.syntax, self.wanted, self.buffers.columns)
         if fault >= 0:
             raise self._fault(offset, fault)
         return count, last, cut
@@ -159,8 +155,9 @@ class _BlockReader:
     def _number_names(self, offsets: NDArray[np.float32], names: dict[str, int]) -> None:
         data = self.buffers.bytes
         starts, run = np.unique(offsets.astype(np.int64), return_inverse=True)
-        found = (data[start : data.find(self.text.newline, start)] for start in starts.tolist())
-        numbers = [names.setdefault(name.decode(errors="replace").strip(), len(names) + 1) for name in found]
+        end = re.compile(b"[\0-\x1f%s]" % self.layout.separator.strip().encode())
+        found = (end.split(data[start : start + _LONGEST_NAME], 1)[0] for start in starts.tolist())
+        numbers = [names.setdefault(each.decode(errors="replace").strip(), len(names) + 1) for each in found]
         if len(names) > _MOST_NAMES:
             raise Refusal(f"the rows name more than {_MOST_NAMES} phases")
         offsets[:] = np.array(numbers)[run]
@@ -169,11 +166,11 @@ class _BlockReader:
         data, newline, layout = self.buffers.bytes, self.text.newline, self.layout
         rest = data[at : at + LONGEST_LINE].partition(newline)[0]
         line = (data[data.rfind(newline, 0, at) + 1 : at] + rest).decode(errors="replace")
-        count = len(values_in(line, layout.separator))
+        count = len(values_in(line, layout.separator, layout.blanks_in_values))
         if len(rest) == LONGEST_LINE or not count:
             problem = "is far longer than a row of data"
-        elif count == layout.width or (count > layout.width and layout.names is not None):
-            value = values_in(rest.decode(errors="replace"), layout.separator)[0]
+        elif count == layout.width or (count > layout.width == self.syntax.name_column + 1):
+            value = values_in(rest.decode(errors="replace"), layout.separator, layout.blanks_in_values)[0]
             problem = f"has {value[:30]!r} where a number should be"
         else:
             problem = f"has {count} values where the first row has {layout.width}"

@@ -1,0 +1,44 @@
+"""Opens an HDF5 file and tells whose layout it has."""
+
+from pathlib import Path
+
+import h5py
+
+from edge.refusal import Refusal
+from edge.scans.ebsd_map import EbsdMap
+from edge.scans.hdf5.bruker import read_bruker
+from edge.scans.hdf5.datasets import member, required, subgroups
+from edge.scans.hdf5.edax import read_edax
+from edge.scans.hdf5.oxford import read_oxford
+from edge.scans.unfinished import NotAScan, Unfinished
+
+_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+# By a dataset that only this vendor has, since not every exporter writes Manufacturer.
+_READERS = {"Euler": read_oxford, "Phi1": read_edax, "phi1": read_bruker}
+# h5py reports damage through all of these; the last two also come from a group where a dataset should be.
+_DAMAGE = (OSError, RuntimeError, KeyError, ValueError, OverflowError, TypeError, AttributeError)
+
+
+def read_hdf5(path: Path, start: bytes) -> EbsdMap:
+    if _SIGNATURE not in start and not _SIGNATURE.startswith(start.rstrip(b"\0")):
+        raise Refusal("this is not an HDF5 file")
+    try:
+        # Without a lock, so that reading never makes the microscope's own write fail.
+        with h5py.File(path, "r", locking=False) as file:
+            return _read_scan(file)
+    except _DAMAGE as error:
+        raise Unfinished(f"the HDF5 file is cut short, damaged or still being written ({error})") from error
+
+
+def _read_scan(file: h5py.File) -> EbsdMap:
+    scans = {name: ebsd for name, group in subgroups(file) if (ebsd := member(group, "EBSD")) is not None}
+    if not scans:
+        raise NotAScan("this HDF5 file holds no EBSD map in Oxford's, EDAX's or Bruker's layout")
+    if len(scans) > 1:
+        raise Refusal(f"the file holds {len(scans)} scans or slices; export each on its own")
+    (scan,) = scans.values()
+    header, data = required(scan, "Header"), required(scan, "Data")
+    for name, read in _READERS.items():
+        if name in data:
+            return read(header, data)
+    raise Unfinished("the file holds no Euler angles; it has not been indexed, or is still being written")

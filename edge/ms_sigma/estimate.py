@@ -15,6 +15,8 @@ class MsEstimate(msgspec.Struct, frozen=True, kw_only=True):
     ms_sigma_c: float | None = None
     interval_c: tuple[float, float] | None = None
     """95 %, of Ms^σ where there is one and otherwise of Ms."""
+    correction_k: float | None = None
+    """The learned part of a physical estimate."""
     stress_mpa: float | None = None
     """Tension positive."""
     stress: str | None = None
@@ -43,5 +45,5 @@ class MsEstimate(msgspec.Struct, frozen=True, kw_only=True):
         return "no estimate" if self.ms_c is None else f"Ms {self.ms_c:.0f} °C{interval}, no stress given"
 
 
-def declined(reason: str) -> MsEstimate:
-    return MsEstimate(method="none", warnings=(reason,))
+def declined(reason: str, *warnings: str) -> MsEstimate:
+    return MsEstimate(method="none", warnings=(reason, *warnings))

@@ -4,8 +4,8 @@ import msgspec
 
 from edge.ms_sigma.specimen import Specimen
 
-NUMBER_NAMES = ("C", "Mn", "Si", "anneal_c", "anneal_min", "stress_mpa")
-"""The network's six numbers."""
+LEAST_SPECIMENS = 8
+"""With fewer, a held-out score says too little to trust a network by."""
 
 
 class ImageReading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -18,5 +18,7 @@ class ImageReading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True
     """Ms^σ of each tile; empty if the picture was declined."""
     error95_k: float = 0.0
     """Half-width of the model's 95 % interval for an unseen specimen."""
+    image_scatter_k: float = 0.0
+    """The usual standard deviation between images of one specimen."""
     declined: str | None = None
     warnings: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ import msgspec
 
 Composition = dict[str, float]
 """Wt% by element symbol; the rest is iron."""
+_USUAL_YIELD_MPA = 500
 
 
 class Stress(msgspec.Struct, frozen=True):
@@ -17,6 +18,12 @@ class Stress(msgspec.Struct, frozen=True):
     def __str__(self) -> str:
         sense = "compression" if self.mpa < 0 else "tension"
         return f"{abs(self.mpa):.0f} MPa {sense}" + (" (yield)" if self.meaning == "yield" else "")
+
+    @property
+    def definition(self) -> str:
+        if self.meaning == "yield":
+            return "Ms^σ is the temperature at which the stress needed to transform equals the yield stress."
+        return "Ms^σ is Ms on cooling under the applied stress."
 
 
 class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -39,6 +46,8 @@ class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     yield_mpa: float | None = None
     fault: str | None = None
     """Why the sample's row could not be read. Such a row holds no values."""
+    warnings: tuple[str, ...] = ()
+    """Doubts from reading the row, which every estimate repeats."""
 
     @property
     def stress(self) -> Stress | None:
@@ -48,3 +57,17 @@ class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.load_n is not None and self.diameter_mm:
             return Stress(-abs(self.load_n) / (math.pi * self.diameter_mm**2 / 4), "applied")
         return None if self.yield_mpa is None else Stress(self.yield_mpa, "yield")
+
+    @property
+    def stress_warnings(self) -> list[str]:
+        warnings = []
+        if self.load_n is not None and self.stress_mpa is not None:
+            warnings.append("Both stress_mpa and load_n are given. The load is ignored.")
+        elif self.load_n is not None and not self.diameter_mm:
+            warnings.append("load_n is ignored, because diameter_mm is missing.")
+        stress = self.stress
+        if stress and stress.meaning == "applied" and abs(stress.mpa) > (self.yield_mpa or _USUAL_YIELD_MPA):
+            warnings.append(
+                "The stress may be above the austenite's yield stress, where the model does not hold."
+            )
+        return warnings

@@ -1,0 +1,58 @@
+"""Telling pictures that must not move an estimate from micrographs."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+MIN_SIDE_PX = 64
+_MAP_NAME = re.compile(
+    r"(?<![a-z])(ebsd|ipf[ _-]?[xyz]?|kam|euler|band[ _-]?(contrast|slope)|(image|pattern)[ _-]?quality"
+    r"|(phase|grain|bc|iq)[ _-]?map)(?![a-z])|(?<![a-z])(bc|iq)$",
+    re.IGNORECASE,
+)
+_MAP_SOFTWARE = re.compile(r"mtex|matlab|matplotlib|\boim\b|channel ?5|tango|dream\.?3d", re.IGNORECASE)
+
+
+def why_unusable(pixels: NDArray[np.uint8], grey: NDArray[np.uint8]) -> str | None:
+    """Judge by the pixels, in their own colours and in grey, without the data bar."""
+    if min(grey.shape) < MIN_SIDE_PX:
+        return f"it is under {MIN_SIDE_PX} pixels wide or high"
+    stride = max(1, min(grey.shape) // 256)
+    if pixels.ndim == 3:
+        red, green, blue = np.moveaxis(pixels[::stride, ::stride].astype(np.int16), 2, 0)
+        if np.mean(np.maximum(abs(red - green), abs(green - blue)) > 24) > 0.05:
+            return "it is in colour, like an EBSD map or a photograph"
+    levels = grey[::stride, ::stride].ravel()
+    shares = np.sort(np.bincount(levels, minlength=256)) / levels.size
+    if shares[-1] > 0.97 or not _has_structure(grey):
+        return "it is blank"
+    if shares[-6:].sum() > 0.995 and np.mean(grey[::stride, 1:] == grey[::stride, :-1]) > 0.8:
+        return "it has only a few flat grey levels, like a phase map"
+    return None
+
+
+def why_a_map(stem: str, software: str, grey: NDArray[np.uint8]) -> str | None:
+    """Signs of a grey EBSD map or a figure, for pictures that no microscope has described."""
+    if named := _MAP_NAME.search(stem):
+        return f'"{named[0]}" in its name marks an EBSD map (rename it if it is a micrograph)'
+    if _MAP_SOFTWARE.search(software):
+        return "it was drawn by mapping or plotting software"
+    if all(np.all(edge == 255) for edge in (grey[0], grey[:, 0], grey[:, -1])):
+        return "it has white margins, like an exported map or figure"
+    if all(np.all(lines[1:] == lines[:-1], axis=1).mean() > 0.45 for lines in (grey, grey.T)):
+        return "its pixels are enlarged to blocks, like those of an exported map"
+    return None
+
+
+def _has_structure(grey: NDArray[np.uint8]) -> bool:
+    """Whether neighbouring blocks differ more than the noise within them explains."""
+    patch = grey[:: max(1, len(grey) // 384), :: max(1, grey.shape[1] // 384)]
+    for side in (4, 16):
+        rows, columns = (size // side for size in patch.shape)
+        blocks = patch[: rows * side, : columns * side].reshape(rows, side, columns, side)
+        means = blocks.mean(axis=(1, 3), dtype=np.float32)
+        noise = blocks.var(axis=(1, 3), dtype=np.float32).mean() / side**2
+        if np.diff(means, axis=1).var() / 2 > 2 * noise + 0.05:
+            return True
+    return False

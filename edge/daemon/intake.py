@@ -1,0 +1,137 @@
+"""Committing a result, linked to the earlier versions of its field or picture."""
+
+from contextlib import suppress
+
+import msgspec
+import numpy as np
+
+from edge.daemon.examining import MapResult, PictureResult
+from edge.daemon.jobs import Done
+from edge.samples.lab import LabReader
+from edge.scans.ebsd_map import ABSENT, EbsdMap
+from edge.scans.identity import Fingerprint, matches
+from edge.scans.micrograph import Micrograph
+from edge.store import maps, pictures
+from edge.store.actions import Found, record_action
+from edge.store.damage import Damage
+from edge.store.records import MapRecord, MeasurementRecord, PictureRecord, Place, digest
+
+
+class Intake:
+    def __init__(self, reader: LabReader) -> None:
+        self._reader, self._store = reader, reader.store
+        self._stored = reader.catalog.measurements
+        self._fingerprints: dict[str, Fingerprint] = {}
+
+    def commit(self, result: MapResult | PictureResult) -> Done:
+        """Committing the same export again changes nothing, so a crash at any point does no harm."""
+        self._reader.journal()
+        record = self._commit_map(result) if isinstance(result, MapResult) else self._commit_picture(result)
+        place = result.source.place
+        journal = self._reader.journal()
+        stored = self._stored.get(record.id, record)
+        if place not in (stored.source.place, *journal.places.get(record.id, ())):
+            record_action(self._store, Found(record.id, place))
+        partial = isinstance(record, MapRecord) and record.partial
+        what = ("partial scan" if partial else "field") if isinstance(record, MapRecord) else "picture"
+        known = [each for each in stored.same_as if each in self._stored]
+        if stored.time != record.time:
+            return Done(
+                f"{place.path}: the {what} {record.id[:8]}, which is already stored", partial, record.id
+            )
+        version = f", a version of {self._stored[known[0]].source.place.path}" if known else ""
+        return Done(
+            f"{place.path}: {what} {record.id[:8]}{version}, in {record.seconds:.2f} s", partial, record.id
+        )
+
+    def fingerprints(self, field_key: str | None = None) -> dict[str, Fingerprint]:
+        """Of the stored maps with this key, or of all. They stay in memory."""
+        wanted = [
+            record.id
+            for record in self._stored.values()
+            if isinstance(record, MapRecord) and field_key in (None, record.field_key)
+        ]
+        for name in set(wanted) - self._fingerprints.keys():
+            with suppress(Damage):  # one damaged record must not stop every later scan
+                self._fingerprints[name] = maps.load_fingerprint(self._store, name)
+        return {name: self._fingerprints[name] for name in wanted if name in self._fingerprints}
+
+    def _commit_map(self, result: MapResult) -> MapRecord:
+        measurement, labelling, new = (
+            result.analysis.measurement,
+            result.analysis.labelling,
+            result.fingerprint,
+        )
+        record = maps.map_record(measurement, labelling, new, result.source, result.analysis.seconds)
+        if record.id in self._stored:
+            return record
+        revised = set()
+        last = self._last_at(result.source.place)
+        if isinstance(last, MapRecord) and (last.partial or last.stated_points is None):
+            with suppress(Damage):
+                if _map_goes_on(maps.load_measurement(self._store, last.id).scan, measurement.scan):
+                    revised.add(last.id)
+
+        def other_versions() -> set[str]:
+            self._reader.catalog.refresh()
+            candidates = self.fingerprints(new.key)
+            names = list(candidates)
+            return revised | {names[at] for at in matches(new, list(candidates.values()))}
+
+        maps.save_map(self._store, record, measurement, labelling, new, other_versions)
+        return record
+
+    def _commit_picture(self, result: PictureResult) -> PictureRecord:
+        cnn = self._store.models.promoted_id("ms_sigma")
+        record = pictures.picture_record(result.micrograph, result.source, cnn, result.seconds)
+        revised = set()
+        last = self._last_at(result.source.place)
+        if isinstance(last, PictureRecord):
+            if (last.source.hashes, last.pixels_digest) == (record.source.hashes, record.pixels_digest):
+                return msgspec.structs.replace(record, id=last.id)
+            if record.id in self._stored and last.source.sha256 == record.source.sha256:
+                # The sidecar was changed back, and the latest version is the one in use.
+                record = msgspec.structs.replace(record, id=digest(record.id, last.id))
+            with suppress(Damage):
+                if _picture_goes_on(pictures.load_picture(self._store, last.id), result.micrograph):
+                    revised.add(last.id)
+
+        def other_versions() -> set[str]:
+            self._reader.catalog.refresh()
+            return revised | {
+                old.id
+                for old in self._stored.values()
+                if isinstance(old, PictureRecord)
+                and (old.pixels_digest == record.pixels_digest or old.source.sha256 == record.source.sha256)
+            }
+
+        if record.id not in self._stored:
+            pictures.save_picture(self._store, record, result.micrograph, other_versions)
+        return record
+
+    def _last_at(self, place: Place) -> MeasurementRecord | None:
+        found = self._reader.journal().places
+        here = [
+            record
+            for record in self._stored.values()
+            if record.source.place == place or place in found.get(record.id, ())
+        ]
+        return max(here, key=lambda record: record.time, default=None)
+
+
+def _map_goes_on(start: EbsdMap, scan: EbsdMap) -> bool:
+    """Whether a file has grown. A few rows are too few for a fingerprint, but here they must be identical."""
+    rows, columns = start.phase.shape
+    if scan.phase.shape[0] < rows or scan.phase.shape[1] < columns:
+        return False
+    same = (start.euler_rad == scan.euler_rad[:rows, :columns]).all(axis=2)
+    if start.quality is not None and scan.quality is not None:
+        same &= start.quality == scan.quality[:rows, :columns]
+    measured = same[start.phase != ABSENT]
+    return bool(measured[: max(1, len(measured) - 1)].all())  # the last point may have been cut
+
+
+def _picture_goes_on(start: Micrograph, picture: Micrograph) -> bool:
+    """Whether a pre-allocated copy has been filled in further."""
+    rows = int(np.flatnonzero(start.pixels.any(axis=1)).max(initial=0))
+    return rows > 0 and np.array_equal(start.pixels[:rows], picture.pixels[:rows])

@@ -1,0 +1,38 @@
+"""Syncing and locking, which zarr leaves to its caller."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of entries, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def move_in(staged: Path, target: Path) -> None:
+    """Make a file or a folder appear whole or not at all, even if the power fails."""
+    for path in (*staged.rglob("*"), staged):
+        sync(path)
+    staged.replace(target)
+    sync(target.parent)
+
+
+@contextmanager
+def locked(path: Path, *, shared: bool = False, wait: bool = True) -> Iterator[None]:
+    """Lock an existing file or folder. The lock ends with its process, however that ends.
+
+    Raises BlockingIOError if it is taken and wait is false.
+    """
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | (0 if wait else fcntl.LOCK_NB))
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,102 @@
+"""Stores for tests and benchmarks, filled the way the daemon fills them but without files."""
+
+import hashlib
+import shutil
+import time
+from pathlib import PurePath
+
+import msgspec
+
+from edge.analysis import analyze_map
+from edge.daemon.analyst import Analyst
+from edge.daemon.examining import MapResult, PictureResult
+from edge.daemon.sheets import store_rows
+from edge.models.bundle import MANIFEST_FILE, STARTER_DIR, load_bundle
+from edge.samples.lab import read_lab
+from edge.samples.upkeep import Upkeep
+from edge.scans.ebsd_map import EbsdMap
+from edge.scans.identity import fingerprint
+from edge.store.actions import Hold, record_action
+from edge.store.groups import GROUP_FILE, write_attributes
+from edge.store.records import Place, Source, SourceFile, digest, labelling_name
+from edge.store.store import Store
+
+FOLDER = "/exports"
+
+
+def add_scan(store, scan, path):
+    """Analyse an EbsdMap or a Micrograph as if it had been found at this path, and return its id."""
+    analyst = Analyst(store)
+    content = (scan.euler_rad if isinstance(scan, EbsdMap) else scan.pixels).tobytes()
+    file = SourceFile(PurePath(path).name, len(content), hashlib.sha256(content).hexdigest())
+    source = Source(Place(FOLDER, path), (file,))
+    if isinstance(scan, EbsdMap):
+        settings = analyst.upkeep.reader.journal().configuration.settings
+        result = MapResult(source, analyze_map(scan, analyst.labeler(), settings), fingerprint(scan))
+    else:
+        result = PictureResult(source, scan, 0.0)
+    measurement_id = analyst.intake.commit(result).measurement
+    assert not analyst.upkeep.settle()
+    return measurement_id
+
+
+def add_sheet(store, rows, file=f"{FOLDER}/samples.csv"):
+    upkeep = Upkeep(store)
+    store_rows(upkeep, file, list(rows), given=False)
+    assert not upkeep.settle()
+
+
+def simulated_store(folder, fields, shape=(40, 50), seed=0):
+    """fields gives each sample's number of simulated maps of a dual-phase steel."""
+    from edge.simulator.recipe import Instrument, Recipe
+    from edge.simulator.steel import simulate
+
+    store, recipe = Store(folder), Recipe(fractions={"ferrite": 0.4, "martensite": 0.6})
+    for sample, count in fields.items():
+        for number in range(1, count + 1):
+            seed += 1
+            add_scan(
+                store,
+                simulate(recipe, Instrument(), shape=shape, seed=seed).scan,
+                f"{sample}/map{number}.ctf",
+            )
+    return store
+
+
+def large_store(folder, scans=10_000, per_sample=5, shape=(40, 50)):
+    """Records of many distinct fields whose arrays are links to those of a few simulated maps."""
+    store = simulated_store(folder, {"coil-00000": per_sample}, shape)
+    first = read_lab(store).sample("coil-00000")
+    for number in range(per_sample, scans):
+        field, name = first.fields[number % per_sample], digest(number)
+        place = Place(FOLDER, f"coil-{number // per_sample:05}/map{number % per_sample + 1}.ctf")
+        source = msgspec.structs.replace(field.record.source, place=place)
+        record = msgspec.structs.replace(field.record, id=name, export=name, source=source, time=time.time())
+        labels = msgspec.structs.replace(field.labels, measurement=name)
+        _clone(store.folder / "measurements", field.id, name, record)
+        _clone(
+            store.folder / "labellings",
+            *(labelling_name(each, field.model) for each in (field.id, name)),
+            labels,
+        )
+    record_action(store, Hold(dict.fromkeys(read_lab(store).samples, first.method), {}))
+    return store
+
+
+def _clone(parent, original, name, record):
+    attributes = msgspec.json.decode((parent / original / GROUP_FILE).read_bytes())["attributes"]
+    (parent / name).mkdir()
+    for array in attributes["arrays"]:
+        (parent / name / array).symlink_to(f"../{original}/{array}")
+    del attributes["crc32"]
+    write_attributes(parent / name, attributes | {"record": record})
+
+
+def other_labeler(folder, name="shifted"):
+    """The starter with its class names moved round, so that it gives other fractions."""
+    shutil.copytree(STARTER_DIR, folder)
+    manifest = msgspec.json.decode((folder / MANIFEST_FILE).read_bytes())
+    classes = manifest["spec"]["classes"]
+    manifest["name"], manifest["spec"]["classes"] = name, classes[1:] + classes[:1]
+    (folder / MANIFEST_FILE).write_bytes(msgspec.json.encode(manifest))
+    return load_bundle(folder)

@@ -22,8 +22,8 @@ from edge.grains.symmetry import Symmetries, symmetries_of
 from edge.grains.windows import summed_cells
 from edge.refusal import Refusal
 from edge.scans.ebsd_map import ABSENT, EbsdMap
-from edge.scans.iron import role_of
-from edge.settings import Role, Settings
+from edge.scans.iron import phases_with_role, role_of
+from edge.settings import Settings
 
 _LARGEST_QUALITY = 1e30  # junk beyond this would overflow float32 sums
 
@@ -50,7 +50,7 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
     grains_min10, mean_kam_deg = int(np.count_nonzero(raw.points >= 10)), local.mean_kam_deg
 
     found = np.flatnonzero(np.bincount(raw.phase, minlength=1))
-    is_ferritic = phases_with_role(scan, settings, "bcc")
+    is_ferritic = phases_with_role(scan.phases, settings, "bcc")
     if len(ferritic := found[is_ferritic[found]]) > 1:
         # Indexing cannot tell two bcc irons apart, and would scatter each grain over both.
         phase = np.where(is_ferritic[phase], np.uint8(ferritic[0]), phase)
@@ -72,21 +72,18 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
 def kam_map_deg(scan: EbsdMap, settings: Settings) -> NDArray[np.float32]:
     """(rows, columns) KAM before clean-up, NaN where a point has no close neighbour."""
     grid, planes = Grid(*scan.phase.shape, bool(scan.hexagonal)), quaternion_planes(scan.euler_rad)
-    local = local_misorientation(grid, planes, scan.phase, _symmetries(scan, settings), settings.grain_angle_deg)
+    local = local_misorientation(
+        grid, planes, scan.phase, _symmetries(scan, settings), settings.grain_angle_deg
+    )
     return np.where(local.close_neighbours > 0, local.kam_deg, np.float32(np.nan))
-
-
-def phases_with_role(scan: EbsdMap, settings: Settings, role: Role) -> NDArray[np.bool_]:
-    """A look-up table by phase number. An unknown phase counts as other."""
-    table = np.zeros(256, bool)
-    table[1 : len(scan.phases) + 1] = [(role_of(phase, settings.phases) or "other") == role for phase in scan.phases]
-    return table
 
 
 def _symmetries(scan: EbsdMap, settings: Settings) -> Symmetries:
     """Iron is taken as cubic: martensite's c axis is indexed unreliably, which would split its grains."""
-    is_other = phases_with_role(scan, settings, "other")
-    return symmetries_of([p if is_other[n] else replace(p, laue="m-3m") for n, p in enumerate(scan.phases, 1)])
+    is_other = phases_with_role(scan.phases, settings, "other")
+    return symmetries_of(
+        [p if is_other[n] else replace(p, laue="m-3m") for n, p in enumerate(scan.phases, 1)]
+    )
 
 
 def _usable_quality(scan: EbsdMap) -> tuple[NDArray[np.float32], bool]:
@@ -114,12 +111,16 @@ def _measure_regions(
     kam_deg, close_neighbours = local.kam_deg.reshape(-1), local.close_neighbours.reshape(-1)
     close_neighbours[regions.filled] = FILLED
     runs = runs_of(grid, regions.grain_map, len(regions.phase))
-    interior, orientation = measure_interiors(grid, runs, regions.phase, symmetries, planes, kam_deg, close_neighbours, quality)
+    interior, orientation = measure_interiors(
+        grid, runs, regions.phase, symmetries, planes, kam_deg, close_neighbours, quality
+    )
     adjacency = find_adjacency(grid, runs, regions.grain_map, regions.phase, orientation, symmetries)
-    boundary, weights = measure_boundaries(adjacency, runs.points, phases_with_role(scan, settings, "fcc")[regions.phase])
+    boundary, weights = measure_boundaries(
+        adjacency, runs.points, phases_with_role(scan.phases, settings, "fcc")[regions.phase]
+    )
     return Measures(
         points=runs.points,
-        is_ferritic=phases_with_role(scan, settings, "bcc")[regions.phase],
+        is_ferritic=phases_with_role(scan.phases, settings, "bcc")[regions.phase],
         interior=interior,
         shape=measure_shapes(grid, runs, scan.step_y_um / scan.step_x_um),
         boundary=boundary,

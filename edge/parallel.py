@@ -15,7 +15,9 @@ Result = TypeVar("Result")
 # process and compiles quickly. Of fastmath, only fused multiply-add is taken: NaN keeps its meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
 kernel: Callable[[Callable[..., Any]], Any] = numba.njit(cache=True, **_OPTIONS)
-inline: Callable[[Callable[..., Any]], Any] = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+inline: Callable[[Callable[..., Any]], Any] = numba.njit(
+    forceinline=True, no_cpython_wrapper=True, **_OPTIONS
+)
 """For small steps that only kernels call."""
 
 
@@ -38,4 +40,6 @@ def in_blocks(work: Callable[..., Result], count: int, block: int, *arguments: A
 
     The blocks do not depend on the number of threads, so neither does the result.
     """
-    return in_threads(lambda start: work(start, min(start + block, count), *arguments), range(0, count, block))
+    return in_threads(
+        lambda start: work(start, min(start + block, count), *arguments), range(0, count, block)
+    )

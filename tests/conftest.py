@@ -15,3 +15,10 @@ def real_data():
     if not folder:
         pytest.skip("PHASEWATCH_REAL_DATA is unset")
     return Path(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_engine_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PHASEWATCH_ENGINE_CACHE", str(tmp_path_factory.mktemp("engines")))
+        yield

@@ -27,3 +27,11 @@ def percent_by_constituent(label: NDArray[np.uint8], points: NDArray[np.int32]) 
     """Unrounded shares of the measured area, which sum to 100."""
     counts = points_by_constituent(label, points)
     return dict(zip(CONSTITUENTS, (100 * counts / counts.sum()).tolist(), strict=True))
+
+
+def rounded_percent(percent: dict[str, float]) -> dict[str, float]:
+    """To two decimals, with the rounding left over given to the largest share so that they sum to 100."""
+    rounded = {name: round(share, 2) for name, share in percent.items()}
+    largest = max(rounded, key=rounded.__getitem__)
+    rounded[largest] = round(rounded[largest] + 100 - sum(rounded.values()), 2)
+    return rounded

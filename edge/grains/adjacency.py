@@ -34,7 +34,9 @@ def find_adjacency(
     orientation: NDArray[np.float32],
     symmetries: Symmetries,
 ) -> Adjacency:
-    blocks = for_regions(_find_contacts, len(region_phase), grid, runs, grain_map, region_phase, orientation, symmetries)
+    blocks = for_regions(
+        _find_contacts, len(region_phase), grid, runs, grain_map, region_phase, orientation, symmetries
+    )
     counts, *contacts = (np.concatenate(column) for column in zip(*blocks, strict=True))
     return Adjacency(np.concatenate([[0], np.cumsum(counts)]), *contacts)
 
@@ -96,10 +98,14 @@ def _find_contacts(
             other = met[i] - 1
             if other >= 0 and other != region:
                 theirs = quaternion_at(orientation, other)
-                comparable = region_phase[other] == region_phase[region] and dot(own, own) * dot(theirs, theirs) > 0
+                comparable = (
+                    region_phase[other] == region_phase[region] and dot(own, own) * dot(theirs, theirs) > 0
+                )
                 neighbour[total], length[total] = other, shared[u64(met[i])]
                 angle_deg[total] = (
-                    disorientation_deg(own, theirs, symmetries, region_phase[region]) if comparable else NO_ANGLE
+                    disorientation_deg(own, theirs, symmetries, region_phase[region])
+                    if comparable
+                    else NO_ANGLE
                 )
                 total += 1
             shared[u64(met[i])] = 0

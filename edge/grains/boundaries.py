@@ -68,7 +68,11 @@ def _measure(
             length = adjacency.length[contact]
             counted = length * f32(angle_deg != NO_ANGLE)
             unrelated = counted * f32((angle_deg >= RANDOM_FROM_DEG) & (angle_deg <= RANDOM_TO_DEG))
-            whole, same, austenite = whole + length, same + counted, austenite + length * f32(is_austenite[other])
+            whole, same, austenite = (
+                whole + length,
+                same + counted,
+                austenite + length * f32(is_austenite[other]),
+            )
             angle_sum, random = angle_sum + counted * angle_deg, random + unrelated
             low += counted * f32(angle_deg < LOW_BELOW_DEG)
             high += counted * f32(angle_deg > HIGH_ABOVE_DEG)

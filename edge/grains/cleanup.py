@@ -46,13 +46,26 @@ def clean_up(
     grain_map = raw.grain_map
     unindexed = np.flatnonzero(phase == UNINDEXED).astype(np.int32)
     bridges = np.concatenate(
-        in_blocks(_find_bridges, len(unindexed) or 1, 1 << 14, grid, unindexed, grain_map, planes, phase, symmetries, grain_angle_deg)
+        in_blocks(
+            _find_bridges,
+            len(unindexed) or 1,
+            1 << 14,
+            grid,
+            unindexed,
+            grain_map,
+            planes,
+            phase,
+            symmetries,
+            grain_angle_deg,
+        )
     )
     new_number, grain_phase = _merge_and_dissolve(bridges, grain_map, raw.points, raw.phase)
     gaps = np.concatenate(in_blocks(_renumber, len(grain_map), _BLOCK_POINTS, grain_map, new_number))
     donor = np.concatenate(in_blocks(_choose_donors, len(gaps) or 1, 1 << 14, grid, gaps, grain_map, quality))
     island_phase = _fill(grid, gaps, donor, grain_map, phase, len(grain_phase))
-    return Regions(grain_map, np.concatenate([grain_phase, island_phase]), np.concatenate([gaps, bridges[:, 0]]))
+    return Regions(
+        grain_map, np.concatenate([grain_phase, island_phase]), np.concatenate([gaps, bridges[:, 0]])
+    )
 
 
 @kernel
@@ -74,10 +87,15 @@ def _find_bridges(
         row, column = divmod(point, grid.columns)
         best_deg = grain_angle_deg
         for axis in range(back_directions(grid)):
-            a, b = neighbour(grid, row, column, axis), neighbour(grid, row, column, axis + back_directions(grid))
+            a, b = (
+                neighbour(grid, row, column, axis),
+                neighbour(grid, row, column, axis + back_directions(grid)),
+            )
             if min(a, b) == OUTSIDE or phase[a] != phase[b] or grain_map[a] == grain_map[b]:
                 continue
-            angle_deg = disorientation_deg(quaternion_at(planes, a), quaternion_at(planes, b), symmetries, phase[a])
+            angle_deg = disorientation_deg(
+                quaternion_at(planes, a), quaternion_at(planes, b), symmetries, phase[a]
+            )
             if angle_deg < best_deg:
                 best_deg = angle_deg
                 bridges[count, 0], bridges[count, 1], bridges[count, 2] = point, grain_map[a], grain_map[b]
@@ -87,7 +105,10 @@ def _find_bridges(
 
 @kernel
 def _merge_and_dissolve(
-    bridges: NDArray[np.int32], grain_map: NDArray[np.int32], points: NDArray[np.int32], phase: NDArray[np.uint8]
+    bridges: NDArray[np.int32],
+    grain_map: NDArray[np.int32],
+    points: NDArray[np.int32],
+    phase: NDArray[np.uint8],
 ) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Each raw grain's new number, shifted so that GAP is entry 0, and the phases of the grains that stay."""
     parent = np.empty(len(points), np.int32)
@@ -114,7 +135,9 @@ def _merge_and_dissolve(
 
 
 @kernel
-def _renumber(start: int, stop: int, grain_map: NDArray[np.int32], new_number: NDArray[np.int32]) -> NDArray[np.int32]:
+def _renumber(
+    start: int, stop: int, grain_map: NDArray[np.int32], new_number: NDArray[np.int32]
+) -> NDArray[np.int32]:
     """Returns the points that are gaps afterwards."""
     gaps = np.empty(stop - start + 1, np.int32)
     count = 0
@@ -128,7 +151,12 @@ def _renumber(start: int, stop: int, grain_map: NDArray[np.int32], new_number: N
 
 @kernel
 def _choose_donors(
-    start: int, stop: int, grid: Grid, gaps: NDArray[np.int32], grain_map: NDArray[np.int32], quality: NDArray[np.float32]
+    start: int,
+    stop: int,
+    grid: Grid,
+    gaps: NDArray[np.int32],
+    grain_map: NDArray[np.int32],
+    quality: NDArray[np.float32],
 ) -> NDArray[np.int32]:
     """The grain that most of a gap's neighbours are in, the nearer quality settling a tie; _ISLAND if none."""
     points = gaps[start:stop]
@@ -170,7 +198,11 @@ def _fill(
                 other = neighbour(grid, row, column, direction)
                 if other != OUTSIDE and grain_map[other] == GAP:
                     grain_map[other] = _ISLAND
-    island_phase, pending, votes = np.empty(len(gaps), np.uint8), np.empty(len(gaps), np.int32), np.zeros(256, np.int32)
+    island_phase, pending, votes = (
+        np.empty(len(gaps), np.uint8),
+        np.empty(len(gaps), np.int32),
+        np.zeros(256, np.int32),
+    )
     count = 0
     for i, first in enumerate(gaps):
         if grain_map[first] == GAP:

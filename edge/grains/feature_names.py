@@ -15,7 +15,11 @@ AREA_WEIGHTED = (
     "sharpness",
 )
 """Also averaged over the neighbours, by their area."""
-PAPER_FEATURES = (*AREA_WEIGHTED, "boundary_misorientation_deg", *(f"neighbour_{name}" for name in AREA_WEIGHTED))
+PAPER_FEATURES = (
+    *AREA_WEIGHTED,
+    "boundary_misorientation_deg",
+    *(f"neighbour_{name}" for name in AREA_WEIGHTED),
+)
 """Table 3 of Kim et al. (2021)."""
 
 POOLED = (
@@ -49,7 +53,11 @@ FEATURE_NAMES = (
     "austenite_share",
     *(f"{pool}_{name}" for pool in ("adjoining", "family") for name in POOLED),
     *(f"{window}_{name}" for window in ("near", "far") for name in WINDOW_MEANS),
-    *(f"map_p{percentile}_{name}" for name, percentiles in MAP_PERCENTILES.items() for percentile in percentiles),
+    *(
+        f"map_p{percentile}_{name}"
+        for name, percentiles in MAP_PERCENTILES.items()
+        for percentile in percentiles
+    ),
     *(f"map_{name}" for name in MAP_MEANS),
     "has_quality",
     "hexagonal",

@@ -54,11 +54,15 @@ def feature_table(
     _add_own(column, measures, point_area_um2, hexagonal, np.float32(bright_end))
     _add_neighbours(column, measures)
     for window, reach_cells in _WINDOW_REACH_CELLS.items():
-        for name, means in zip(WINDOW_MEANS, window_means(measures.summed_cells, measures.shape, reach_cells), strict=True):
+        for name, means in zip(
+            WINDOW_MEANS, window_means(measures.summed_cells, measures.shape, reach_cells), strict=True
+        ):
             column[f"{window}_{name}"][:] = means
         column[f"{window}_quality"] /= bright_end
     for name, percentiles in MAP_PERCENTILES.items():
-        for percentile, value in zip(percentiles, np.percentile(column[name][sample], percentiles), strict=True):
+        for percentile, value in zip(
+            percentiles, np.percentile(column[name][sample], percentiles), strict=True
+        ):
             column[f"map_p{percentile}_{name}"][:] = value
     for name in MAP_MEANS:
         column[f"map_{name}"][:] = column[name][sample].mean()
@@ -74,7 +78,9 @@ def _sample_by_area(measures: Measures) -> NDArray[np.intp]:
     return np.searchsorted(ends, (np.arange(_MAP_SAMPLE_POINTS) + 0.5) * ends[-1] / _MAP_SAMPLE_POINTS)
 
 
-def _add_own(column: Columns, measures: Measures, point_area_um2: float, hexagonal: bool, bright_end: np.float32) -> None:
+def _add_own(
+    column: Columns, measures: Measures, point_area_um2: float, hexagonal: bool, bright_end: np.float32
+) -> None:
     interior, shape, boundary = measures.interior, measures.shape, measures.boundary
     points = measures.points.astype(np.float32)
     own_quality = np.maximum(interior.inner_quality, 1e-6 * bright_end)
@@ -87,7 +93,10 @@ def _add_own(column: Columns, measures: Measures, point_area_um2: float, hexagon
         "quality": interior.quality / bright_end,
         "quality_std": interior.quality_std / bright_end,
         "inner_quality": interior.inner_quality / bright_end,
-        "quality_spread": np.where(interior.inner_points > 1, interior.inner_quality_std, interior.quality_std) / own_quality,
+        "quality_spread": np.where(
+            interior.inner_points > 1, interior.inner_quality_std, interior.quality_std
+        )
+        / own_quality,
         "quality_roughness": interior.inner_quality_step / own_quality,
         "inner_share": interior.inner_points / points,
         "filled_share": 1 - interior.oriented_points / points,
@@ -104,13 +113,19 @@ def _add_own(column: Columns, measures: Measures, point_area_um2: float, hexagon
 def _add_neighbours(column: Columns, measures: Measures) -> None:
     adjacency, weights = measures.adjacency, measures.weights
     nothing = np.zeros(len(measures.points), np.float32)
-    by_area = neighbour_means(adjacency, weights.area, np.stack([column[name] for name in AREA_WEIGHTED], 1), nothing)
+    by_area = neighbour_means(
+        adjacency, weights.area, np.stack([column[name] for name in AREA_WEIGHTED], 1), nothing
+    )
     pooled = np.stack([column[name] for name in POOLED], 1)
     adjoining = neighbour_means(adjacency, weights.same_phase, pooled, nothing)
     # Two rounds that a large grain resists more than a small one: a lath is judged with its whole packet.
     family = pooled
     for _ in range(2):
         family = neighbour_means(adjacency, weights.sibling, family, column["points"] / 2)
-    for prefix, names, means in (("neighbour", AREA_WEIGHTED, by_area), ("adjoining", POOLED, adjoining), ("family", POOLED, family)):
+    for prefix, names, means in (
+        ("neighbour", AREA_WEIGHTED, by_area),
+        ("adjoining", POOLED, adjoining),
+        ("family", POOLED, family),
+    ):
         for name, values in zip(names, means.T, strict=True):
             column[f"{prefix}_{name}"][:] = values

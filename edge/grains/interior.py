@@ -50,7 +50,16 @@ def measure_interiors(
     orientation = np.zeros((4, regions), np.float32)
     for_regions(_average_points, regions, grid, runs, kam_deg, close_neighbours, quality, interior)
     for_regions(
-        _average_orientations, regions, grid, runs, region_phase, symmetries, planes, close_neighbours, interior, orientation
+        _average_orientations,
+        regions,
+        grid,
+        runs,
+        region_phase,
+        symmetries,
+        planes,
+        close_neighbours,
+        interior,
+        orientation,
     )
     return interior, orientation
 
@@ -80,14 +89,19 @@ def _average_points(
             above = u64(grid.columns if row_start else 0)
             for point in range(u64(row_start + spans[run, 1]), u64(row_start + spans[run, 2])):
                 close, value = close_neighbours[point], np.float64(quality[point])
-                has_kam, is_inner = np.float64((close > 0) & (close != FILLED)), np.float64(close == all_close)
+                has_kam, is_inner = (
+                    np.float64((close > 0) & (close != FILLED)),
+                    np.float64(close == all_close),
+                )
                 kam = has_kam * kam_deg[point]
                 with_kam, kam_sum, kam_squares = with_kam + has_kam, kam_sum + kam, kam_squares + kam * kam
                 total, squares = total + value, squares + value * value
                 inner, inner_total = inner + is_inner, inner_total + is_inner * value
                 inner_squares += is_inner * value * value
                 left = point - u64(close == all_close)
-                steps += is_inner * (abs(quality[point] - quality[left]) + abs(quality[point] - quality[point - above]))
+                steps += is_inner * (
+                    abs(quality[point] - quality[left]) + abs(quality[point] - quality[point - above])
+                )
         out.gam_deg[region], out.kam_std_deg[region] = _mean_and_std(with_kam, kam_sum, kam_squares)
         out.quality[region], out.quality_std[region] = _mean_and_std(runs.points[region], total, squares)
         mean, out.inner_quality_std[region] = _mean_and_std(inner, inner_total, inner_squares)
@@ -130,7 +144,12 @@ def _average_orientations(
                     q = multiply(measured, undo)
                 sign = np.copysign(f32(1), dot(q, reference))
                 q = sign * q[0], sign * q[1], sign * q[2], sign * q[3]
-                aligned[u64(count), 0], aligned[u64(count), 1], aligned[u64(count), 2], aligned[u64(count), 3] = q
+                (
+                    aligned[u64(count), 0],
+                    aligned[u64(count), 1],
+                    aligned[u64(count), 2],
+                    aligned[u64(count), 3],
+                ) = q
                 count, w, x, y, z = count + 1, w + q[0], x + q[1], y + q[2], z + q[3]
         if count == 0:
             continue
@@ -138,7 +157,12 @@ def _average_orientations(
         mean = f32(w * scale), f32(x * scale), f32(y * scale), f32(z * scale)
         spread = 0.0
         for i in range(count):
-            apart = aligned[i, 0] - mean[0], aligned[i, 1] - mean[1], aligned[i, 2] - mean[2], aligned[i, 3] - mean[3]
+            apart = (
+                aligned[i, 0] - mean[0],
+                aligned[i, 1] - mean[1],
+                aligned[i, 2] - mean[2],
+                aligned[i, 3] - mean[3],
+            )
             chord_squared = dot(apart, apart)
             spread += np.sqrt(chord_squared) * (f32(1) + chord_squared * f32(1 / 24))  # 2 arcsin(chord / 2)
         out.oriented_points[region], out.gos_deg[region] = count, spread / count * 360 / np.pi

@@ -27,12 +27,29 @@ class LocalMisorientation(NamedTuple):
 
 
 def local_misorientation(
-    grid: Grid, planes: NDArray[np.float32], phase: NDArray[np.uint8], symmetries: Symmetries, grain_angle_deg: float
+    grid: Grid,
+    planes: NDArray[np.float32],
+    phase: NDArray[np.uint8],
+    symmetries: Symmetries,
+    grain_angle_deg: float,
 ) -> LocalMisorientation:
-    arrays = np.empty(phase.shape, np.float32), np.empty(phase.shape, np.uint8), np.empty(phase.shape, np.uint8)
+    arrays = (
+        np.empty(phase.shape, np.float32),
+        np.empty(phase.shape, np.uint8),
+        np.empty(phase.shape, np.uint8),
+    )
     all_cubic = bool(np.isin(symmetries.order, (0, CUBIC_ORDER)).all())
     sums = in_blocks(
-        _measure_rows, grid.rows, ROWS_PER_BLOCK, grid, planes, phase, symmetries, all_cubic, f32(grain_angle_deg), *arrays
+        _measure_rows,
+        grid.rows,
+        ROWS_PER_BLOCK,
+        grid,
+        planes,
+        phase,
+        symmetries,
+        all_cubic,
+        f32(grain_angle_deg),
+        *arrays,
     )
     with_kam = int(np.count_nonzero(arrays[1]))
     return LocalMisorientation(*arrays, sum(sums) / with_kam if with_kam else None)
@@ -103,8 +120,20 @@ def _pair_angles(
     angle_deg: NDArray[np.float32],
 ) -> None:
     """Between two stretches of points. Every pair is first taken as cubic, which is quicker than asking."""
-    w1, x1, y1, z1, phase1 = planes[0, here:], planes[1, here:], planes[2, here:], planes[3, here:], phase[here:]
-    w2, x2, y2, z2, phase2 = planes[0, there:], planes[1, there:], planes[2, there:], planes[3, there:], phase[there:]
+    w1, x1, y1, z1, phase1 = (
+        planes[0, here:],
+        planes[1, here:],
+        planes[2, here:],
+        planes[3, here:],
+        phase[here:],
+    )
+    w2, x2, y2, z2, phase2 = (
+        planes[0, there:],
+        planes[1, there:],
+        planes[2, there:],
+        planes[3, there:],
+        phase[there:],
+    )
     for i in range(len(angle_deg)):
         angle = cubic_disorientation_deg((w1[i], x1[i], y1[i], z1[i]), (w2[i], x2[i], y2[i], z2[i]))
         related = (phase1[i] == phase2[i]) & (phase1[i] != UNINDEXED) & (phase1[i] != ABSENT)

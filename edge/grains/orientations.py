@@ -103,11 +103,21 @@ def nearest_rotation(turn: Quaternion, rotations: NDArray[np.float32], phase: in
     """The crystal rotation that is closest to a turn."""
     best, best_closeness = 0, f32(0)
     for k in range(order):
-        candidate = rotations[phase, k, 0], rotations[phase, k, 1], rotations[phase, k, 2], rotations[phase, k, 3]
+        candidate = (
+            rotations[phase, k, 0],
+            rotations[phase, k, 1],
+            rotations[phase, k, 2],
+            rotations[phase, k, 3],
+        )
         closeness = abs(dot(turn, candidate))
         if closeness > best_closeness:
             best, best_closeness = k, closeness
-    return rotations[phase, best, 0], rotations[phase, best, 1], rotations[phase, best, 2], rotations[phase, best, 3]
+    return (
+        rotations[phase, best, 0],
+        rotations[phase, best, 1],
+        rotations[phase, best, 2],
+        rotations[phase, best, 3],
+    )
 
 
 @inline

@@ -67,7 +67,11 @@ def _sort_by_region(
         end = found[i + 1] if i + 1 < len(found) else len(grain_map)
         slot = u64(slot_of[i])
         run = u64(cursor[slot])
-        spans[run, 0], spans[run, 1], spans[run, 2] = row, found[i] - row * grid.columns, end - row * grid.columns
+        spans[run, 0], spans[run, 1], spans[run, 2] = (
+            row,
+            found[i] - row * grid.columns,
+            end - row * grid.columns,
+        )
         cursor[slot] += 1
         points[slot] += end - found[i]
     return first, spans, points[1:].copy()

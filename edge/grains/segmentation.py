@@ -46,7 +46,9 @@ def join(parent: NDArray[np.int32], first: int, second: int) -> None:
 
 
 @kernel
-def _join_block(start: int, stop: int, grid: Grid, links: NDArray[np.uint8], parent: NDArray[np.int32]) -> None:
+def _join_block(
+    start: int, stop: int, grid: Grid, links: NDArray[np.uint8], parent: NDArray[np.int32]
+) -> None:
     needed = np.empty(grid.columns + 1, np.int32)
     for row in range(start, stop):
         run_start = row * grid.columns

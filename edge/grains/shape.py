@@ -43,10 +43,17 @@ def _measure_moments(start: int, stop: int, grid: Grid, runs: Runs, row_pitch: f
             row, length = spans[run, 0], np.float64(spans[run, 2] - spans[run, 1])
             middle = spans[run, 1] + 0.5 * (length - 1 + (row & 1) * grid.hexagonal)
             x, y, xy = x + length * middle, y + length * row, xy + length * middle * row
-            xx, yy = xx + length * (middle**2 + length**2 * (1 / 12)), yy + length * (np.float64(row) ** 2 + 1 / 12)
+            xx, yy = (
+                xx + length * (middle**2 + length**2 * (1 / 12)),
+                yy + length * (np.float64(row) ** 2 + 1 / 12),
+            )
         weight = 1 / runs.points[region]
         x, y = x * weight, y * weight
-        xx, xy, yy = xx * weight - x * x, (xy * weight - x * y) * row_pitch, (yy * weight - y * y) * row_pitch**2
+        xx, xy, yy = (
+            xx * weight - x * x,
+            (xy * weight - x * y) * row_pitch,
+            (yy * weight - y * y) * row_pitch**2,
+        )
         half_gap = np.sqrt((xx - yy) ** 2 / 4 + xy * xy)
         out.centre_row[region], out.centre_column[region] = y, x
         out.aspect_ratio[region] = np.sqrt(((xx + yy) / 2 + half_gap) / max((xx + yy) / 2 - half_gap, 1e-9))
@@ -103,7 +110,9 @@ def _measure_hulls(start: int, stop: int, grid: Grid, runs: Runs, row_pitch: flo
 
 
 @inline
-def _hull_chain(sides: NDArray[np.int32], side: int, top: int, bottom: int, corners: NDArray[np.int64]) -> int:
+def _hull_chain(
+    sides: NDArray[np.int32], side: int, top: int, bottom: int, corners: NDArray[np.int64]
+) -> int:
     """Andrew's monotone chain down one side. Writes (x, y) corners and returns their number."""
     count = 0
     for y in range(top, bottom + 1):
@@ -119,7 +128,9 @@ def _hull_chain(sides: NDArray[np.int32], side: int, top: int, bottom: int, corn
 
 
 @inline
-def _deepest(outlines: NDArray[np.int32], which: int, along0: int, across0: int, along1: int, across1: int) -> int:
+def _deepest(
+    outlines: NDArray[np.int32], which: int, along0: int, across0: int, along1: int, across1: int
+) -> int:
     """Twice the largest triangle between a hull edge and the outer corner of an outline cell behind it."""
     if along1 < along0:
         along0, across0, along1, across1 = along1, across1, along0, across0

@@ -34,7 +34,9 @@ def summed_cells(
 def window_means(table: NDArray[np.float64], shape: Shape, reach_cells: int) -> NDArray[np.float32]:
     """(len(WINDOW_MEANS), regions), over the cell that holds each region's centre and reach_cells on each side."""
     means = np.empty((len(WINDOW_MEANS), len(shape.centre_row)), np.float32)
-    for_regions(_look_up, len(shape.centre_row), table, shape.centre_row, shape.centre_column, reach_cells, means)
+    for_regions(
+        _look_up, len(shape.centre_row), table, shape.centre_row, shape.centre_column, reach_cells, means
+    )
     return means
 
 
@@ -57,7 +59,12 @@ def _sum_cells(
         sums[:] = 0
         for row in range(cell_row * CELL_POINTS, min((cell_row + 1) * CELL_POINTS, grid.rows)):
             here = slice(row * grid.columns, (row + 1) * grid.columns)
-            regions, kam, close, values = grain_map[here], kam_deg[here], close_neighbours[here], quality[here]
+            regions, kam, close, values = (
+                grain_map[here],
+                kam_deg[here],
+                close_neighbours[here],
+                quality[here],
+            )
             for i in range(grid.columns):
                 present = f32(regions[i] >= 0)
                 measured[i] += present
@@ -72,7 +79,9 @@ def _sum_cells(
             running = 0.0
             for cell in range(table.shape[1] - 1):
                 in_cell = f32(0)
-                for column in range(u64(cell * CELL_POINTS), u64(min((cell + 1) * CELL_POINTS, grid.columns))):
+                for column in range(
+                    u64(cell * CELL_POINTS), u64(min((cell + 1) * CELL_POINTS, grid.columns))
+                ):
                     in_cell += sums[k, column]
                 running += in_cell
                 table[cell_row + 1, cell + 1, k] = running
@@ -92,9 +101,20 @@ def _look_up(
     for region in range(start, stop):
         row, column = int(centre_row[region]) // CELL_POINTS, int(centre_column[region]) // CELL_POINTS
         top, bottom = u64(max(row - reach_cells, 0)), u64(min(row + reach_cells + 1, table.shape[0] - 1))
-        left, right = u64(max(column - reach_cells, 0)), u64(min(column + reach_cells + 1, table.shape[1] - 1))
+        left, right = (
+            u64(max(column - reach_cells, 0)),
+            u64(min(column + reach_cells + 1, table.shape[1] - 1)),
+        )
         for k in range(_SUM_COUNT):
-            sums[k] = table[bottom, right, k] - table[top, right, k] - table[bottom, left, k] + table[top, left, k]
+            sums[k] = (
+                table[bottom, right, k] - table[top, right, k] - table[bottom, left, k] + table[top, left, k]
+            )
         of_measured, of_with_kam = 1 / max(sums[_MEASURED], 1), 1 / max(sums[_WITH_KAM], 1)
-        means[0, region], means[1, region] = max(sums[_KAM], 0) * of_with_kam, max(sums[_QUALITY], 0) * of_measured
-        means[2, region], means[3, region] = max(sums[_BOUNDARY], 0) * of_with_kam, sums[_FILLED] * of_measured
+        means[0, region], means[1, region] = (
+            max(sums[_KAM], 0) * of_with_kam,
+            max(sums[_QUALITY], 0) * of_measured,
+        )
+        means[2, region], means[3, region] = (
+            max(sums[_BOUNDARY], 0) * of_with_kam,
+            sums[_FILLED] * of_measured,
+        )

@@ -5,10 +5,13 @@ tell bcc from fcc.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from edge.scans.ebsd_map import Phase
-from edge.settings import Role
+from edge.settings import Role, Settings
 
 _BCC_NAME = r"(ferrit|martensit|bainit)(e|a|ic)?"
 _FCC_NAME = r"austenit(e|a|ic)?"
@@ -44,6 +47,13 @@ def role_of(phase: Phase, chosen: Mapping[str, Role]) -> Role | None:
     return None if any(map(_IRON.fullmatch, metals)) else "other"
 
 
+def phases_with_role(phases: Sequence[Phase], settings: Settings, role: Role) -> NDArray[np.bool_]:
+    """A look-up table by phase number. An unknown phase counts as other."""
+    table = np.zeros(256, bool)
+    table[1 : len(phases) + 1] = [(role_of(phase, settings.phases) or "other") == role for phase in phases]
+    return table
+
+
 def _words(text: str) -> list[str]:
     """Split at anything but letters, and within FerriteBCC or GammaFe; FeAl and NiTi stay whole."""
     parted = re.sub(r"(?<=[a-z]{3})(?=[A-Z])|(?<=Fe)(?=[BF]CC)|(?<=[αγδ])", " ", text)
@@ -51,7 +61,9 @@ def _words(text: str) -> list[str]:
 
 
 def _iron_role(phase: Phase, words: list[str]) -> Role | None:
-    shortest, longest = (min(phase.lattice_angstrom), max(phase.lattice_angstrom)) if phase.lattice_angstrom else (0, 0)
+    shortest, longest = (
+        (min(phase.lattice_angstrom), max(phase.lattice_angstrom)) if phase.lattice_angstrom else (0, 0)
+    )
     near_cubic = phase.laue in ("m-3m", "m-3", "4/mmm", "4/m") and longest <= _MAX_TETRAGONALITY * shortest
     if not near_cubic:
         return "other"

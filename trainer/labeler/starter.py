@@ -1,0 +1,40 @@
+"""The labeler that ships with phasewatch, trained on simulated steels alone."""
+
+from pathlib import Path
+
+import torch
+
+from edge.models.bundle import Bundle
+from trainer.labeler.anchored import Pool, train_classifier, train_infogan
+from trainer.labeler.examples import CLASSES, simulated_table
+from trainer.labeler.networks import mlp
+from trainer.labeler.packaging import INPUT_FEATURES, calibrate, fit_spec, write_labeler
+from trainer.labeler.trained import Trained, score_on
+from trainer.progress import Progress, quietly
+
+MAPS = 12_000
+HIDDEN = (96, 48, 32)
+GENERATED_SHARE = 0.1
+_MLP_STEPS_PER_MAP = 5
+
+
+def train_starter(
+    folder: Path, seed: int = 0, maps: int = MAPS, progress: Progress = quietly
+) -> tuple[Bundle, Trained]:
+    """The same seed gives the same bundle on the same machine."""
+    torch.manual_seed(seed)
+    held_out = max(maps // 20, 10)
+    table = simulated_table(seed, range(maps), progress=progress)
+    spec = fit_spec(table)
+    anchors = Pool(spec.network_inputs(table.features), table.known, table.area)
+    gan = train_infogan(anchors, [(anchors, 1)], INPUT_FEATURES, min(maps, 4000), progress)
+    classifier = mlp(len(INPUT_FEATURES), *HIDDEN, CLASSES)
+    mixture = [(anchors, 1 - GENERATED_SHARE), (gan.samples(len(table) // 4), GENERATED_SHARE)]
+    train_classifier(classifier, mixture, _MLP_STEPS_PER_MAP * maps, 3e-3, progress)
+    trained = Trained(classifier, spec, gan.history)
+    calibrate(trained, simulated_table(seed, range(maps, maps + held_out)))
+    scores = score_on(
+        trained, simulated_table(seed, range(maps + held_out, maps + 2 * held_out), most_grains=10_000)
+    )
+    provenance = {"method": "anchored", "trained_on": "simulated maps", "maps": maps, "seed": seed}
+    return write_labeler(folder, "starter", trained, table, provenance, scores), trained

@@ -21,16 +21,14 @@ def best_naming(
 def score_best_naming(
     truth: Truth, label: NDArray[np.uint8], clustered: NDArray[np.bool_], codes: NDArray[np.integer]
 ) -> SteelScore:
-    """Try every naming of the clustered regions' codes, and give each figure the naming that suits it best.
+    """Try every naming of the clustered regions' codes; the others keep their label.
 
-    The other regions keep their label. No user could choose so well: it takes the truth.
+    The best gets the most area right or, if only fractions are known, comes nearest to them. No user could
+    choose so well, since it takes the truth.
     """
     scores = []
     label = label.copy()
     for naming in product(range(len(BCC_CONSTITUENTS)), repeat=int(codes.max(initial=0)) + 1):
         label[clustered] = np.array(naming)[codes]
         scores.append(score_steel(truth, label))
-    return SteelScore(
-        min((score.fraction_error for score in scores if score.fraction_error is not None), default=None),
-        max((score.confusion for score in scores), key=np.trace),
-    )
+    return min(scores, key=lambda score: (-score.confusion.trace(), score.fraction_error or 0.0))

@@ -1,8 +1,5 @@
-"""Deciding whether a candidate labeler may replace the current one. Numbers in, findings out."""
+"""The trials that a candidate labeler must pass. Numbers in, findings out."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,36 +7,13 @@ from scipy.stats import binomtest, sem
 
 from edge.constituents.names import CONSTITUENTS
 from trainer.evaluation.scores import Confusion, Score
+from trainer.nightly.outcome import Trial
 
 SIGNIFICANCE = 0.05
 MEASURED_GAIN_POINTS = 0.5
 MEASURED_SLACK_POINTS = 0.25
 SIMULATED_SLACK_POINTS = 1.0
 UNASKED_CHANGE_PERCENT = 10.0
-
-Decision = Literal["promoted", "waiting", "rejected"]
-
-
-@dataclass(frozen=True)
-class Trial:
-    name: str
-    finding: Literal["better", "no worse", "worse", "no evidence", "needs a look"]
-    detail: str
-
-
-def decide(trials: Sequence[Trial]) -> tuple[Decision, str]:
-    """Only the lab's own evidence can find a candidate better, and any trial can stop it."""
-
-    def found(finding: str) -> str:
-        return " ".join(f"{trial.name}: {trial.detail}" for trial in trials if trial.finding == finding)
-
-    if reason := found("worse"):
-        return "rejected", reason
-    if reason := found("needs a look"):
-        return "waiting", reason
-    if reason := found("better"):
-        return "promoted", reason
-    return "waiting", "It is no worse, but no held-out corrections or measurements show that it is better."
 
 
 def on_corrections(
@@ -50,8 +24,8 @@ def on_corrections(
 ) -> Trial:
     """The arrays are over the held-out corrected grains.
 
-    People correct what the current model has wrong, so any change at all would score higher than none. Hence
-    the test is of the changes: far more must go to the corrected name than to any other.
+    People correct what the current model has wrong, so any change at all would score higher than none.
+    Hence the changes are tested: clearly more must go to the corrected name than to the others.
     """
     name = "Held-out corrections"
     if not len(corrected):

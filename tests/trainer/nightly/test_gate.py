@@ -4,8 +4,8 @@ import pytest
 from edge.constituents.names import Constituent
 from trainer.evaluation.scores import Score, SteelScore
 from trainer.nightly import gate
-from trainer.nightly.gate import Trial
 from trainer.nightly.holdout import is_held_out
+from trainer.nightly.outcome import Trial, decide
 
 
 def score(*errors, right=95.0):
@@ -25,7 +25,7 @@ def score(*errors, right=95.0):
     ],
 )
 def test_decisions(findings, decision):
-    assert gate.decide([Trial("t", finding, "d") for finding in findings])[0] == decision
+    assert decide([Trial("t", finding, "d") for finding in findings])[0] == decision
 
 
 @pytest.mark.parametrize(

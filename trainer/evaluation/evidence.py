@@ -1,0 +1,139 @@
+"""What is known about a lab's own steels: held-out corrections and measurements, or truth that a user gives."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
+from zipfile import BadZipFile
+
+import numpy as np
+
+from edge.constituents.names import CONSTITUENTS
+from edge.measurement import measure
+from edge.refusal import Refusal
+from edge.samples.field import Field
+from edge.samples.lab import Lab
+from edge.samples.sample import Sample
+from edge.samples.sheet import read_sheet
+from edge.samples.sheet_row import rows_by_sample
+from edge.store.damage import Damage
+from edge.store.maps import load_measurement
+from edge.store.store import Store
+from trainer.evaluation.fields import FieldRegions, stored_regions
+from trainer.evaluation.scores import Truth
+from trainer.evaluation.steels import Steel, fully_known_steel
+from trainer.nightly.holdout import corrections_are_held_out, is_held_out
+
+log = logging.getLogger(__name__)
+
+FIELDS_PER_STEEL = 12
+TRUTH_HEADINGS = {"file": "sample"} | {name: f"{name}_measured" for name in CONSTITUENTS}
+
+
+def usable_fields(lab: Lab) -> list[Field]:
+    """Newest first."""
+    fields = [field for sample in lab.samples.values() for field in sample.fields]
+    usable = [field for field in fields if field.excluded is None and field.percent is not None]
+    return sorted(usable, key=lambda field: field.time, reverse=True)
+
+
+def held_out_fields(lab: Lab) -> list[Field]:
+    return [field for field in usable_fields(lab) if field.corrections and corrections_are_held_out(field)]
+
+
+def held_out_samples(lab: Lab) -> list[Sample]:
+    """Newest first."""
+    samples = [sample for sample in lab.samples.values() if sample.counted and measured_percent(sample)]
+    held_out = [sample for sample in samples if is_held_out(sample.name)]
+    return sorted(held_out, key=lambda sample: sample.last_arrival, reverse=True)
+
+
+def measured_percent(sample: Sample) -> dict[str, float]:
+    return sample.row.measured_percent if sample.row else {}
+
+
+def spread_over(fields: Sequence[Field]) -> Sequence[Field]:
+    """Of a sample's many fields, a few that stand for it."""
+    return fields[:: math.ceil(len(fields) / FIELDS_PER_STEEL) or 1]
+
+
+def readable(store: Store, fields: Iterable[Field]) -> Iterator[tuple[Field, FieldRegions]]:
+    """One damaged record must not stop all training for good."""
+    for field in fields:
+        try:
+            yield field, stored_regions(store, field)
+        except Damage as damage:
+            log.warning("Passing over %s. %s", field.file, damage)
+
+
+def corrected_steels(store: Store, fields: Iterable[Field]) -> Iterator[Steel]:
+    for field, regions in readable(store, fields):
+        known = np.zeros((len(regions.points), len(CONSTITUENTS)))
+        for region, constituent in regions.corrected.items():
+            known[region, constituent] = regions.points[region]
+        yield Steel(field.file, [regions], Truth(regions.points.astype(np.float64), known, {}))
+
+
+def measured_steels(store: Store, samples: Iterable[Sample]) -> Iterator[Steel]:
+    for sample in samples:
+        yield from _with_fractions(store, sample.name, sample.counted, measured_percent(sample))
+
+
+def _with_fractions(
+    store: Store, name: str, fields: Sequence[Field], percent: Mapping[str, float]
+) -> list[Steel]:
+    """One steel, or none if there is nothing to compare."""
+    read = list(readable(store, spread_over(fields)))
+    if not (read and percent):
+        return []
+    area = np.concatenate([each.points * (field.record.area_um2 / each.points.sum()) for field, each in read])
+    nothing_known = np.broadcast_to(0.0, (len(area), len(CONSTITUENTS)))
+    return [Steel(name, [regions for _, regions in read], Truth(area, nothing_known, percent))]
+
+
+def steels_of_table(store: Store, lab: Lab, path: Path) -> Iterator[Steel]:
+    """Each row gives true fractions for a sample or a file. Rows for what is not in the store are passed over."""
+    fields = usable_fields(lab)
+    for name, row in rows_by_sample(read_sheet(path, TRUTH_HEADINGS)).items():
+        if row.specimen.fault:
+            raise Refusal(f"{path}: {row.specimen.fault}")
+        named = lab.samples[name].counted if name in lab.samples else []
+        named = named or _only([field for field in fields if _is_named(field, name)], name)
+        yield from _with_fractions(store, name, named, row.measured_percent)
+
+
+def steels_of_maps(store: Store, lab: Lab, folder: Path) -> Iterator[Steel]:
+    """NAME.npz holds, as `truth`, the constituent number of each point of the scan NAME."""
+    fields = usable_fields(lab)
+    for path in sorted(folder.glob("*.npz")):
+        for field in _only([field for field in fields if _is_named(field, path.stem)], path.stem):
+            stored = load_measurement(store, field.id)
+            try:
+                with np.load(path) as arrays:
+                    true_map = arrays["truth"]
+            except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+                raise Refusal(f"{path} holds no array called truth: {error}") from error
+            if (
+                true_map.shape != stored.scan.phase.shape
+                or not np.isin(true_map, range(len(CONSTITUENTS))).all()
+            ):
+                raise Refusal(
+                    f"The truth in {path} must be {stored.scan.phase.shape} numbers, one for each point of "
+                    f"{field.file}: {', '.join(f'{number} {name}' for number, name in enumerate(CONSTITUENTS))}."
+                )
+            yield fully_known_steel(
+                path.stem, measure(stored.scan, stored.settings), true_map.astype(np.uint8)
+            )
+
+
+def _is_named(field: Field, name: str) -> bool:
+    file = PurePath(field.file.casefold())
+    return name.casefold().replace("\\", "/") in (str(file), file.name, file.stem)
+
+
+def _only(fields: list[Field], name: str) -> list[Field]:
+    if len(fields) > 1:
+        raise Refusal(
+            f"{len(fields)} stored fields are called {name}, so it is unclear which the truth is for."
+        )
+    return fields

@@ -1,0 +1,54 @@
+"""A field as a labeler sees it, from a measurement or from the store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.constituents.labeler import Labeler, label_by_phase
+from edge.constituents.names import Constituent
+from edge.grains.feature_names import FEATURE_VERSION
+from edge.measurement import Measurement, measure
+from edge.samples.corrections import corrected_grains
+from edge.samples.field import Field
+from edge.scans.ebsd_map import Phase
+from edge.store.groups import read_attribute
+from edge.store.maps import load_grain_table, load_measurement
+from edge.store.store import Store
+
+
+@dataclass(frozen=True)
+class FieldRegions:
+    features: NDArray[np.float32]
+    points: NDArray[np.int32]
+    indexed_as: NDArray[np.uint8]
+    """As label_by_phase gives it."""
+    corrected: Mapping[int, Constituent] = field(default_factory=dict)
+    """The user's names, by region."""
+
+    def labelled_by(self, labeler: Labeler) -> NDArray[np.uint8]:
+        """The model's own names, without the corrections."""
+        return labeler.label_regions(self.features, self.points, self.indexed_as).label
+
+
+def measured_regions(measurement: Measurement, corrected: Mapping[int, Constituent] = {}) -> FieldRegions:
+    grains = measurement.grains
+    indexed_as = label_by_phase(grains.phase, measurement.scan.phases, measurement.settings)
+    return FieldRegions(grains.features, grains.points, indexed_as, corrected)
+
+
+def stored_regions(store: Store, stored: Field) -> FieldRegions:
+    """Stale features are computed afresh. Otherwise the map's points are not read."""
+    if stored.record.feature_version != FEATURE_VERSION:
+        old = load_measurement(store, stored.id)
+        fresh = measure(old.scan, old.settings)
+        grain_map = fresh.grains.grain_map
+        corrected = {int(grain_map[each.row, each.column]): each.constituent for each in stored.corrections}
+        return measured_regions(fresh, corrected)
+    phase, points, features = load_grain_table(store, stored.id)
+    header = read_attribute(store.folder / "measurements" / stored.id, "scan", dict[str, Any])
+    indexed_as = label_by_phase(phase, msgspec.convert(header["phases"], list[Phase]), stored.record.settings)
+    return FieldRegions(features, points, indexed_as, corrected_grains(store, stored))

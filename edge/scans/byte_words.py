@@ -10,7 +10,6 @@ from numba import types
 from numba.extending import intrinsic
 
 _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
-_LINE = ir.VectorType(_BYTE, 64)
 
 
 def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
@@ -25,17 +24,23 @@ def _loader(result: Any, kind: Any) -> Any:
     return intrinsic(load)
 
 
-def _comparer(operator: str) -> Any:
+def _range_test(length: int) -> Any:
+    vector = ir.VectorType(_BYTE, length)
+
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_LINE(ir.Undefined), arguments[2], _WORD(0))
-        repeated = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
-        line = _load(context, builder, signature, arguments, _LINE)
-        return builder.bitcast(builder.icmp_unsigned(operator, line, repeated), _WORD)
+        def repeated(byte: Any) -> Any:
+            first = builder.insert_element(vector(ir.Undefined), byte, _WORD(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), length)(None))
 
-    def compare(_: Any, buffer: Any, offset: Any, byte: Any) -> Any:
-        return types.uint64(buffer, types.uint64, types.uint8), generate
+        lowest, highest = arguments[2:]
+        above = builder.sub(_load(context, builder, signature, arguments, vector), repeated(lowest))
+        inside = builder.icmp_unsigned("<=", above, repeated(builder.sub(highest, lowest)))
+        return builder.zext(builder.bitcast(inside, ir.IntType(length)), _WORD)
 
-    return intrinsic(compare)
+    def test(_: Any, buffer: Any, offset: Any, lowest: Any, highest: Any) -> Any:
+        return types.uint64(buffer, types.uint64, types.uint8, types.uint8), generate
+
+    return intrinsic(test)
 
 
 def _bit_counter(count: Any) -> Any:
@@ -49,9 +54,7 @@ word_at = _loader(types.uint64, _WORD)
 """(buffer, offset): the eight bytes there, the first one lowest."""
 float_at = _loader(types.float32, ir.FloatType())
 """(buffer, offset): the float32 there, aligned or not."""
-bits_equal = _comparer("==")
-"""(buffer, offset, byte): a bit for each of the next 64 bytes, set where it equals the byte."""
-bits_at_most = _comparer("<=")
-"""(buffer, offset, byte): the same, set where it does not exceed the byte."""
+between_64, between_16 = _range_test(64), _range_test(16)
+"""(buffer, offset, lowest, highest): a bit for each of the next 64 or 16 bytes, set where it is in range."""
 trailing_zeros = _bit_counter(lambda builder, word: builder.cttz(word, ir.IntType(1)(0)))
 set_bits = _bit_counter(lambda builder, word: builder.ctpop(word))

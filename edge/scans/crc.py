@@ -40,8 +40,8 @@ def read_pair(path: Path) -> EbsdMap:
         raise Unfinished(f"the {'.crc' if cpr else '.cpr'} file of the same name is missing; copy both files")
     with cpr.open("rb") as file:
         sections = _sections(file.read(_LONGEST_CPR))
-    mode = sections.get("general", {}).get("jobmode", "RegularGrid")
-    if "grid" not in mode.lower():
+    mode = sections.get("general", {}).get("jobmode", "").lower()
+    if "grid" not in mode and not "regulargrid".startswith(mode):
         raise Refusal(f"this is a list of single points (JobMode {mode[:30]}), not a map")
     job = sections.get("job", {})
     steps = (job.get(key) or job.get("griddist") for key in ("griddistx", "griddisty"))

@@ -47,9 +47,9 @@ class Grid:
     columns: int
     step_x_um: float
     step_y_um: float
-    hexagonal: bool = False
-    odd_row_columns: int = 0
-    """Points in rows 1, 3, ... of a raster."""
+    hexagonal: bool
+    odd_row_columns: int
+    """Points in rows 1, 3, ..."""
     cells: NDArray[np.int32] | None = None
     """Each point's flat index; None for a raster, whose points come row by row without gaps."""
 
@@ -86,7 +86,7 @@ def stated_raster(stated: StatedGrid, count: int) -> Grid:
     if count > stated.points:
         raise Refusal(f"there are {count:,} points for a grid of {stated.columns} x {stated.rows}")
     steps = stated.step_x_um or stated.step_y_um, stated.step_y_um or stated.step_x_um
-    return Grid(-(-count // stated.columns), stated.columns, *steps, odd_row_columns=stated.columns)
+    return Grid(-(-count // stated.columns), stated.columns, *steps, False, stated.columns)
 
 
 def find_grid(x: Coordinates, y: Coordinates, stated: StatedGrid) -> Grid:
@@ -172,7 +172,8 @@ def _scattered(x: Coordinates, y: Coordinates, stated: StatedGrid) -> Grid:
     taken[cells] = True
     if repeated := len(cells) - np.count_nonzero(taken):
         raise Refusal(f"{repeated:,} points repeat the position of another; export one slice or map per file")
-    return Grid(rows, columns, step_x or step_y, step_y or step_x, hexagonal, cells=cells)
+    short_rows = hexagonal and not taken.reshape(rows, columns)[1::2, -1].any()
+    return Grid(rows, columns, step_x or step_y, step_y or step_x, hexagonal, columns - short_rows, cells)
 
 
 def _lattice(values: Coordinates, stated: float) -> tuple[NDArray[np.int32], float]:

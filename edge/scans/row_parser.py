@@ -1,18 +1,19 @@
 """The kernel that turns rows of text into columns of numbers, for every text format.
 
 It works on tiles that fit the first-level cache, in three passes: mark where values and lines start, 64 bytes
-at a time; cut the marks into rows; convert only the wanted columns, eight digits at a time.
+at a time; cut the marks into rows; convert only the wanted columns.
 """
 
 from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+from numba import uint32 as u32
 from numba import uint64 as u64
 from numpy.typing import NDArray
 
 from edge.parallel import kernel
-from edge.scans.byte_words import bits_at_most, bits_equal, set_bits, trailing_zeros, word_at
+from edge.scans.byte_words import between_16, between_64, set_bits, trailing_zeros, word_at
 
 LONGEST_LINE = 16384
 PADDING = 128
@@ -22,7 +23,8 @@ Bytes = NDArray[np.uint8]
 _inlined: Any = numba.njit(inline="always")
 _BLANK, _HASH, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _E = b" #+,-.09e"
 _LOWER_CASE = 0x20
-_TENTHS = 10.0 ** -np.arange(9)
+_LARGEST_POWER = 99
+_POWERS_OF_TEN = 10.0 ** np.arange(-_LARGEST_POWER, _LARGEST_POWER + 1)
 
 
 class Syntax(NamedTuple):
@@ -37,17 +39,6 @@ class Syntax(NamedTuple):
 
 
 @_inlined
-def _digits(text: Bytes, at: Any) -> tuple[Any, Any]:
-    """The value and the length of a run of up to eight digits."""
-    word = word_at(text, at) ^ u64(0x3030303030303030)
-    count = trailing_zeros((word | (word + u64(0x7676767676767676))) & u64(0x8080808080808080)) >> u64(3)
-    word <<= (u64(64) - (count << u64(3))) & u64(63)
-    word = (word * u64(10 * 2**8 + 1) >> u64(8)) & u64(0x00FF00FF00FF00FF)
-    word = (word * u64(100 * 2**16 + 1) >> u64(16)) & u64(0x0000FFFF0000FFFF)
-    return np.int64(word * u64(10000 * 2**32 + 1) >> u64(32)), count
-
-
-@kernel
 def _any_number(text: Bytes, at: int, separator: int) -> tuple[float, bool]:
     """A value in any spelling, and whether it is a number at all."""
     while text[at] == _BLANK:
@@ -57,7 +48,7 @@ def _any_number(text: Bytes, at: int, separator: int) -> tuple[float, bool]:
     word = word_at(text, at) & u64(0xFFFFFF) | u64(0x202020)
     if word == 0x6E616E or word == 0x666E69 or word == 0x232E31:  # nan, inf, and Windows' 1.#IND
         return np.nan, True
-    value, digits, exponent, in_fraction = 0.0, 0, 0.0, False
+    value, digits, exponent, in_fraction = 0.0, 0, 0, False
     while True:
         byte = text[at]
         if _ZERO <= byte <= _NINE:
@@ -70,22 +61,25 @@ def _any_number(text: Bytes, at: int, separator: int) -> tuple[float, bool]:
             break
         at += 1
     if text[at] | _LOWER_CASE == _E:
-        direction = -1.0 if text[at + 1] == _MINUS else 1.0
+        direction, power = -1 if text[at + 1] == _MINUS else 1, 0
         at += 1 + (text[at + 1] == _MINUS or text[at + 1] == _PLUS)
-        power, length = _digits(text, u64(at))
+        digits *= _ZERO <= text[at] <= _NINE
+        while _ZERO <= text[at] <= _NINE:
+            power = min(power * 10 + text[at] - _ZERO, LONGEST_LINE)
+            at += 1
         exponent += direction * power
-        digits *= length > 0
-        at += np.int64(length)
-    return sign * value * 10.0**exponent, digits > 0 and (text[at] <= _BLANK or text[at] == separator)
+    value *= sign * _POWERS_OF_TEN[min(max(exponent, -_LARGEST_POWER), _LARGEST_POWER) + _LARGEST_POWER]
+    return value, digits > 0 and (text[at] <= _BLANK or text[at] == separator)
 
 
 @_inlined
 def _mark(text: Bytes, start: int, stop: int, syntax: Syntax, marks: Any) -> Any:
     """List where each value starts and each line ends, and count them."""
+    newline, separator, last_blank = syntax[:3]
     count, after_blank = u64(0), u64(1)
     for base in range(start, stop, 64):
-        blank = bits_at_most(text, base, syntax.last_blank) | bits_equal(text, base, syntax.separator)
-        bits = ~blank & (blank << u64(1) | after_blank) | bits_equal(text, base, syntax.newline)
+        blank = between_64(text, base, 0, last_blank) | between_64(text, base, separator, separator)
+        bits = ~blank & (blank << u64(1) | after_blank) | between_64(text, base, newline, newline)
         after_blank = blank >> u64(63)
         if stop - base < 64:
             bits &= (u64(1) << u64(stop - base)) - u64(1)
@@ -101,32 +95,57 @@ def _mark(text: Bytes, start: int, stop: int, syntax: Syntax, marks: Any) -> Any
 
 
 @_inlined
-def _convert(text: Bytes, marks: Any, rows: Any, column: Any, separator: int, out: Any) -> int:
-    """Convert one column. Returns where a value that is no number starts, or -1."""
-    comma = _POINT if separator == _COMMA else _COMMA
+def _join_digits(quads: Any) -> None:
+    """Turn each four characters into their number, in place."""
+    for i in range(len(quads)):
+        pairs = u32((quads[i] & u32(0x0F0F0F0F)) * u32(10 * 2**8 + 1)) >> u32(8) & u32(0x00FF00FF)
+        quads[i] = u32(pairs * u32(100 * 2**16 + 1)) >> u32(16)
+
+
+@_inlined
+def _join_quads(word: Any) -> Any:
+    return np.int32((word & u64(0xFFFF)) * u64(10000) + (word >> u64(32)))
+
+
+@_inlined
+def _convert(text: Bytes, marks: Any, rows: Any, separator: int, words: Any, unusual: Any, out: Any) -> int:
+    """Convert the values at marks[rows]. Returns where one that is no number starts, or -1.
+
+    A plain decimal is copied as two words, eight digits either side of its point. Those all convert alike, so the
+    compiler does several at once.
+    """
+    wholes, fractions = words[: len(rows)], words[len(rows) : 2 * len(rows)]
+    comma, left = _POINT if separator == _COMMA else _COMMA, u64(0)
     for row in range(len(rows)):
-        start = u64(marks[u64(rows[row]) + column])
-        whole, length = _digits(text, start)
-        value, end = float(whole), start + length
-        if text[end] == _POINT or text[end] == comma:
-            fraction, decimals = _digits(text, end + u64(1))
-            value += fraction * _TENTHS[decimals]
-            end += decimals + u64(1)
-            length = min(length, decimals)
-        if length == 0 or (text[end] > _BLANK and text[end] != separator):
-            value, is_number = _any_number(text, np.int64(start), separator)
-            if not is_number:
-                return np.int64(start)  # type: ignore[return-value]
-        out[row] = value
+        start = u64(marks[rows[row]])
+        others = ~between_16(text, start, _ZERO, _NINE)
+        whole = end = trailing_zeros(others)
+        fraction, fits = u64(0), whole - u64(1) < u64(8)
+        if text[start + whole] == _POINT or text[start + whole] == comma:
+            end = trailing_zeros(others & (others - u64(1)))
+            bits = (end - whole - u64(1)) << u64(3)
+            fraction = word_at(text, start + whole + u64(1)) & ((u64(1) << (bits & u64(63))) - u64(1))
+            fits &= bits < u64(64)
+        wholes[row], fractions[row] = word_at(text, start) << (-(whole << u64(3)) & u64(63)), fraction
+        if not fits or (text[start + end] > _BLANK and text[start + end] != separator):
+            unusual[left] = row
+            left += u64(1)
+    _join_digits(words[: 2 * len(rows)].view(np.uint32))
+    for row in range(len(rows)):
+        out[row] = _join_quads(wholes[row]) + _join_quads(fractions[row]) * 1e-8
+    for row in unusual[:left]:
+        out[row], is_number = _any_number(text, np.int64(marks[rows[row]]), separator)
+        if not is_number:
+            return int(marks[rows[row]])
     return -1
 
 
 @_inlined
-def _locate_names(text: Bytes, marks: Any, rows: Any, column: Any, out: Any) -> None:
+def _locate_names(text: Bytes, marks: Any, rows: Any, out: Any) -> None:
     """Give the offset of each name. Rows whose text is the same up to the next value share the first one's."""
     known, known_length = 0, -1
     for row in range(len(rows)):
-        mark = u64(rows[row]) + column
+        mark = u64(rows[row])
         start, same = np.int64(marks[mark]), 0
         length = np.int64(marks[mark + u64(1)]) - start
         while length == known_length and same < length and text[start + same] == text[known + same]:
@@ -147,7 +166,8 @@ def parse_rows(
     """
     newline, width, ends_in_name = syntax.newline, syntax.width, syntax.name_column == syntax.width - 1
     marks = np.empty(LONGEST_LINE + PADDING, np.uint32)
-    rows = np.empty(LONGEST_LINE, np.uint32)
+    rows, unusual = np.empty(LONGEST_LINE // 2, np.uint32), np.empty(LONGEST_LINE // 2, np.uint32)
+    words = np.empty(LONGEST_LINE, np.uint64)
     done = 0
     while start < stop:
         tile_end = min(start + LONGEST_LINE, stop)
@@ -171,9 +191,10 @@ def parse_rows(
             first = last + u64(1)
         for k in range(len(wanted)):
             if 0 <= wanted[k] == syntax.name_column:
-                _locate_names(text, marks, rows[:found], u64(wanted[k]), out[k, done:])
+                _locate_names(text, marks[wanted[k] :], rows[:found], out[k, done:])
             elif wanted[k] >= 0:
-                fault = _convert(text, marks, rows[:found], u64(wanted[k]), syntax.separator, out[k, done:])
+                column = marks[wanted[k] :]
+                fault = _convert(text, column, rows[:found], syntax.separator, words, unusual, out[k, done:])
                 if fault >= 0:
                     return done, fault
         done += found

@@ -1,5 +1,7 @@
 """Opens an HDF5 file and tells whose layout it has."""
 
+import fcntl
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
@@ -22,12 +24,22 @@ _DAMAGE = (OSError, RuntimeError, KeyError, ValueError, OverflowError, TypeError
 def read_hdf5(path: Path, start: bytes) -> EbsdMap:
     if _SIGNATURE not in start and not _SIGNATURE.startswith(start.rstrip(b"\0")):
         raise Refusal("this is not an HDF5 file")
+    _check_closed(path)
     try:
         # Without a lock, so that reading never makes the microscope's own write fail.
         with h5py.File(path, "r", locking=False) as file:
             return _read_scan(file)
     except _DAMAGE as error:
         raise Unfinished(f"the HDF5 file is cut short, damaged or still being written ({error})") from error
+
+
+def _check_closed(path: Path) -> None:
+    """The HDF5 library locks a file while it has it open for writing. Some shares cannot lock at all."""
+    with path.open("rb") as file, suppress(OSError):
+        try:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise Unfinished("another program still has the file open for writing") from None
 
 
 def _read_scan(file: h5py.File) -> EbsdMap:

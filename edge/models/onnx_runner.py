@@ -28,8 +28,8 @@ class OnnxRunner:
 
 
 def relative_gap(output: NDArray[np.float32], expected: NDArray[np.float32]) -> float:
-    """The largest difference, over the largest expected value or 1. Infinite for a wrong shape or a NaN."""
+    """The largest difference, over its column's largest value or 1. Infinite for a wrong shape or NaN."""
     if output.shape != expected.shape:
         return np.inf
-    gap = np.abs(output - expected).max() / max(1.0, np.abs(expected).max())
+    gap = (np.abs(output - expected) / np.abs(expected).max(axis=0).clip(min=1)).max()
     return float(gap) if np.isfinite(gap) else np.inf

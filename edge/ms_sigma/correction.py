@@ -70,10 +70,9 @@ def why_out_of_range(composition: Composition) -> str | None:
     for element, wt in composition.items():
         if wt > (most := MOST_WT.get(element, _MOST_UNFITTED_WT)):
             return f"The austenite has {wt:.3g} % {element}, and the model is trusted only up to {most:g} %."
-    if (
-        0 < composition.get("C", 0) <= 0.015
-        and 0 < composition.get("Mn", 0)
-        and sum(composition.values()) < 0.15
-    ):
+    wt_of = composition.get
+    if wt_of("Cr", 0) > 8 and wt_of("Ni", 0) > 3.5:
+        return "The model was fitted to no stainless steel with over 3.5 % Ni."
+    if 0 < wt_of("C", 0) <= 0.015 and wt_of("Mn") and sum(composition.values()) < 0.15:
         return "The composition is nearly pure iron. If these are mass fractions, give them in wt%."
     return None

@@ -37,6 +37,8 @@ def segment(micrograph: Micrograph, um_per_px: float | None = None) -> SecondPha
     if micrograph.unusable_reason:
         return None
     levels = _without_shading(_denoised(micrograph.pixels))
+    if _sample(levels).std() < 0.5:
+        return None
     threshold, explained = _threshold(_sample(levels))
     bright = np.asarray(Image.fromarray(levels > threshold).convert("L").filter(ImageFilter.BoxBlur(1))) > 127
     # Nital leaves austenite, martensite and carbide standing, and so bright. Dark wins only as clear islands.
@@ -110,7 +112,11 @@ def _without_shading(levels: NDArray[np.float32]) -> NDArray[np.float32]:
 def _threshold(levels: NDArray[np.floating]) -> tuple[float, float]:
     """Otsu's threshold, and the share of the variance that it explains."""
     low, high = np.quantile(levels, [_LEAST_AREA / 2, 1 - _LEAST_AREA / 2])
-    counts, edges = np.histogram(np.clip(levels, low, high), 256, (low - 0.5, high + 0.5))
+    span = (
+        low - 0.5,
+        max(high + 0.5, low + 100),
+    )  # finer bins would show the gaps between grey levels as valleys
+    counts, edges = np.histogram(np.clip(levels, low, high), 256, span)
     shares, centres = counts / counts.sum(), (edges[1:] + edges[:-1]) / 2
     mean = shares @ centres
     below = np.cumsum(shares)[:-1].clip(1e-9, 1 - 1e-9)

@@ -56,12 +56,23 @@ def _worksheets(content: bytes) -> list[Table]:
         _check_extent(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        grids = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+        merges = b"opendocument" not in content[:100]  # the reader does not know those of .ods
+        grids = [_grid(book.get_sheet_by_name(name, load_merged_cells=merges), merges) for name in names]
     except (Refusal, KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the Rust reader is no Exception
         raise Refusal(f"it is damaged, or still being saved ({error})") from error
     return [([_cell(value) for value in values] for values in grid) for grid in grids]
+
+
+def _grid(sheet: Any, merges: bool) -> list[list[Any]]:
+    """A number merged over several rows, as a heat's composition often is, belongs to each."""
+    grid = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for cells in grid[top + 1 : bottom + 1]:
+            if left < len(cells) and re.match(r"-?\d", str(grid[top][left])):
+                cells[left] = grid[top][left]
+    return grid
 
 
 def _check_extent(content: bytes) -> None:

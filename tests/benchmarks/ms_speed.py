@@ -1,0 +1,85 @@
+"""Wall times of the Ms^σ path, on simulated pictures and sheets."""
+
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from edge.ms_sigma.cnn import DualModeCnn
+from edge.ms_sigma.second_phase import segment
+from edge.samples.sheet_row import SampleRow
+from edge.scans.sem.read import read_micrograph
+from edge.store.store import Store
+from tests.support.micrographs import lab
+from tests.support.stores import add_scan, add_sheet
+
+
+def command_s(program, *arguments):
+    started_s = time.perf_counter()
+    subprocess.run(
+        [Path(sys.executable).with_name(program), *arguments], check=True, stdout=subprocess.DEVNULL
+    )
+    return time.perf_counter() - started_s
+
+
+def write_table(path, header, low, high, count):
+    values = np.random.default_rng(0).uniform(low, high, (count, len(low)))
+    np.savetxt(path, values, "%.2f", ",", header=header, comments="")
+    return path
+
+
+def rows(specimens=38, pictures=4):
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        header = "sample,C,Mn,Si,anneal_c,anneal_min,stress_mpa"
+        for count, target in ((1, ""), (10_000, "about 1 s")):
+            sheet = write_table(
+                folder / "s.csv", header, [0, 0.1, 3, 0, 650, 1, -99], [1e6, 0.3, 8, 2, 800, 60, 99], count
+            )
+            yield (
+                f"ms --json on {count:,} rows",
+                f"{command_s('phasewatch', 'ms', sheet, '--json'):.2f} s",
+                target,
+            )
+
+        table = write_table(folder / "t.csv", "C,Mn,Ms_K", [0, 0, 500], [1, 2, 700], 1500)
+        seconds = command_s(
+            "phasewatch-train", "ms-correction", table, "--out", folder / "fit.npz", "--credit", ""
+        )
+        yield "ms-correction on 1,500 rows, with cross-validation", f"{seconds:.0f} s", ""
+
+        store, measured = Store(folder / "store"), lab(specimens, pictures=pictures, shape=(768, 1024))
+        add_sheet(
+            store,
+            [
+                SampleRow(sample=one.name, specimen=one.specimen, ms_sigma_measured_c=one.ms_sigma_c)
+                for one in measured
+            ],
+        )
+        for one in measured:
+            for number, picture in enumerate(one.pictures):
+                add_scan(store, picture.load(), f"{one.name}/{number}.tif")
+        seconds = command_s("phasewatch-train", "ms-sigma", "--store", store.folder)
+        yield f"ms-sigma on {specimens} specimens of {pictures} images", f"{seconds:.0f} s", "minutes"
+
+        cnn, path = DualModeCnn(store.models.current("ms_sigma")), folder / "a.tif"
+        Image.fromarray(measured[0].pictures[0].load().pixels).save(path)
+
+        def analyse(with_cnn):
+            micrograph = read_micrograph(path)
+            assert segment(micrograph)
+            assert not with_cnn or cnn.read(micrograph, measured[0].specimen).tiles_c
+
+        for with_cnn, what in ((False, "read and segmented"), (True, "read, segmented and through the CNN")):
+            seconds = min(timeit.repeat(lambda: analyse(with_cnn), number=1, repeat=7))  # noqa: B023
+            yield f"1024 x 768 image, {what}", f"{seconds:.3f} s", "under 0.3 s"
+
+
+if __name__ == "__main__":
+    for row in rows(*map(int, sys.argv[1:])):
+        print(*row, sep=" | ", flush=True)

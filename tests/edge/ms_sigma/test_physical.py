@@ -1,0 +1,150 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.ms_sigma.partitioning import a3_c, equilibrium_fraction, lever_rule
+from edge.ms_sigma.physical import physical_estimate, physical_estimates
+from edge.ms_sigma.specimen import Specimen
+from edge.ms_sigma.thermodynamics import closed_form_ms_c, stress_rise_k
+
+STEEL = {"C": 0.2, "Mn": 5, "Si": 1.6}
+
+
+def estimate(composition=STEEL, **given):
+    return physical_estimate(Specimen(composition=composition, **given))
+
+
+def width_k(result):
+    return result.interval_c[1] - result.interval_c[0]
+
+
+def test_worked_closed_form():
+    ms_c = closed_form_ms_c(STEEL, 20)
+    assert ms_c == pytest.approx(279.1, abs=0.05)
+    assert ms_c + stress_rise_k(-101.86) == pytest.approx(287.2, abs=0.05)
+    assert ms_c + stress_rise_k(101.86) == pytest.approx(291.2, abs=0.05)
+    assert a3_c(STEEL) == pytest.approx(742.7, abs=0.05)
+
+
+def test_stress_slopes_are_near_those_of_patel_and_cohen():
+    assert (stress_rise_k(1), stress_rise_k(-1)) == pytest.approx((0.145, 0.094), rel=0.25)
+
+
+@pytest.mark.parametrize(
+    ("anneal_c", "typed", "fraction", "austenite", "ms_c"),
+    [
+        (800, None, 1, (0.2, 5, 1.6), (211.8, 182.4)),
+        (735, None, 0.923, (0.216, 5.235, 1.583), (198.5, 169.1)),
+        (700, None, 0.660, (0.301, 6.406, 1.531), (132.0, 102.7)),
+        (675, None, 0.530, (0.374, 7.361, 1.507), (77.7, 48.3)),
+        (650, None, 0.432, (0.457, 8.445, 1.485), (16.3, -13.0)),
+        (650, 35, 0.35, (0.564, 9.527, 1.423), (-52.0, -81.4)),
+    ],
+)
+def test_worked_partitioning(anneal_c, typed, fraction, austenite, ms_c):
+    for grain_um, expected_c in zip((1, 0.5), ms_c, strict=True):
+        result = estimate(
+            anneal_c=anneal_c, austenite_percent=typed, grain_um=grain_um, load_n=2000, diameter_mm=5
+        )
+        assert result.austenite_percent == pytest.approx(100 * fraction, abs=0.11)
+        assert list(result.austenite_composition.values()) == pytest.approx(austenite, abs=0.002)
+        assert result.ms_c - result.correction_k == pytest.approx(expected_c, abs=0.2)
+        assert abs(result.correction_k) < 6
+        assert result.ms_sigma_c - result.ms_c == pytest.approx(8.1, abs=0.11)
+
+
+def test_interval_reaches_the_case_in_which_only_carbon_moves():
+    only_carbon = STEEL | {"C": lever_rule(STEEL, equilibrium_fraction(STEEL, 650), 650)["C"]}
+    assert [closed_form_ms_c(only_carbon, size) for size in (1, 0.5)] == pytest.approx([115.6, 86.2], abs=0.1)
+    result = estimate(anneal_c=650, grain_um=1)
+    assert result.interval_c[1] > 115.6
+    assert width_k(result) > 2 * width_k(estimate(anneal_c=900, grain_um=20))
+
+
+def test_ms_rises_with_the_anneal_and_never_jumps():
+    results = physical_estimates(
+        [Specimen(composition=STEEL, anneal_c=anneal_c) for anneal_c in range(640, 900)]
+    )
+    assert all(-0.5 <= after.ms_c - before.ms_c < 4.5 for before, after in pairwise(results))
+    assert (results[0].grain_um, results[-1].grain_um) == (0.5, 20)
+
+
+def test_correction_does_not_jitter_with_the_last_digit():
+    steel = {"C": 0.4, "Mn": 0.8, "Si": 0.25, "Cr": 1.0}
+    for element in ("C", "Mn", "Cu", "N"):
+        sweep = [estimate(steel | {element: steel.get(element, 0) + 0.001 * step}).ms_c for step in range(30)]
+        assert np.abs(np.diff(sweep)).max() < 2
+
+
+def test_stress_sources_in_order():
+    assert (estimate().ms_sigma_c, estimate().stress) == (None, None)
+    assert estimate(yield_mpa=600).stress == "600 MPa tension (yield)"
+    assert estimate(yield_mpa=600, load_n=1000, diameter_mm=5).stress == "51 MPa compression"
+    assert estimate(stress_mpa=80, load_n=1000, diameter_mm=5).stress == "80 MPa tension"
+    assert estimate(stress_mpa=0).ms_sigma_c == estimate().ms_c
+    assert any("diameter_mm" in warning for warning in estimate(load_n=1000).warnings)
+    assert any("yield" in warning for warning in estimate(stress_mpa=-900).warnings)
+
+
+def test_typed_austenite_wins_and_its_gaps_come_from_the_anneal():
+    typed = estimate(STEEL | {"Al": 2}, anneal_c=700, austenite_composition={"C": 0.4, "Mn": 7})
+    assert (typed.austenite_source, typed.grain_um) == ("typed in", 0.5)
+    assert typed.austenite_composition == {"C": 0.4, "Mn": 7, "Si": 1.6, "Al": 2}
+    carbon_only = estimate(anneal_c=700, austenite_composition={"C": 0.4})
+    assert carbon_only.austenite_composition["Mn"] == pytest.approx(6.406, abs=0.002)
+
+
+def test_a_small_size_only_widens_the_interval():
+    assert width_k(estimate(grain_um=0.1)) > 1.5 * width_k(estimate(grain_um=10))
+
+
+@pytest.mark.parametrize(
+    ("composition", "given", "cause"),
+    [
+        ({"Mn": 5}, {}, "carbon"),
+        (STEEL | {"Al": 2}, {"anneal_c": 750}, "Al is 2"),
+        (STEEL, {"anneal_c": 550}, "below 600"),
+        (STEEL, {"anneal_c": 650, "austenite_percent": 10}, "partitioning"),
+        ({"C": 0.6, "Mn": 22}, {}, "22 % Mn"),
+        ({"C": 0.05, "Cr": 18, "Ni": 8}, {}, "stainless"),
+        ({"C": 1, "Ni": 30, "Co": 15, "W": 15, "Ti": 2}, {}, "too far"),
+        ({"C": 0.002, "Mn": 0.05, "Si": 0.016}, {}, "mass fractions"),
+        ({"C": 0.9, "Mn": 12}, {"grain_um": 0.2}, "too stable"),
+        ({}, {"fault": "Row 2 is bad."}, "Row 2"),
+    ],
+)
+def test_declines(composition, given, cause):
+    result = estimate(composition, stress_mpa=100, **given)
+    assert (result.method, result.ms_c, result.ms_sigma_c, result.interval_c) == ("none", None, None, None)
+    assert cause in result.warnings[0]
+
+
+ALLOYS = st.fixed_dictionaries(
+    {"C": st.floats(0, 0.5)}, optional={"Mn": st.floats(0, 11), "Si": st.floats(0, 2)}
+)
+
+
+@given(
+    st.lists(
+        st.builds(
+            Specimen,
+            composition=ALLOYS,
+            austenite_composition=ALLOYS | st.sampled_from([{}, {}, {"Mn": 8}]),
+            anneal_c=st.none() | st.floats(500, 1000),
+            austenite_percent=st.none() | st.floats(1, 100),
+            stress_mpa=st.none() | st.floats(-900, 900),
+        ),
+        min_size=10,
+    )
+)
+def test_any_row_is_declined_or_lies_within_its_interval(specimens):
+    for result in physical_estimates(specimens):
+        if result.method == "none":
+            assert result.warnings
+        else:
+            centre_c = result.ms_c if result.ms_sigma_c is None else result.ms_sigma_c
+            assert result.interval_c[0] < centre_c < result.interval_c[1]
+            assert centre_c >= result.ms_c

@@ -1,0 +1,49 @@
+import pytest
+
+from edge.ms_sigma.physical import physical_estimate
+from edge.ms_sigma.reading import ImageReading
+from edge.ms_sigma.running import running_estimate
+from edge.ms_sigma.specimen import Specimen
+
+SPECIMEN = Specimen(composition={"C": 0.2, "Mn": 5}, anneal_c=900, stress_mpa=-100)
+
+
+def reading(*tiles_c, specimen=SPECIMEN, declined=None):
+    return ImageReading(
+        model="m", specimen=specimen, tiles_c=tiles_c, error95_k=10, image_scatter_k=5, declined=declined
+    )
+
+
+def test_without_a_cnn_images_are_counted_and_move_nothing():
+    result = running_estimate(SPECIMEN, images=3, measured_specimens=2)
+    assert result.ms_sigma_c == physical_estimate(SPECIMEN).ms_sigma_c
+    assert "3 images are stored but not used" in result.warnings[-1]
+    assert "measured Ms^σ: 2" in result.warnings[-1]
+    assert running_estimate(None).headline == "no estimate"
+
+
+def test_each_image_counts_once_whatever_its_tiles():
+    result = running_estimate(SPECIMEN, [reading(278, 282), reading(290, 290, 290, 290)], images=2)
+    assert (result.method, result.ms_sigma_c, result.images_used) == ("cnn", 285, 2)
+    assert (result.tile_spread_k, result.image_spread_k) == (1.4, 7.1)
+    assert result.headline == "Ms^σ 285 °C (271 to 299) at 100 MPa compression"
+    assert result.warnings == ()
+
+
+def test_more_images_narrow_the_interval_down_to_the_models_error():
+    one, many = (running_estimate(SPECIMEN, [reading(280)] * count).interval_c[1] for count in (1, 400))
+    assert (one, many) == pytest.approx((294.1, 290), abs=0.1)
+
+
+def test_stale_and_declined_readings_move_nothing():
+    readings = [reading(100, specimen=Specimen(stress_mpa=5)), reading(declined="Mn is odd.")]
+    result = running_estimate(SPECIMEN, readings, images=2)
+    assert result.method == "physical"
+    assert result.warnings == (
+        "1 image is stored but not used: Mn is odd.",
+        "1 image is waiting for the CNN.",
+    )
+
+
+def test_disagreement_with_physics_is_said():
+    assert "disagrees" in running_estimate(SPECIMEN, [reading(100)]).warnings[0]

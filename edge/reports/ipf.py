@@ -17,7 +17,7 @@ def surface_normals(euler_rad: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 def direction_colours(directions: NDArray[np.floating], laue: Laue) -> Rgb:
-    """Cubic: red 001, green 101, blue 111. Otherwise red along z, green along x, blue along the next mirror."""
+    """Cubic: red 001, green 101, blue 111. Otherwise red along z, green along x, blue at the next mirror."""
     if laue in _AXIS_ORDER:
         x, y, z = np.moveaxis(directions, -1, 0)
         sector = np.pi / _AXIS_ORDER[laue]

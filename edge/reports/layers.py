@@ -30,6 +30,11 @@ class Scale:
     high: float
     unit: str = ""
 
+    @property
+    def ends(self) -> list[str]:
+        """To three digits, with the unit."""
+        return [f"{float(f'{end:.3g}'):g}{self.unit}" for end in (self.low, self.high)]
+
 
 class MapPainter:
     def __init__(self, measurement: Measurement, labelling: Labelling) -> None:
@@ -72,6 +77,10 @@ class MapPainter:
         if layer == "KAM":
             return Scale(HEAT_RAMP, 0, min(3.0, self.measurement.settings.grain_angle_deg), "°")
         return self._quality_scale if layer == "quality" else None
+
+    def prepare(self) -> None:
+        """Work out now what would otherwise slow the first painting of a layer."""
+        _ = self.kam_deg, self._quality_scale
 
     @cached_property
     def kam_deg(self) -> NDArray[np.float32]:

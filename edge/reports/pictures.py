@@ -6,14 +6,16 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 from edge.constituents.labelling import percent_by_constituent
+from edge.ms_sigma.second_phase import SecondPhase, overlay
 from edge.reports.colours import CONSTITUENT_COLOURS, along_ramp
 from edge.reports.grid import round_length
 from edge.reports.ipf import cubic_key
 from edge.reports.layers import Layer, MapPainter, Scale
+from edge.reports.wording import second_phase_text
+from edge.scans.micrograph import Micrograph
 
 INK, PAPER = "#1c2330", "#ffffff"
 SIZE_PX = 1200
@@ -46,14 +48,14 @@ def map_picture(painter: MapPainter, layer: Layer, size_px: int | None = None) -
     return plate.finish()
 
 
-def micrograph_picture(
-    pixels: NDArray[np.uint8], um_per_px: float | None, caption: str, size_px: int | None = None
+def second_phase_picture(
+    micrograph: Micrograph, found: SecondPhase, um_per_px: float | None, size_px: int | None = None
 ) -> Image.Image:
-    picture = Image.fromarray(pixels).convert("RGBA")
+    picture = Image.fromarray(overlay(micrograph, found.mask)).convert("RGBA")
     if size_px:
         picture.thumbnail((size_px, size_px))
-    plate = _Plate(picture, um_per_px and um_per_px * pixels.shape[1] / picture.width)
-    plate.words(caption)
+    plate = _Plate(picture, um_per_px and um_per_px * micrograph.pixels.shape[1] / picture.width)
+    plate.words(second_phase_text(found.figures))
     return plate.finish()
 
 
@@ -90,10 +92,7 @@ class _Plate:
 
     def ramp(self, title: str, scale: Scale) -> None:
         bar = along_ramp(scale.ramp, np.tile(np.linspace(0, 1, 8 * self.em), (self.em, 1)))
-        ends = [
-            np.format_float_positional(end, 3, fractional=False, trim="-") for end in (scale.low, scale.high)
-        ]
-        text = f"{title}, {ends[0]} to {ends[1]}{scale.unit}"
+        text = f"{title}, {' to '.join(scale.ends)}"
         self._item(8 * self.em, self.em, lambda box: self.sheet.paste(Image.fromarray(bar), box[:2]), text)
 
     def orientation_key(self, cubic: set[bool]) -> None:

@@ -60,7 +60,7 @@ def _check(
     unresolved = 0.0 if name == "unresolved" else pooled.estimates["unresolved"].mean
 
     def possible(sampling: float) -> tuple[float, float]:
-        # The allowances are added, not combined in squares: a labeler's error is a bias that all fields share.
+        # Added, not combined in squares: a labeler's error is a bias that all fields share.
         margin = sampling + labelling
         return max(0.0, estimate.mean - margin), min(100.0, estimate.mean + margin + unresolved)
 

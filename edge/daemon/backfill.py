@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from itertools import islice
@@ -54,7 +55,7 @@ def dask_client(scheduler: str | None, workers: int, config: Config) -> Iterator
             )
             stack.enter_context(cluster)
         try:
-            client = Client(scheduler or cluster, timeout=CONNECT_S, set_as_default=False)
+            client = Client(scheduler or cluster, timeout=CONNECT_S)
         except (OSError, ValueError) as error:
             raise Refusal(f"There is no Dask scheduler at {scheduler}: {error}") from error
         yield stack.enter_context(client)
@@ -83,8 +84,7 @@ class Backfill:
     def run(self, client: Client, progress: Progress) -> None:
         total = self.left()
         bundle = self._analyst.labeler().bundle
-        files = tuple((file.name, file.read_bytes()) for file in sorted(bundle.folder.iterdir()))
-        model = client.submit(tuple, files)  # sent once, and sent again if its worker is lost
+        model = tuple((file.name, file.read_bytes()) for file in sorted(bundle.folder.iterdir()))
         settings = self._analyst.upkeep.reader.journal().configuration.settings
         while left := self.left():
             progress(total - left, total)
@@ -113,6 +113,8 @@ class Backfill:
                 finding: Finding = future.result()
             except KilledWorker:
                 finding = jobs.Declined("each worker that tried it was lost, perhaps for lack of memory")
+            except CancelledError as error:
+                raise Refusal("The Dask scheduler was lost. Run backfill again to go on.") from error
             if isinstance(finding, MapResult | PictureResult):
                 finding = self._analyst.intake.commit(finding)
                 self.counts["stored"] += 1

@@ -24,6 +24,7 @@ from edge.store.text import plain_text
 
 LARGEST_HASHED_HDF5_BYTES = 256 << 20
 """Beyond this it is mostly patterns, and may run to hundreds of gigabytes."""
+ZERO_TAIL_BYTES = 512
 
 log = logging.getLogger(__name__)
 
@@ -77,13 +78,13 @@ def _examine(job: ReadScan, labeler: Labeler, settings: Settings) -> Finding:
 
 
 def _may_grow(scan: EbsdMap | Micrograph, path: Path) -> str | None:
-    if isinstance(scan, Micrograph):
-        with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - 1024))
-            return None if any(file.read()) else "it ends in zeros, so it may still be being copied"
-    if scan.partial:
+    if isinstance(scan, EbsdMap) and scan.partial:
         return "it is still being written"
-    return "it states no size, so it may still grow" if scan.stated_points is None else None
+    if isinstance(scan, EbsdMap) and scan.stated_points is None:
+        return "it states no size, so it may still grow"
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - ZERO_TAIL_BYTES))
+        return None if any(file.read()) else "it ends in zeros, so it may still be being copied"
 
 
 def _source(export: Export) -> Source | Changed:

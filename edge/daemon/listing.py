@@ -78,10 +78,13 @@ class Listing:
         return is_scan(path) or is_sheet(path)
 
     def _relatives(self, touched: set[str]) -> set[str]:
-        """Files that a touched one may be the other half or the sidecar of."""
+        """Files that a touched one may be the other half or the sidecar of, and sheets that it may rival."""
         stems = {_stem(name) for name in touched if name.lower().endswith(COMPANION_SUFFIXES)}
         stems |= {stem.rpartition("-")[0] for stem in stems}  # Tescan describes a.tif in a-tif.hdr
-        return {name for name in self._stamps if _stem(name) in stems} if stems else set()
+        sheets = SHEET_NAMES if any(name.lower().endswith(SHEET_NAMES) for name in touched) else ()
+        if not stems and not sheets:
+            return set()
+        return {name for name in self._stamps if _stem(name) in stems or name.lower().endswith(sheets)}
 
     def _walk(self, problems: list[str]) -> dict[str, int]:
         stamps: dict[str, int] = {}

@@ -73,7 +73,8 @@ class Queue:
             self._ledger.forget(self._ledger.refused_below(str(changes.folder)) - present)
         earlier = self._pending if changes.whole else {}
         self._pending = {} if changes.whole else self._pending
-        for export in sorted(changes.changed[::-1], key=lambda export: self._is_sheet(export.path)):
+        sheets_first = sorted(changes.changed, key=lambda export: not self._is_sheet(export.path))
+        for export in reversed(sheets_first):
             self._add(export, age_s=max(0.0, time.time() - export.changed_at) if changes.whole else 0.0)
         self._pending |= {path: each for path, each in earlier.items() if path not in self._pending}
 

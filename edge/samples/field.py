@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import fsum
-from typing import Literal
+from typing import Any, Literal
 
 from edge.constituents.names import CONSTITUENTS
 from edge.refusal import Refusal
@@ -55,7 +55,19 @@ def best_version(versions: Versions[MapRecord], among: Sequence[MapRecord]) -> M
         return among[0]
     corrected_ids = {correction.measurement for correction in versions.standing(Correct)}
     corrected = {record.export for record in versions.records if record.id in corrected_ids}
-    return max(among, key=lambda each: (not each.partial, each.export in corrected, each.rank, each.export))
+    in_place = {record.source.place: record.export for record in versions.records}.values()
+
+    def merit(record: MapRecord) -> tuple[Any, ...]:
+        # Equal ranks mean equal points. The rest picks the file whose hash is shown: the last saved.
+        return (
+            not record.partial,
+            record.export in corrected,
+            record.rank,
+            record.export in in_place,
+            record.export,
+        )
+
+    return max(among, key=merit)
 
 
 def field_of(

@@ -89,7 +89,7 @@ def load_measurement(store: Store, measurement_id: str) -> Measurement:
     folder = store.folder / "measurements" / measurement_id
     record = read_attribute(folder, "record", MapRecord)
     header = read_attribute(folder, "scan", dict[str, Any])
-    header["phases"] = msgspec.convert(header["phases"], tuple[Phase, ...])
+    header["phases"] = load_phases(store, measurement_id)
     header["warnings"] = tuple(header["warnings"])
     arrays = read_arrays(folder)
     return Measurement(
@@ -110,6 +110,11 @@ def load_grain_table(
     folder = store.folder / "measurements" / measurement_id
     phase, points, features = read_arrays(folder, "grain_phase", "grain_points", "features").values()
     return phase, points, features
+
+
+def load_phases(store: Store, measurement_id: str) -> tuple[Phase, ...]:
+    header = read_attribute(store.folder / "measurements" / measurement_id, "scan", dict[str, Any])
+    return msgspec.convert(header["phases"], tuple[Phase, ...])
 
 
 def load_grain_map(store: Store, measurement_id: str) -> NDArray[np.int32]:

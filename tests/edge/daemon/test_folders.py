@@ -1,0 +1,212 @@
+"""What else lies in a watched folder, and what happens to the folder itself."""
+
+import errno
+import os
+import shutil
+
+import numpy as np
+import pytest
+import tifffile
+from scipy.ndimage import gaussian_filter
+
+from edge.daemon import examining, jobs
+from edge.daemon.listing import Listing
+from edge.daemon.queue import CRASHES_TO_REFUSE
+from edge.store import disk
+from tests.support.daemons import Stepper, counts, export, totals
+
+
+def picture(path, seed=0):
+    noise = gaussian_filter(np.random.default_rng(seed).standard_normal((300, 400)), 2)
+    path.parent.mkdir(exist_ok=True)
+    tifffile.imwrite(path, np.clip(128 + 300 * noise, 1, 255).astype(np.uint8))
+    return path
+
+
+def test_unrelated_files_are_neither_refused_nor_read_again(daemon):
+    for name in (
+        "notes.txt",
+        "report.docx",
+        "Thumbs.db",
+        "~$map.ctf",
+        "._map.ctf",
+        "results.csv",
+        "empty.txt",
+    ):
+        (daemon.folder / name).write_bytes(b"" if "empty" in name else b"etched for 10 s\n")
+    export(daemon.folder / "$RECYCLE.BIN/old.ctf")
+    os.mkfifo(daemon.folder / "pipe.ctf")
+    (daemon.folder / "loop").symlink_to(daemon.folder)
+    (daemon.folder / "broken.ctf").symlink_to("nowhere")
+    daemon.pause()
+    assert (daemon.lab.samples, daemon.lab.refused) == ({}, [])
+    daemon.restart()
+    daemon.pause()
+    assert daemon.read == []
+
+
+def test_a_bad_file_is_refused_with_its_reason_until_it_is_mended_or_removed(daemon):
+    for name in ("garbage.ctf", "garbage.ang"):
+        (daemon.folder / name).write_bytes(np.random.default_rng(0).bytes(5000))
+    export(daemon.folder / "z/good.ctf")
+    daemon.step()
+    assert counts(daemon.store) == {"z": 1}
+    assert all("header" in refused.reason for refused in daemon.lab.refused)
+    export(daemon.folder / "garbage.ctf", seed=1)
+    daemon.step()
+    assert [refused.file for refused in daemon.lab.refused] == ["garbage.ang"]
+    (daemon.folder / "garbage.ang").unlink()
+    daemon.restart()
+    assert daemon.lab.refused == []
+
+
+@pytest.mark.parametrize("name", ["a b [1]", "試料-Ω", "<script>", "two\nlines", os.fsdecode(b"pr\xf6be")])
+def test_any_name_serves(daemon, name):
+    export(daemon.folder / name / f"{name}.ctf")
+    (daemon.folder / name / f"{name}.ang").write_text("junk")
+    daemon.step()
+    shown = name.replace("\udcf6", "\\xf6")
+    assert counts(daemon.store) == {shown: 1}
+    assert [refused.file for refused in daemon.lab.refused] == [f"{shown}/{shown}.ang"]
+
+
+def test_a_restart_reads_nothing_again_and_a_lost_index_counts_nothing_twice(daemon):
+    for seed in range(3):
+        export(daemon.folder / f"a/{seed}.ctf", seed)
+    daemon.step()
+    before = totals(daemon.store)
+    daemon.restart()
+    daemon.pause()
+    assert daemon.read == []
+    shutil.rmtree(daemon.store.local)
+    again = Stepper(daemon.folder, daemon.store.folder)
+    again.pause()
+    assert (len(again.read), totals(again.store)) == (3, before)
+
+
+def test_results_outlast_the_exports(daemon):
+    export(daemon.folder / "a/map.ctf")
+    (daemon.folder / "samples.csv").write_text("sample,C,Mn\na,0.2,1.5\n")
+    daemon.step()
+    shutil.rmtree(daemon.folder)
+    daemon.pause()
+    assert counts(daemon.store) == {"a": 1}
+    assert daemon.lab.sample("a").ms.ms_c > 300
+    assert "cannot be read" in Listing(daemon.folder).changes().problems[0]
+
+
+def test_a_store_and_another_watched_folder_inside_the_folder_are_left_out(tmp_path):
+    export(tmp_path / "inner/a/map.ctf")
+    outer = export(tmp_path / "b/map.ctf")
+    Stepper(tmp_path / "inner", tmp_path / "store")
+    export(tmp_path / "store/training/plot.ctf")
+    assert [each.path for each in Listing(tmp_path, [tmp_path / "inner"]).changes().changed] == [outer]
+
+
+def test_a_new_scan_goes_before_the_backlog(daemon):
+    for seed in range(3):
+        export(daemon.folder / f"old/{seed}.ctf", seed)
+    daemon.restart()
+    export(daemon.folder / "zzz/new.ctf", 9)
+    daemon.step()
+    assert daemon.read == ["zzz/new.ctf", "old/0.ctf", "old/1.ctf", "old/2.ctf"]
+
+
+def test_a_full_disk_blames_no_file_and_loses_nothing(daemon, tmp_path, monkeypatch):
+    for seed in range(2):
+        export(daemon.folder / f"a/{seed}.ctf", seed)
+    clean = Stepper(daemon.folder, tmp_path / "clean")
+    clean.step()
+    sync, room = disk.sync, 0
+
+    def fill_up(path):
+        nonlocal room
+        if (room := room - 1) < 0:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        sync(path)
+
+    monkeypatch.setattr(disk, "sync", fill_up)
+    for room in range(0, 200, 4):  # noqa: B007, the disk fills at another step of the commit each time
+        outcome = daemon.step()
+        assert all(field.percent for field in daemon.lab.scans)
+        if not isinstance(outcome, jobs.Trouble):
+            break
+        assert "No space left" in outcome.problem
+    assert (totals(daemon.store), daemon.lab.refused) == (totals(clean.store), [])
+    assert not any((daemon.store.local / "staging").iterdir())
+
+
+def test_a_file_that_crashes_the_worker_is_tried_again_and_then_refused(daemon):
+    export(daemon.folder / "a/map.ctf")
+    daemon.look()
+    for _ in range(CRASHES_TO_REFUSE):
+        assert not daemon.lab.refused
+        daemon.queue.conclude(next(daemon.queue.waiting()), jobs.Crashed("Segmentation fault"))
+    assert "Segmentation fault" in daemon.lab.refused[0].reason
+    assert not any(daemon.queue.waiting())
+
+
+def test_a_read_error_passes_without_the_file_changing(daemon, monkeypatch):
+    def falter(path):
+        raise OSError(errno.EIO, "Input/output error")
+
+    export(daemon.folder / "a/map.ctf")
+    with monkeypatch.context() as patch:
+        patch.setattr(examining, "read_scan", falter)
+        daemon.step()
+    assert "Input/output error" in daemon.lab.refused[0].reason
+    daemon.pause()
+    assert (counts(daemon.store), daemon.lab.refused) == ({"a": 1}, [])
+
+
+def test_a_sheet_that_comes_later_names_samples_and_a_broken_one_changes_nothing(daemon):
+    export(daemon.folder / "2026/Coil_17_edge.ctf")
+    daemon.step()
+    sheet = daemon.folder / "samples.csv"
+    sheet.write_text("sample,C,Mn,stress_mpa\ncoil-17,0.2,1.5,100\ncoil-1,0.4,1,\n")
+    daemon.step()
+    first = daemon.lab.sample("coil-17").ms.ms_sigma_c
+    sheet.write_text("sample,C,Mn,stress_mpa\ncoil-17,0.4,1.5,100\n")
+    daemon.step()
+    second = daemon.lab.sample("coil-17").ms.ms_sigma_c
+    assert second < first - 30
+    assert list(daemon.lab.rows) == ["coil-17"]
+    sheet.write_text("")
+    daemon.step()
+    assert daemon.lab.sample("coil-17").ms.ms_sigma_c == second
+    assert [refused.file for refused in daemon.lab.refused] == ["samples.csv"]
+
+
+def test_sheets_that_disagree_give_no_estimate_unless_one_has_replaced_the_other(daemon):
+    export(daemon.folder / "a/map.ctf")
+    (daemon.folder / "samples.csv").write_text("sample,C\na,0.2\n")
+    (daemon.folder / "a/samples.csv").write_text("sample,C\na,0.4\n")
+    daemon.step()
+    assert daemon.lab.sample("a").ms.ms_c is None
+    assert "differ" in daemon.lab.sample("a").warnings[0]
+    (daemon.folder / "samples.csv").unlink()
+    daemon.step()
+    assert daemon.lab.rows["a"].specimen.composition == {"C": 0.4}
+
+
+def test_a_picture_counts_once_and_follows_its_sidecar(daemon):
+    path = picture(daemon.folder / "a/image.tif")
+    shutil.copy(path, path.with_name("copy.tif"))
+    daemon.step()
+    assert [image.record.um_per_px for image in daemon.lab.sample("a").images] == [None]
+    for nm in (50, 20, 50):
+        path.with_suffix(".txt").write_text(f"[SemImageFile]\nInstructName=SU8000\nPixelSize={nm}\n")
+        daemon.step()
+        assert [image.record.um_per_px for image in daemon.lab.sample("a").images] == [nm / 1000]
+    assert daemon.lab.refused == []
+
+
+def test_a_preallocated_picture_counts_once(daemon, tmp_path):
+    (daemon.folder / "a").mkdir()
+    for seed in range(2):
+        content = picture(tmp_path / "made.tif", seed).read_bytes()
+        for length in (len(content) // 2, len(content)):
+            (daemon.folder / "a/image.tif").write_bytes(content[:length].ljust(len(content), b"\0"))
+            daemon.pause()
+    images = daemon.lab.sample("a").images
+    assert [(image.counted, image.record.data_bar_rows) for image in images] == [(True, 0)] * 2

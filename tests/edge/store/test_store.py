@@ -1,0 +1,160 @@
+import dataclasses
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from edge.analysis import analyze_map
+from edge.constituents.labeler import starter_labeler
+from edge.refusal import Refusal
+from edge.samples import actions
+from edge.samples.lab import read_lab
+from edge.samples.loading import load_analysis
+from edge.scans.micrograph import Micrograph
+from edge.store.actions import Exclude, record_action
+from edge.store.damage import Damage
+from edge.store.maps import load_measurement
+from edge.store.pictures import load_picture
+from edge.store.snapshots import list_snapshots, load_snapshot, save_snapshot
+from edge.store.store import Store
+from edge.store.verify import find_damage
+from tests.support.daemons import totals
+from tests.support.maps import patchwork
+from tests.support.stores import add_scan, other_labeler
+
+
+@pytest.fixture
+def store(tmp_path):
+    return Store(tmp_path / "store")
+
+
+def assert_same(ours, theirs):
+    if dataclasses.is_dataclass(ours):
+        for field in dataclasses.fields(ours):
+            assert_same(getattr(ours, field.name), getattr(theirs, field.name))
+    elif isinstance(ours, np.ndarray):
+        np.testing.assert_array_equal(ours, theirs, strict=True)
+    else:
+        assert ours == theirs
+
+
+@pytest.mark.parametrize(
+    "scan",
+    [
+        dataclasses.replace(patchwork(hexagonal=True), quality=None, warnings=("a stale header",)),
+        patchwork(780, 780, grain=3, unindexed=0),
+    ],
+    ids=["hexagonal", "67,600 grains"],
+)
+def test_an_analysis_comes_back_exactly(store, scan):
+    add_scan(store, scan, "a/map.ctf")
+    stored, fresh = load_analysis(store, read_lab(store).scans[0]), analyze_map(scan, starter_labeler())
+    assert_same(stored.measurement, fresh.measurement)
+    assert_same(stored.labelling, fresh.labelling)
+    assert scan.hexagonal or stored.measurement.grains.grain_map.max() > 65_535
+
+
+def test_a_picture_comes_back_exactly(store):
+    picture = Micrograph(np.arange(60, dtype=np.uint8).reshape(6, 10), 0.1, 7, None, "Zeiss", ("dim",))
+    assert_same(load_picture(store, add_scan(store, picture, "a/image.tif")), picture)
+
+
+def test_only_a_store_of_this_version_is_opened(store, tmp_path):
+    store.create()
+    with pytest.raises(Refusal, match="not a phasewatch store: it holds store"):
+        Store(tmp_path)
+    root = store.folder / "zarr.json"
+    root.write_text(root.read_text().replace('version":1', 'version":2'))
+    with pytest.raises(Refusal, match="has version 2"):
+        Store(store.folder)
+
+
+@pytest.mark.parametrize("harm", ["missing", "empty", "zeros", "no metadata"])
+def test_a_damaged_array_is_named_and_not_read_as_zeros(store, harm):
+    name = add_scan(store, patchwork(), "a/map.ctf")
+    assert find_damage(store, deep=True) == []
+    chunk = store.folder / "measurements" / name / "grain_map" / "c.0.0"
+    if harm in ("missing", "no metadata"):
+        chunk.with_name("c.0.0" if harm == "missing" else "zarr.json").unlink()
+    else:
+        chunk.write_bytes(bytes(chunk.stat().st_size if harm == "zeros" else 0))
+    with pytest.raises(Damage, match=f"{name}/grain_map is damaged") as raised:
+        load_measurement(store, name)
+    assert find_damage(store, deep=True) == [str(raised.value)]
+
+
+def test_altered_and_missing_records_are_named(store):
+    altered, missing, _ = (add_scan(store, patchwork(16, 16, seed), f"a/{seed}.ctf") for seed in range(3))
+    shutil.rmtree(store.folder / "measurements" / missing)
+    (message,) = read_lab(store).damaged
+    assert f"{missing} is damaged (it is missing)" in message
+
+    actions.exclude(store, read_lab(store).scans[0], "scratched")
+    shutil.rmtree(store.folder / "actions/00000001")
+    summary = store.folder / "measurements" / altered / "zarr.json"
+    summary.write_text(summary.read_text().replace('"area_um2":16.0', '"area_um2":96.0'))
+    store.index.path.unlink()
+    lab = read_lab(store)
+    assert len(lab.scans) == 1
+    assert "00000001 is damaged" in lab.damaged[0]
+    assert f"{altered} is damaged" in lab.damaged[1]
+
+
+@pytest.mark.parametrize("harm", ["garbage", "a digit", "cut"])
+def test_a_damaged_index_is_rebuilt(store, harm):
+    for seed in range(2):
+        add_scan(store, patchwork(16, 16, seed), f"a/{seed}.ctf")
+    before, content = totals(store), store.index.path.read_bytes()
+    altered = content.replace(b'"area_um2":16.0', b'"area_um2":96.0', 1)
+    store.index.path.write_bytes({"garbage": b"x" * 9000, "a digit": altered, "cut": content[:5000]}[harm])
+    assert totals(store) == before
+    assert len(store.index.read("records")) == 5
+
+
+def test_writers_at_once_each_get_a_number(store):
+    def write(count):
+        return record_action(Store(store.folder), Exclude("any", str(count)))
+
+    with ThreadPoolExecutor(4) as pool:
+        assert sorted(pool.map(write, range(20))) == list(range(1, 21))
+
+
+def test_staging_is_cleared_of_leftovers_but_not_under_a_living_writer(store):
+    with store.stage() as staged:
+        leftover = staged.with_name("killed")
+        leftover.mkdir()
+        store.clear_staging()
+        assert staged.exists()
+    store.clear_staging()
+    assert not leftover.exists()
+
+
+def test_snapshots_are_numbered_and_kept(store):
+    for sample in ("a", "b", "a"):
+        save_snapshot(store, sample, {"percent": 1.5}, lambda number, time: f"<p>Nº {number}</p>")
+    assert [snapshot.number for snapshot in list_snapshots(store, "a")] == [1, 3]
+    assert load_snapshot(store, 2)[1:] == ({"percent": 1.5}, "<p>Nº 2</p>")
+    with pytest.raises(Refusal, match="no report number 4"):
+        load_snapshot(store, 4)
+
+
+def test_promotion_candidates_and_rollback(store, tmp_path):
+    models, starter = store.models, starter_labeler().bundle.id
+    first, second = (other_labeler(tmp_path / name, name) for name in ("first", "second"))
+    assert (models.labeler().id, models.current("ms_sigma")) == (starter, None)
+    models.propose(first, "better", {"a": {"ferrite": 1.0}})
+    assert (models.labeler().id, models.candidate("labeler").compared_with) == (starter, starter)
+    models.promote(first)
+    models.promote(second)
+    shutil.rmtree(first.folder)
+    assert (models.labeler().id, models.candidate("labeler")) == (second.id, None)
+    assert [models.rollback("labeler").id for _ in range(2)] == [first.id, starter]
+    with pytest.raises(Refusal, match="nothing to roll back"):
+        models.rollback("labeler")
+
+    manifest = models.get(first.id).folder / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"scores": {}}))
+    with pytest.raises(Damage, match="no longer the model"):
+        models.get(first.id)

@@ -1,0 +1,116 @@
+"""Running the daemon: for real in a process of its own, or step by step in this one under a made-up clock."""
+
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from edge.daemon.analyst import Analyst
+from edge.daemon.jobs import Settle, Trouble
+from edge.daemon.listing import Listing
+from edge.daemon.queue import SETTLE_S, Queue
+from edge.samples.lab import read_lab
+from edge.simulator.exports import write_scan
+from edge.store.health import read_health
+from edge.store.ledger import Ledger
+from edge.store.store import Store
+from tests.support.maps import patchwork
+
+PHASEWATCH = str(Path(sys.executable).with_name("phasewatch"))
+QUIET_S = 5.0
+
+
+def export(path, seed=0, rows=24, columns=30, **options):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_scan(patchwork(rows, columns, seed, **options), path)
+    return path
+
+
+def totals(store):
+    """Everything that must not depend on how or when the scans arrived."""
+    samples = read_lab(store).samples
+    return {name: (len(sample.fields), sample.totals) for name, sample in samples.items()}
+
+
+def counts(store):
+    return {name: len(sample.counted) for name, sample in read_lab(store).samples.items()}
+
+
+def wait_for(condition, seconds=300, every_s=0.05):
+    """The limit is generous, since the first run compiles the kernels."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(every_s)
+    return result
+
+
+def run_phasewatch(*arguments):
+    return subprocess.run([PHASEWATCH, *map(str, arguments)], capture_output=True, text=True, check=False)
+
+
+@contextmanager
+def running_daemon(folder, store, *options, **popen):
+    daemon = psutil.Popen([PHASEWATCH, "watch", folder, "--store", store.folder, *options], **popen)
+    try:
+        yield daemon
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            daemon.send_signal(signal.SIGTERM)
+        daemon.wait(60)
+
+
+def is_idle(store, daemon):
+    assert daemon.poll() is None, "the daemon has ended"
+    health = read_health(store)
+    return health.pid == daemon.pid and health.idle
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+class Stepper:
+    """The daemon's listing, queue and analyst, without its threads, process and waiting."""
+
+    def __init__(self, folder, store_folder):
+        folder.mkdir(exist_ok=True)
+        self.folder, self.store, self.now = folder, Store(store_folder), 0.0
+        self.restart()
+
+    def restart(self):
+        self.store.create()
+        self.queue = Queue(Ledger(self.store), QUIET_S, clock=lambda: self.now)
+        self._listing, self.analyst = Listing(self.folder), Analyst(self.store)
+        self.read = []
+        self.look()
+
+    def look(self):
+        self.queue.notice(self._listing.changes())
+
+    def step(self, seconds=SETTLE_S):
+        """Let time pass, and do all that is then due."""
+        self.look()
+        self.now += seconds
+        while pending := next(self.queue.due(), None):
+            self.read.append(pending.export.place.path)
+            outcome = self.analyst.do(self.queue.job_for(pending))
+            self.queue.conclude(pending, outcome)
+            if isinstance(outcome, Trouble):
+                return outcome
+        return self.analyst.do(Settle())
+
+    def pause(self):
+        """For longer than any quiet period."""
+        self.step(1000 * QUIET_S)
+
+    @property
+    def lab(self):
+        return read_lab(self.store)

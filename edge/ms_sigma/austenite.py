@@ -11,6 +11,7 @@ GRAIN_UM = 20.0
 _USUAL_ANNEAL_C = 700
 _CEMENTITE_BELOW_C = 650
 _DATABASE_SPREAD_K = 25
+_USUAL_MANGANESE_K = 45
 
 
 @dataclass(slots=True)
@@ -41,6 +42,7 @@ def find_austenite(specimen: Specimen) -> Austenite:
             f"The austenite size is assumed to be {austenite.grain_um:.2g} µm (grain_um)."
         )
     if "Mn" not in austenite.composition:
+        austenite.doubt_k += _USUAL_MANGANESE_K
         austenite.warnings.append("No Mn is given, so it is taken as 0.")
     return austenite
 
@@ -83,7 +85,8 @@ def _from_anneal(specimen: Specimen) -> Austenite:
     too_cold = anneal_c is not None and anneal_c < ANNEAL_RANGE_C[0]
     if reason := f"the anneal is below {ANNEAL_RANGE_C[0]} °C" if too_cold else why_not_covered(steel):
         raise Refusal(
-            f"The anneal may leave ferrite, and the partitioning model does not apply: {reason}. Enter the measured "
+            f"The anneal may leave ferrite, and the partitioning model does not apply: {reason}. "
+            "Enter the measured "
             "austenite_C and austenite_Mn, or austenite_percent=100 if the anneal was fully austenitic."
         )
     assumptions, warnings = [], []

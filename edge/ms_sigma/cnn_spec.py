@@ -25,7 +25,7 @@ def numbers_of(specimen: Specimen) -> dict[str, float]:
     process = {
         "anneal_c": specimen.anneal_c,
         "anneal_min": specimen.anneal_min,
-        "stress_mpa": stress and stress.mpa,
+        "stress_mpa": stress.mpa if stress else None,
     }
     return specimen.composition | {name: value for name, value in process.items() if value is not None}
 
@@ -41,7 +41,7 @@ def tolerance(name: str) -> float:
 
 
 class CnnSpec(msgspec.Struct, frozen=True, kw_only=True):
-    """The network takes (tiles, 1, 336, 336) grey levels and (tiles, 6) numbers, and gives Ms^σ and novelty."""
+    """The network maps (tiles, 1, 336, 336) grey levels and (tiles, 6) numbers to Ms^σ and novelty."""
 
     um_per_px: float
     ranges: dict[str, tuple[float, float]]

@@ -44,14 +44,14 @@ def lever_rule(steel: Composition, fraction: float, anneal_c: float) -> Composit
     c, mn, si = _enriched(steel["C"], steel["Mn"], steel.get("Si", 0), fraction, anneal_c)
     if fraction <= _LEAST_FRACTION or c >= _MOST_CARBON_WT:
         raise Refusal(
-            f"The austenite would be under {_LEAST_FRACTION:.0%} of the steel or hold over {_MOST_CARBON_WT} % C, "
+            f"The austenite would be under {_LEAST_FRACTION:.0%} or hold over {_MOST_CARBON_WT} % C, "
             "which is outside the partitioning model. Enter its measured austenite_C and austenite_Mn."
         )
     return {**steel, "C": c, "Mn": mn, "Si": si}
 
 
 def equilibrium_fraction(steel: Composition, anneal_c: float) -> float:
-    """The largest fraction whose austenite has its A3 at the anneal temperature, down to the model's limit."""
+    """The largest fraction whose austenite has its A3 at the anneal, down to the model's limit."""
     c, mn, si = steel["C"], steel["Mn"], steel.get("Si", 0)
 
     def excess_k(fraction: float) -> float:

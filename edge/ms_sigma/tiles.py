@@ -14,11 +14,11 @@ _LEAST_SIDE_PX = 64
 
 
 def cut_tiles(pixels: NDArray[np.uint8], um_per_px: float, tile_um_per_px: float) -> NDArray[np.uint8]:
-    """(tiles, 336, 336): up to three by two, spread evenly. A small picture is padded with its mirror images."""
+    """(tiles, 336, 336): up to three by two, spread evenly. A small picture is padded by mirroring."""
     zoom = um_per_px / tile_um_per_px
     if abs(math.log(zoom)) > math.log(MOST_RESAMPLING) + 1e-9:
         raise Refusal(
-            f"the pixel size of {um_per_px:.3g} µm is more than threefold from the CNN's {tile_um_per_px:.3g} µm."
+            f"{um_per_px:.3g} µm a pixel is more than threefold from the CNN's {tile_um_per_px:.3g} µm."
         )
     rows, columns = pixels.shape
     if min(rows, columns) * zoom < _LEAST_SIDE_PX:
@@ -31,7 +31,9 @@ def cut_tiles(pixels: NDArray[np.uint8], um_per_px: float, tile_um_per_px: float
         for y in _starts(rows, height, 3 if rows > columns else 2)
         for x in _starts(columns, width, 2 if rows > columns else 3)
     ]
-    return np.pad(np.stack(tiles), [(0, 0), (0, TILE_PX - size[1]), (0, TILE_PX - size[0])], "symmetric")
+    return np.pad(
+        np.array(tiles, np.uint8), [(0, 0), (0, TILE_PX - size[1]), (0, TILE_PX - size[0])], "symmetric"
+    )
 
 
 def _starts(length_px: int, tile_px: float, most: int) -> list[int]:

@@ -155,5 +155,7 @@ def near_miss(heading: str) -> str | None:
     for pattern, key in _HINTS.items():
         if re.fullmatch(f"({pattern})(c|k|s|h|min|pct)?", "".join(parts)):
             return key
+    if len(parts) == 2 and parts[0].capitalize() in COLUMNS and parts[1] not in ("min", "max"):
+        return parts[0].capitalize()
     close = difflib.get_close_matches("".join(parts), [name for name in _BY_NAME if len(name) > 5], 1, 0.85)
     return _BY_NAME[close[0]][0].key if close else None

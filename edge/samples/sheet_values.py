@@ -1,6 +1,7 @@
 """Turning cells into numbers, and numbers into a SampleRow."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -53,9 +54,7 @@ def read_value(cell: Cell, column: Column, unit: Unit, habits: Habits) -> float 
     elif cell.lower() in _BLANKS:
         return None
     else:
-        found = _NUMBER.fullmatch(
-            _GROUP_GAP.sub("", cell[:60].replace("−", "-").replace("\xa0", " ").lstrip("'"))
-        )
+        found = _NUMBER.fullmatch(_GROUP_GAP.sub("", _plain_signs(cell[:60])))
         suffix = "".join(words(found[3])) if found else ""
         if not found or (found[3] and suffix not in column.units):
             raise Refusal(f'{column.key} is "{cell[:60]}", which is not a number in {column.unit_name}')
@@ -79,6 +78,14 @@ def read_value(cell: Cell, column: Column, unit: Unit, habits: Habits) -> float 
     if is_share(column) and 0 < value < 1 and unit == SAME and not (suffix or habits.writes_percent):
         raise Refusal(f'{column.key} is "{cell}". Write {value * 100:g} or "{value:g} %", whichever is meant')
     return value
+
+
+def _plain_signs(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("−", "-").lstrip("'")
+
+
+def cell_text(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else f"{cell:.15g}"
 
 
 def is_share(column: Column) -> bool:

@@ -29,7 +29,7 @@ from edge.scans.sem.read import read_micrograph
 from tests.support.micrographs import etched
 
 SHEET = (
-    "sample,C,Mn (%),Si,austenite_C,austenite_percent,anneal_c,grain_um,load_n,diameter_mm,martensite_min,note\n"
+    "sample,C,Mn (%),Si,austenite_C,austenite_percent,anneal_c,grain_um,load_n,diameter_mm,ferrite_min,note\n"
     'a,0.2,5,1.6,,,700,,"2,000",5,40,x\nb,"0,3",<0.01,1,0.5,35,650 °C,0.5,,,,"y, z"\n'
 )
 TOKENS = b'0 -1 1e999 nan 99999999999 , ; " \n \0 \xff\xff\xff\x7f % ( = . \xb5'.split(b" ")

@@ -83,7 +83,7 @@ def _medium_manganese_anchors() -> NDArray[np.float32]:
 
 
 def _kernel_settings(wt: NDArray[np.float32], target: Floats) -> list[NDArray[np.float32]]:
-    """Broad lengths, fine lengths, knees and three amplitudes, by marginal likelihood with Student's noise."""
+    """Broad lengths, fine lengths, knees and three amplitudes, by likelihood with Student's noise."""
     starts = [_TYPICAL_WT * 2, _TYPICAL_WT / 3, _TYPICAL_WT / 4, np.array([2, 0.3, 0.25])]
     centres = [torch.tensor(np.log(start), dtype=torch.float32) for start in starts]
     logs = [centre.clone().requires_grad_() for centre in centres]
@@ -116,7 +116,7 @@ def _draw_frequencies(
     blocks = []
     for count, freedom, lengths, first_row in ((_BROAD_WAVES, 3, broad, 0), (_FINE_WAVES, 1, fine, elements)):
         normal = norm.ppf(qmc.Halton(elements + freedom, seed=seed).random(count // 2)).T
-        # The floor cuts off the shortest waves, which would make Ms jitter with the last digit of an analysis.
+        # The floor cuts off the shortest waves, which would make Ms jitter with a last digit.
         radius = np.maximum(np.linalg.norm(normal[elements:], axis=0), 0.1)
         block = np.zeros((2 * elements + 1, count))
         block[first_row : first_row + elements] = np.tile(normal[:elements] / radius / lengths[:, None], 2)

@@ -58,7 +58,7 @@ class Dataset:
 
     @property
     def pieces(self) -> Indices:
-        """Specimens of one composition and anneal share a number: they may be one piece, tested at two loads."""
+        """Specimens of one composition and anneal share a number: they may be one piece at two loads."""
         keys = [
             tuple(row[:-1]) if set(NUMBER_NAMES[:-1]) <= set(self.spec.ranges) else (index,)
             for index, row in enumerate(self.numbers.tolist())
@@ -74,7 +74,8 @@ def prepare(measured: Sequence[Measured], most_pictures: int, seed: int = 0) -> 
     scales = [scale for one in measured for picture in one.pictures if (scale := _scale(one, picture))]
     um_per_px = median_low(scales or [1.0])
     rng = np.random.default_rng(seed)
-    kept, left_out, pictures = [], {}, []
+    kept: list[Measured] = []
+    left_out, pictures = {}, []
     for one in measured:
         try:
             if missing := [name for name in needed if name not in numbers_of(one.specimen)]:
@@ -87,8 +88,8 @@ def prepare(measured: Sequence[Measured], most_pictures: int, seed: int = 0) -> 
         kept.append(one)
     if len(kept) < LEAST_SPECIMENS:
         raise TooFewSpecimens(
-            f"The CNN needs {LEAST_SPECIMENS} specimens that have SEM images and ms_sigma_measured_c in the sample "
-            f"sheet, and there are {len(kept)}."
+            f"The CNN needs {LEAST_SPECIMENS} specimens that have SEM images and ms_sigma_measured_c "
+            f"in the sample sheet, and there are {len(kept)}."
             + "".join(f"\n{name} is left out: {reason}" for name, reason in left_out.items())
         )
 

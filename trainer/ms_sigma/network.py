@@ -104,7 +104,7 @@ class DualModeNetwork(nn.Module):
         chosen = training[views.tile]
         tile = views.tile[chosen]
         specimen = data.tile_specimen[tile]
-        features, numbers = views.features[chosen], torch.from_numpy(data.numbers[specimen])
+        features, numbers = views.features[torch.from_numpy(chosen)], torch.from_numpy(data.numbers[specimen])
         target_c = torch.tensor(data.target_c[specimen], dtype=torch.float32)
         self.branch = views.branch
         self.features = Scaling(features, 0.2 * features.std(0).mean() + 1e-6)

@@ -1,4 +1,4 @@
-"""The network of Wang et al. (2022), from scratch: first the convolutions, then the dense layers on both modes.
+"""The network of Wang et al. (2022), from scratch: first the convolutions, then the dense layers.
 
 The paper leaves out the filter counts, activation, pooling and loss, so those are ours.
 """
@@ -31,7 +31,7 @@ def convolutions() -> nn.Sequential:
             layers += [nn.Conv2d(inputs, after, 3, padding=1, bias=False), nn.BatchNorm2d(after), nn.ReLU()]
         layers.append(nn.MaxPool2d(2))
     branch = nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten())
-    return branch.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return branch.to(memory_format=torch.channels_last)
 
 
 class SplicedHead(nn.Module):

@@ -31,7 +31,7 @@ def fetch_weights() -> Path | None:
 
 
 class TextureBranch(nn.Module):
-    """ResNet-18 to its third block. Deeper ones describe objects, and tripled the cost for little gain."""
+    """ResNet-18 to its third block. Deeper ones add little, and would more than double the cost."""
 
     def __init__(self, weights: Path | None) -> None:
         super().__init__()
@@ -45,7 +45,7 @@ class TextureBranch(nn.Module):
         grey.weight.data = resnet.conv1.weight.data.sum(1, keepdim=True)
         self.fine = nn.Sequential(Contrast(), grey, resnet.bn1, resnet.relu, resnet.maxpool, resnet.layer1)
         self.coarse = resnet.layer2[0]
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def forward(self, tiles: Tensor) -> Tensor:
         fine = self.fine(tiles)
@@ -59,7 +59,7 @@ class TextureBranch(nn.Module):
 
 
 class BilinearHead(nn.Module):
-    """Each image neuron meets each number neuron: the same coarseness means another Ms after another anneal."""
+    """Each image neuron meets each number neuron: what a coarseness means depends on the anneal."""
 
     weights: Tensor
 

@@ -51,7 +51,7 @@ def by_specimen(data: Dataset, tile_values: Floats) -> Floats:
 
 
 def baselines(data: Dataset, fold: Indices, seed: int) -> dict[str, Floats]:
-    """By specimen: the paper's five on the numbers alone, the training mean, and the physical estimate or NaN."""
+    """By specimen: the paper's five on numbers alone, the training mean, and physics (or NaN)."""
     models = {
         "support vectors": SVR(C=10),
         "XGBoost": XGBRegressor(

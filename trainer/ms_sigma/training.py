@@ -103,7 +103,7 @@ def train(measured: Sequence[Measured], out: Path, options: Options) -> Bundle:
     everything = np.ones(len(data.tiles), bool)
     network = DualModeNetwork(method, data, method.fit_branch(data, everything), everything, options.ratio)
     check = {"tiles": data.tiles[[0, -1], None].astype(np.float32), "numbers": data.numbers[[0, -1]]}
-    return write_bundle(out, network.to(memory_format=torch.contiguous_format), check, manifest)  # type: ignore[call-overload]
+    return write_bundle(out, network.to(memory_format=torch.contiguous_format), check, manifest)
 
 
 def choose_method(options: Options) -> Method:
@@ -115,8 +115,9 @@ def choose_method(options: Options) -> Method:
     weights = options.weights or fetch_weights()
     if weights is None:
         options.progress(
-            f"The pretrained weights cannot be fetched, so the image branch keeps random filters. To use them, copy "
-            f"model.safetensors of {WEIGHTS_REPOSITORY} from the Hugging Face hub, and pass it as --weights."
+            "The pretrained weights cannot be fetched, so the image branch keeps random filters, which are "
+            f"less accurate. Copy model.safetensors of {WEIGHTS_REPOSITORY} from the Hugging Face hub, "
+            "and pass it as --weights."
         )
     return ResnetMethod(weights)
 

@@ -24,7 +24,7 @@ def read_micrograph(path: Path) -> Micrograph:
     warnings = []
     if described.columns not in (None, columns):
         warnings.append(
-            f"The picture is {columns} pixels wide, but the microscope's notes are for {described.columns:.0f}. "
+            f"The picture is {columns} pixels wide, but its metadata are for {described.columns:.0f}. "
             "It was resized or cropped, so their scale is not used."
         )
         described = Description(described.vendor, chamber_camera=described.chamber_camera)

@@ -5,7 +5,8 @@ from click.testing import CliRunner
 
 from edge.cli.main import main
 
-SHEET = "sample;C;Mn;Si;Al;anneal_c;load_n;diameter_mm\na;0,2;5;1,6;;900;2000;5\nb;0,2;5;1,6;;900\nc;0,2;5;0;3;700\n"
+SHEET = "sample;C;Mn;Si;Al;anneal_c;load_n;diameter_mm\n"
+SHEET += "a;0,2;5;1,6;;900;2000;5\nb;0,2;5;1,6;;900\nc;0,2;5;0;3;700\n"
 
 
 def run(tmp_path, text, *options):

@@ -46,7 +46,9 @@ def test_encodings(read, encoding):
         "Güte 7;0,2;5,125;1050;1800;2;40",
         "Specimen,carbon,Mn_wt%,anneal (K),anneal_h,Load N,martensite_min (fraction)\n"
         "Güte 7,0.2,5.125,1323.15,0.5,2000,0.4",
-        "sample,C,Mn,anneal_c,anneal time,load,martensite_min\n,wt%,wt%,°C,h,(kN),%\nGüte 7,0.2,5.125,1050,0.5,2,40",
+        "```csv\n" + CLEAN.replace("0.2", "０．２") + "Total,0.2,5.125,1050,30,2000,40\n```",
+        "sample,C,Mn,anneal_c,anneal time,load,martensite_min\n"
+        ",wt%,wt%,°C,h,(kN),%\nGüte 7,0.2,5.125,1050,0.5,2,40",
     ],
 )
 def test_sheets_as_people_save_them(read, text):
@@ -129,6 +131,7 @@ def test_a_bad_cell_spoils_its_row_and_no_other(read, columns, cells, cause):
         ("sample,C (at%),Mn\na,1,5", "unit"),
         ("sample,C at%,Mn\na,1,5", "unit"),
         ("sample,C,Mn\n,at%,at%\na,1,5", "unit"),
+        ("sample,C,Si\na,0.2,1\nsample,Si,C\nb,1,0.2", "second table"),
         ("sample,C,carbon\na,1,1", "both give C"),
         ("sample,x,y\nC,0.2,0.1\nMn,5,4\nSi,1,1", "Transpose"),
         ('sample,C,note\na,0.2,"5 inch\nb,0.3,\nc,0.4,\n', "quotation mark"),
@@ -148,7 +151,12 @@ def test_row_limit(read, monkeypatch):
 
 @pytest.mark.parametrize(
     ("heading", "key"),
-    [("aneal_c", "anneal_c"), ("Temp (°C)", "anneal_c"), ("Austenite (%)", "austenite_percent")],
+    [
+        ("aneal_c", "anneal_c"),
+        ("Cr ladle", "Cr"),
+        ("Temp (°C)", "anneal_c"),
+        ("Austenite (%)", "austenite_percent"),
+    ],
 )
 def test_a_near_miss_is_a_note_with_a_warning(read, heading, key):
     (row,) = read(f"C,{heading}\n0.2,70\n")

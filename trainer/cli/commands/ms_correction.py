@@ -23,7 +23,8 @@ def ms_correction(table: Path, out: Path, credit: str, score: bool) -> None:
     if score:
         held_out = cross_validate(measured)
         click.echo(
-            f"Held out by composition: MAE {held_out.mae_k:.1f} K ({held_out.low_alloy_mae_k:.1f} K on low-alloy "
+            f"Held out by composition: MAE {held_out.mae_k:.1f} K "
+            f"({held_out.low_alloy_mae_k:.1f} K on low-alloy "
             f"steels), {held_out.coverage_percent:.1f} % inside the interval, "
             f"{held_out.declined_percent:.1f} % of {held_out.rows} rows declined."
         )

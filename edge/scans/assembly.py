@@ -129,7 +129,7 @@ def _tidy(
     table: NDArray[np.uint8],
     seen: NDArray[np.bool_],
 ) -> int:
-    """Map phase numbers through the table and make all values finite. Counts indexed points with wild angles."""
+    """Renumber the phases and make all values finite. Counts the indexed points with wild angles."""
     angles, number, quality = euler[3 * start : 3 * stop], numbers[start:stop], qualities[start:stop]
     for i in range(len(number)):
         if not seen[number[i]]:

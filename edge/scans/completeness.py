@@ -27,13 +27,14 @@ def rows_are_missing(stated: StatedGrid | None, grid: Grid, count: int) -> bool:
         return stated is not None or count % (grid.columns + grid.odd_row_columns) not in (0, grid.columns)
     if stated is None:
         return False
+    descents = np.count_nonzero(np.diff(grid.cells) < 0)
+    if not descents:  # A sparse export in order is whole if it reaches the last row.
+        return stated.rows not in (grid.rows, grid.rows + round(grid.first_y_um / grid.step_y_um))
     if grid.rows < stated.rows or grid.columns < stated.columns:
         return True
-    # A sparse export has holes all over. A file written out of order and cut has one or two, or no order at all.
-    ordered = np.sort(grid.cells)
-    holes = np.count_nonzero(np.diff(ordered) > 1 + grid.hexagonal)
-    descents = np.count_nonzero(np.diff(grid.cells) < 0)
-    return bool(descents > count / 4 or (descents and holes <= 2))
+    # A sparse export has holes all over. A cut file that is out of order has one or two, or no order.
+    holes = np.count_nonzero(np.diff(np.sort(grid.cells)) > 1 + grid.hexagonal)
+    return bool(holes <= 2 or descents > count / 4)
 
 
 def unreached_tail(number: NDArray[np.uint8], columns: int) -> int:

@@ -66,7 +66,8 @@ def _incomplete(what: str) -> Unfinished:
 
 def _sections(content: bytes) -> Sections:
     """Not configparser, since notes run over several lines and may hold anything."""
-    if content.endswith(b"\0\0"):
+    # Without a line end, a last 1 may be the start of the 11 of a cubic phase.
+    if content.endswith((b"\0\0", b"Group=1")):
         raise _incomplete("its end")
     sections: Sections = {}
     entries: dict[str, str] = {}
@@ -87,7 +88,11 @@ def _phases(sections: Sections) -> DeclaredPhases:
             lattice = [number_in(entries.get(key)) for key in _LATTICE_KEYS]
             code, group = entries.get("lauegroup", ""), number_in(entries.get("spacegroup"))
             phases[int(match[1])] = declared_phase(entries.get("structurename", ""), code, lattice, group)
-    if len(phases) < (number_in(sections.get("phases", {}).get("count")) or 1):
+    last_name, last = list(sections.items())[-1]
+    is_cut = last_name[5:].isdigit() and not (
+        last.get("c") and (last.get("lauegroup") or last.get("spacegroup"))
+    )
+    if is_cut or len(phases) < (number_in(sections.get("phases", {}).get("count")) or 1):
         raise _incomplete("all its phases")
     return phases
 

@@ -24,7 +24,7 @@ class Phase:
     space_group: int | None = None
     formula: str = ""
     two_fold_axis: Literal["x", "y", "z"] | None = None
-    """Where 2/m or -3m has its two-fold axis in the Euler angles' crystal frame. None: y for 2/m, x for -3m."""
+    """Where 2/m or -3m has its two-fold axis in the crystal frame. None: y for 2/m, x for -3m."""
 
 
 @dataclass(frozen=True)
@@ -35,11 +35,11 @@ class EbsdMap:
     """
 
     euler_rad: NDArray[np.float32]
-    """(rows, columns, 3) Bunge angles, crystal to sample. Finite everywhere; meaningful only where indexed."""
+    """(rows, columns, 3) Bunge angles, crystal to sample. Finite, but meaningful only where indexed."""
     phase: NDArray[np.uint8]
     """(rows, columns): UNINDEXED, ABSENT, or n for phases[n - 1]."""
     quality: NDArray[np.float32] | None
-    """(rows, columns) band contrast or image quality in the file's own scale, finite; None if there is none."""
+    """(rows, columns) band contrast or image quality in the file's own scale, finite; or None."""
     phases: tuple[Phase, ...]
     step_x_um: float
     step_y_um: float

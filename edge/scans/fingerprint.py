@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from edge.scans.ebsd_map import ABSENT, UNINDEXED, EbsdMap
 
 _ROW_OFFSETS = np.array([0, 1, 3, 9, 27, 81, 243, 729])
-"""Counted from the top and from the bottom, so that a flipped or unfinished map is sampled at the same points."""
+"""Counted from the top and the bottom, so that a flipped or unfinished map has the same samples."""
 _COLUMNS = 20
 SAMPLES = (2, len(_ROW_OFFSETS), _COLUMNS)
 NO_ANGLE = 0xFFFF
@@ -55,10 +55,10 @@ def fingerprint(scan: EbsdMap) -> Fingerprint:
     slopes = np.zeros(SAMPLES, np.int8)
     if scan.quality is not None and columns > 2:
         column, new = _mirrored_columns(width - 1)
-        measured = (scan.phase[row, column] != ABSENT) & (scan.phase[row, column + 1] != ABSENT)
-        slopes[:] = np.sign(scan.quality[row, column + 1] - scan.quality[row, column]) * (
-            inside & new & measured
-        )
+        pair = row, np.stack([column, column + 1])
+        # Some exporters zero the quality of unindexed points.
+        measured = ((scan.phase[pair] != ABSENT) & (scan.quality[pair] != 0)).all(axis=0)
+        slopes[:] = np.sign(np.diff(scan.quality[pair], axis=0)[0]) * (inside & new & measured)
 
     column, new = _mirrored_columns(width)
     indexed = inside & new & (scan.phase[row, column] != UNINDEXED) & (scan.phase[row, column] != ABSENT)

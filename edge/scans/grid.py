@@ -1,5 +1,6 @@
 """Finds the grid that points lie on. Coordinates are believed; a header only refines the step."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,6 +53,7 @@ class Grid:
     """Points in rows 1, 3, ..."""
     cells: NDArray[np.int32] | None = None
     """Each point's flat index; None for a raster, whose points come row by row without gaps."""
+    first_y_um: float = 0
 
     def __post_init__(self) -> None:
         if not all(
@@ -94,7 +96,7 @@ def find_grid(x: Coordinates, y: Coordinates, stated: StatedGrid) -> Grid:
 
 
 def _raster(x: Coordinates, y: Coordinates, stated: StatedGrid) -> Grid | None:
-    """The usual case, recognised quickly, and even where coordinates are rounded more coarsely than the step."""
+    """The usual case, found quickly, even where coordinates are rounded more coarsely than the step."""
     even = _row_length(x)
     odd = _row_length(x[even:]) if len(x) > even else even
     if len(x) == even + odd and odd < even:  # The second row is the last, and may be short.
@@ -173,7 +175,8 @@ def _scattered(x: Coordinates, y: Coordinates, stated: StatedGrid) -> Grid:
     if repeated := len(cells) - np.count_nonzero(taken):
         raise Refusal(f"{repeated:,} points repeat the position of another; export one slice or map per file")
     short_rows = hexagonal and not taken.reshape(rows, columns)[1::2, -1].any()
-    return Grid(rows, columns, step_x or step_y, step_y or step_x, hexagonal, columns - short_rows, cells)
+    steps = step_x or step_y, step_y or step_x
+    return Grid(rows, columns, *steps, hexagonal, columns - short_rows, cells, float(y.min()))
 
 
 def _lattice(values: Coordinates, stated: float) -> tuple[NDArray[np.int32], float]:
@@ -183,19 +186,28 @@ def _lattice(values: Coordinates, stated: float) -> tuple[NDArray[np.int32], flo
         raise Refusal("some coordinates are not usable numbers")
     if len(levels) == 1:
         return np.zeros(len(values), np.int32), stated
-    gaps = np.diff(levels.astype(np.float64))
-    # The widest gap is the step if no line is missing, even where noise splits each position into many.
+    for index in _numberings(levels.astype(np.float64), stated):
+        if (step := _fitted_step(levels, index, stated)) and step >= _STEP_RANGE_UM[0]:
+            _check_cells(index[-1] + 1, len(values))
+            return index.astype(np.int32)[np.searchsorted(levels, values)], step
+    raise Refusal("the points do not lie on a regular grid, so this is not a map")
+
+
+def _numberings(levels: NDArray[np.float64], stated: float) -> Iterator[NDArray[np.float64]]:
+    """Ways to number the distinct coordinates, the likeliest first."""
+    if stated:
+        steps = (levels - levels[0]) / stated
+        index, rounding = np.rint(steps), _FIVE_DIGITS * np.abs(levels).max() / stated
+        if np.median(np.diff(index)) == 1 and np.abs(steps - index).max() <= max(0.1, rounding):
+            yield index
+    gaps = np.diff(levels)
     guesses = [np.quantile(gaps, 0.25, method="lower"), gaps.min()]
+    # Where noise splits each position into many, only the wide gaps are steps.
     wide = gaps[gaps > gaps.max() / 20]
     if len(wide) > 2 and wide.min() > 0.7 * wide.max():
         guesses.insert(0, gaps.max())
     for guess in guesses:
-        index = np.concatenate(([0], np.cumsum(np.rint(gaps / guess))))
-        if step := _fitted_step(levels, index, stated):
-            _check_cells(index[-1] + 1, len(values))
-            scale = np.float32(index[-1] / gaps.sum())
-            return np.rint((values - levels[0]) * scale).astype(np.int32), step
-    raise Refusal("the points do not lie on a regular grid, so this is not a map")
+        yield np.concatenate(([0], np.cumsum(np.rint(gaps / guess))))
 
 
 def _check_cells(cells: int, points: int) -> None:

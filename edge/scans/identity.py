@@ -1,7 +1,7 @@
 """Whether two maps are versions of one field: copies, other formats, flips, clean-ups or an unfinished part.
 
-The noise of the quality channel decides, unless the orientations are plainly unrelated. Where either map has no
-such noise, the orientations decide alone. In doubt, two maps are two fields.
+The noise of the quality channel decides, unless the orientations are plainly unrelated. Where either map
+has no such noise, the orientations decide alone. In doubt, two maps are two fields.
 """
 
 from collections.abc import Sequence
@@ -116,8 +116,8 @@ def _is_noise(slopes: Array) -> Array:
 def _relations(euler: Array) -> Array:
     """Two measures of the misorientation between each sample and a distant one, both 0 within a grain.
 
-    Neither depends on the sample frame. The first is the same for all cubic equivalents, the second for those of
-    every other crystal system.
+    Neither depends on the sample frame. The first is the same for all cubic equivalents, the second for
+    those of every other crystal system.
     """
     (c1, c, c2), (s1, s, s2) = (trig(euler * np.float32(RADIANS_PER_COUNT)) for trig in (np.cos, np.sin))
     axes = np.array(

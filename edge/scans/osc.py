@@ -91,7 +91,7 @@ def _read_records(descriptor: int, start: int, count: int, width: int) -> Points
 
 
 def _phases(block: bytes) -> DeclaredPhases:
-    """Records differ in length, so each is found by its symmetry and lattice, which follow a name of fixed length."""
+    """Records differ in length, so each is found by the symmetry and lattice that follow its name."""
     count = int.from_bytes(block[4:8], "little")
     phases = {}
     for anchor in _PHASE_ANCHOR.finditer(block, 8 + 256):

@@ -149,7 +149,7 @@ def _store(
 
 
 def without_placeholders(points: Points) -> Points:
-    """Drop the records that EDAX's binary files keep for cells never measured: far away, or at the origin again."""
+    """Drop the records that EDAX keeps for cells never measured: far away, or at the origin again."""
     if points.positions_um is None or not len(points.number):
         return points
     x, y = points.positions_um

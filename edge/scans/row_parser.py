@@ -111,8 +111,8 @@ def _join_quads(word: Any) -> Any:
 def _convert(text: Bytes, marks: Any, rows: Any, separator: int, words: Any, unusual: Any, out: Any) -> int:
     """Convert the values at marks[rows]. Returns where one that is no number starts, or -1.
 
-    A plain decimal is copied as two words, eight digits either side of its point. Those all convert alike, so the
-    compiler does several at once.
+    A plain decimal is copied as two words, eight digits either side of its point. Those all convert alike,
+    so the compiler does several at once.
     """
     wholes, fractions = words[: len(rows)], words[len(rows) : 2 * len(rows)]
     comma, left = _POINT if separator == _COMMA else _COMMA, u64(0)
@@ -142,7 +142,7 @@ def _convert(text: Bytes, marks: Any, rows: Any, separator: int, words: Any, unu
 
 @_inlined
 def _locate_names(text: Bytes, marks: Any, rows: Any, out: Any) -> None:
-    """Give the offset of each name. Rows whose text is the same up to the next value share the first one's."""
+    """Give the offset of each name. A run of rows with the same name shares the first one's."""
     known, known_length = 0, -1
     for row in range(len(rows)):
         mark = u64(rows[row])
@@ -161,8 +161,8 @@ def parse_rows(
 ) -> tuple[int, int]:
     """Parse the whole lines of text[start:stop], putting column wanted[k] in out[k], or a name's offset.
 
-    Blank lines and lines that start with # are skipped, and so is a wanted column of -1. Returns the row count,
-    and the offset of a fault or -1.
+    Blank lines and lines that start with # are skipped, and so is a wanted column of -1. Returns the row
+    count, and the offset of a fault or -1.
     """
     newline, width, ends_in_name = syntax.newline, syntax.width, syntax.name_column == syntax.width - 1
     marks = np.empty(LONGEST_LINE + PADDING, np.uint32)

@@ -56,10 +56,10 @@ def declared_phase(
     *,
     edax: bool = False,
 ) -> Phase | UnknownSymmetry:
-    """A phase from its Laue code or symbol, or else its space group. `lattice` is a, b, c and three degrees."""
+    """A phase from its Laue code or symbol, or else its space group. Lattice angles are in degrees."""
     code = code.strip().lower()
     group = int(space_group) if space_group and 1 <= space_group <= _LAST_SPACE_GROUPS[-1] else None
-    laue = (EDAX_CODES if edax else OXFORD_CODES).get(number_in(code)) or _SYMBOLS.get(code)  # type: ignore[arg-type]
+    laue = (EDAX_CODES if edax else OXFORD_CODES).get(int(number_in(code) or 0)) or _SYMBOLS.get(code)
     if edax and code in _EDAX_MONOCLINIC:
         laue = "2/m"
     if laue is None and group:

@@ -1,4 +1,4 @@
-"""Text tables, which declare no phases: OIM's grain file of type 1, and what it shares with Channel's table."""
+"""Tables that declare no phases: OIM's grain file of type 1, and what it shares with Channel's table."""
 
 import re
 from dataclasses import replace

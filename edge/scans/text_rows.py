@@ -116,7 +116,7 @@ class _BlockReader:
             self.appended[index].set()
 
     def _parse(self, offset: int) -> tuple[int, bool, bool]:
-        """Parse the lines that start in a block: their count, whether the data ends here, and whether it is cut."""
+        """Parse a block's lines. Returns their count, whether the data ends here, and whether it is cut."""
         layout, newline = self.layout, self.text.newline
         length = min(BLOCK_BYTES + LONGEST_LINE, self.text.size - layout.offset)
         if not hasattr(self.buffers, "bytes"):

@@ -15,14 +15,9 @@ _OXFORD_CODE = {laue: code for code, laue in OXFORD_CODES.items()}
 _EDAX_CODE = {laue: code for code, laue in EDAX_CODES.items()}
 _NO_SOLUTION, _BANDS, _FIT_DEG, _CONFIDENCE = 3, 8, 0.5, 0.8
 _CRC_FIELDS = (3, 4, 5, 6, 7, 8, 10, 11, 12)
+_CRC_BYTES = [(name, "u1") for name in ("bc", "bs", "bands", "error")]
 _CRC_RECORD = np.dtype(
-    [
-        ("phase", "u1"),
-        ("euler", "<f4", 3),
-        ("mad", "<f4"),
-        *((name, "u1") for name in ("bc", "bs", "bands", "error")),
-    ]
-    + [("reliability", "<i4")]
+    [("phase", "u1"), ("euler", "<f4", 3), ("mad", "<f4"), *_CRC_BYTES, ("reliability", "<i4")]
 )
 
 

@@ -111,6 +111,6 @@ WRITERS = {
 
 
 def written(scan, path):
-    """Write the map in the format of WRITERS that has the path's name, and give the file that holds its points."""
+    """Write the map with the writer of the path's name, and give the file that holds its points."""
     WRITERS[path.name](scan, path)
     return path.with_suffix(".crc") if path.suffix == ".cpr" else path

@@ -32,13 +32,15 @@ def test_cpr_keys_in_any_case_and_further_fields(pair):
 
 
 def test_a_half_written_cpr_never_gives_another_result(pair):
-    content, whole = pair[0].read_bytes(), read_scan(pair[0])
+    content = pair[0].read_bytes()
     for length in range(len(content)):
         pair[0].write_bytes(content[:length])
         try:
-            assert read_scan(pair[0]).phases == whole.phases
+            read = read_scan(pair[0])
         except Unfinished:
             continue
+        assert_same_map(read, SCAN)
+        assert [(phase.laue, phase.space_group) for phase in read.phases] == [("m-3m", 229), ("m-3m", 225)]
 
 
 def test_a_crc_of_another_map_is_refused(pair):

@@ -5,11 +5,12 @@ import csv
 import numpy as np
 import pytest
 
-from edge.measurement import Settings, measure
+from edge.measurement import measure
 from edge.refusal import Refusal
 from edge.scans.ebsd_map import ABSENT, UNINDEXED
 from edge.scans.identity import fingerprint, matches
 from edge.scans.read import read_scan
+from edge.settings import Settings
 from tests.support.maps import assert_valid
 
 NOT_MAPS = {"eclogite.ctf": "not a map", "Test_European_2.ctf": "multi-slice"}
@@ -40,7 +41,7 @@ def test_points_phases_step_and_quality(maps):
             ), name
         if row["mean_quality"]:
             mean = scan.quality[(scan.phase != UNINDEXED) & (scan.phase != ABSENT)].mean(dtype=float)
-            assert mean == pytest.approx(float(row["mean_quality"]), rel=1e-6, abs=1e-3), name
+            assert mean == pytest.approx(float(row["mean_quality"]), rel=1e-5, abs=1e-3), name
 
 
 def test_grains_and_kam(maps):

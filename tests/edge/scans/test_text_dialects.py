@@ -129,6 +129,17 @@ def test_a_sparse_export_is_complete_unless_cut(read, suffix, hexagonal):
     assert read(with_rows(suffix, lambda rows: rows[:-20], scan), suffix).partial
 
 
+def test_a_sparse_export_that_leaves_out_the_first_rows_and_columns(read):
+    result = read(with_rows(".ctf", lambda rows: [r for r in rows[30:] if r[0] != "0" and float(r[1]) > 0]))
+    assert (result.phase.shape, result.partial) == ((10, 14), False)
+
+
+def test_a_sparse_export_with_rounded_coordinates(read):
+    scan = patchwork(12, 15, step_um=0.15)
+    scan.phase[3:6, 4:9] = ABSENT
+    assert_same_map(read(with_positions(".ctf", lambda v: f"{v + 1000:.5g}", scan)), scan)
+
+
 def test_a_hexagonal_map_whose_first_row_is_the_shifted_one(read):
     scan = patchwork(12, 15, hexagonal=True)
     result = read(with_rows(".ang", lambda rows: rows[15:], scan).replace("NROWS", "rows"), ".ang")

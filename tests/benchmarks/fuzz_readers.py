@@ -1,0 +1,176 @@
+"""Damages small exports at random. Any outcome but a valid map or a Refusal is a fault.
+
+    python -m tests.benchmarks.fuzz_readers [SECONDS] [--bounds-check]
+
+All readers run at once, each in its own process, so that a crash or a hang is caught too. Inputs that
+cause a fault are kept, and their folder is named.
+"""
+
+import faulthandler
+import multiprocessing
+import os
+import random
+import re
+import resource
+import shutil
+import signal
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+READERS = {
+    ".ctf": ["map.ctf"],
+    ".ang": ["map.ang"],
+    ".cpr + .crc": ["map.cpr"],
+    ".osc": ["map.osc", "old.osc"],
+    ".h5oina": ["map.h5oina"],
+    "EDAX HDF5": ["edax.oh5"],
+    "Bruker HDF5": ["bruker.h5"],
+    "grain file": ["grains.txt"],
+    "Channel table": ["table.txt"],
+}
+NUMBERS = b"0 1 -1 2 255 256 20000 4294967296 1e30 -1e38 1e999 1e-40 nan inf 0.001 . - 1,5 x".split()
+WORDS = [
+    b"\0" * 4,
+    b"\xff" * 4,
+    b"\0\0\x80\x7f",
+    b"\0\0\xc0\x7f",
+    b"\xff\xff\x7f\x7f",
+    b"\1\0\0\0",
+    b"\t",
+    b"\n",
+]
+HANG_CPU_S = 20
+MEMORY_BYTES = 4 << 30
+
+
+def mutate(content, rng):
+    at = int(len(content) * rng.random() ** rng.choice([1, 3]))
+    length, word = rng.choice([1, 2, 4, 8, 60, 500]), rng.choice(WORDS)
+    match rng.randrange(9):
+        case 0:
+            return content[:at].ljust(rng.choice([0, len(content)]), b"\0")
+        case 1:
+            return content[:at] + content[at + length :]
+        case 2:
+            return content[: at + length] + content[at:]
+        case 3:
+            return content[:at] + rng.randbytes(length) + content[at + length :]
+        case 4:
+            return content[:at] + word + content[at + len(word) :]
+        case 5:
+            return (
+                content[:at]
+                + bytes(byte ^ 1 << rng.randrange(8) for byte in content[at : at + 1])
+                + content[at + 1 :]
+            )
+        case 6:
+            lines = content.split(b"\n")
+            lines[rng.randrange(len(lines))] = rng.choice([b"", rng.choice(lines)])
+            return b"\n".join(lines)
+    return content[:at] + re.sub(
+        rb"-?[\d.]+", rng.choice(NUMBERS), content[at:], count=rng.choice([1, 1, 1, 30])
+    )
+
+
+def seeds(names, folder):
+    """Lists of (file, content), one for each valid scan."""
+    from edge.scans.ebsd_map import ABSENT
+    from tests.support.maps import IRON, patchwork
+    from tests.support.vendor_files import written
+
+    square, sparse = patchwork(6, 7, grain=3), patchwork(6, 7, grain=3)
+    sparse.phase[2:4, 1:5] = ABSENT
+    scans = [square, sparse, replace(square, phase=square.phase.clip(0, 1), phases=IRON[:1]), patchwork(1, 3)]
+    for name in names:
+        hexagonal = (
+            [] if name in ("map.cpr", "map.h5oina", "bruker.h5") else [patchwork(5, 6, hexagonal=True)]
+        )
+        for scan in scans + hexagonal:
+            files = {folder / name, written(scan, folder / name)}
+            yield [(path, path.read_bytes()) for path in sorted(files)]
+
+
+def fuzz(names, folder, deadline, counts):
+    from edge.refusal import Refusal
+    from edge.scans.identity import fingerprint, same_field
+    from edge.scans.read import read_scan
+    from tests.support.maps import assert_valid
+
+    samples, known = list(seeds(names, folder)), set()
+    original = fingerprint(read_scan(samples[-1][0][0]))
+    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    warnings.simplefilter("error")
+    faulthandler.enable()
+    while time.time() < deadline:
+        counts[0] += 1
+        rng = random.Random(counts[0])
+        files = dict(rng.choice(samples))
+        for path in rng.choices(list(files), k=rng.choice([1, 1, 2, 5])):
+            files[path] = mutate(files[path], rng)
+        for path, content in files.items():
+            path.write_bytes(content)
+        signal.setitimer(signal.ITIMER_VIRTUAL, HANG_CPU_S)
+        try:
+            scan = read_scan(path)
+            assert_valid(scan)
+            same_field(fingerprint(scan), original)
+            counts[1] += 1
+        except Refusal:
+            pass
+        except Exception as error:
+            counts[2] += 1
+            if (place := str(traceback.extract_tb(error.__traceback__)[-1])) not in known:
+                known.add(place)
+                print(keep(folder, counts), traceback.format_exc(-3), file=sys.stderr)
+
+
+def keep(folder, counts):
+    return shutil.copytree(folder, folder.with_name(f"fault-{folder.name}-{counts[0]}"))
+
+
+def supervise(names, root, deadline):
+    """Executions, maps read and faults."""
+    context = multiprocessing.get_context("spawn")
+    folder, counts = root / names[0].replace(".", "-"), context.Array("q", 3, lock=False)
+    folder.mkdir()
+    while time.time() < deadline:
+        process = context.Process(target=fuzz, args=(names, folder, deadline, counts))
+        process.start()
+        process.join()
+        if process.exitcode:
+            counts[2] += 1
+            print(keep(folder, counts), f"ended the process with {process.exitcode}", file=sys.stderr)
+    return list(counts)
+
+
+def rows(seconds=600):
+    from edge.scans.read import read_scan
+
+    root = Path(tempfile.mkdtemp(prefix="fuzz-"))
+    for files in seeds(["map.ctf", "map.cpr"], root):  # Compiles the kernels once, for all processes.
+        read_scan(files[0][0])
+    deadline = time.time() + seconds
+    with ThreadPoolExecutor(len(READERS)) as pool:
+        results = list(pool.map(lambda names: supervise(names, root, deadline), READERS.values()))
+    if not any(faults for *_, faults in results):
+        shutil.rmtree(root)
+    for reader, (runs, maps, faults) in zip(READERS, results, strict=True):
+        yield (
+            f"fuzzing {reader} for {seconds} s",
+            f"{faults} faults in {runs:,} files, {maps:,} read",
+            "0 faults",
+        )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as cache:
+        if "--bounds-check" in sys.argv:
+            os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=cache)
+        for row in rows(*(int(word) for word in sys.argv[1:] if word.isdigit())):
+            print(*row, sep=" | ")

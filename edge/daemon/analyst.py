@@ -19,6 +19,7 @@ from edge.daemon.logs import log_to_stderr
 from edge.daemon.sheets import take_sheet
 from edge.refusal import Refusal
 from edge.samples.upkeep import Upkeep
+from edge.store.actions import Configure
 from edge.store.store import Store
 from edge.store.text import plain_text
 
@@ -58,13 +59,7 @@ class Analyst:
     def _do(self, job: Job) -> Outcome:
         match job:
             case jobs.Start(configuration):
-                self._store.clear_staging()
-                if configuration not in (None, self.upkeep.reader.journal().configuration):
-                    assert configuration
-                    self.upkeep.regroup(configuration)
-                for damage in self.upkeep.reader.catalog.damaged:
-                    log.error("%s", damage)
-                return Done()
+                return self._start(configuration)
             case jobs.Settle():
                 for fault in self.upkeep.settle():
                     log.error("%s", fault)
@@ -75,6 +70,18 @@ class Analyst:
                 return self._warm_up()
             case jobs.ReadScan():
                 return self._read_scan(job)
+
+    def _start(self, configuration: Configure | None) -> Done:
+        self._store.clear_staging()
+        reader = self.upkeep.reader
+        former = reader.journal().configuration
+        if configuration and configuration != former:
+            self.upkeep.regroup(configuration)
+            if configuration.settings != former.settings and reader.catalog.measurements:
+                log.warning("The analysis settings are new. A sample keeps its own until it is relabelled.")
+        for damage in reader.catalog.damaged:
+            log.error("%s", damage)
+        return Done()
 
     def _read_scan(self, job: jobs.ReadScan) -> Outcome:
         from edge.daemon.examining import MapResult, PictureResult, examine

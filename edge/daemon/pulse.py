@@ -65,7 +65,7 @@ class Pulse:
     def note_folder(self, folder: Path, problems: list[str]) -> None:
         before = self.folder_problems.get(folder, [])
         for problem in set(problems) - set(before):
-            log.warning("%s It is looked for until it is back.", problem)
+            log.warning("%s", problem)
         if before and not problems:
             log.info("%s can be read again.", folder)
         self.folder_problems[folder] = problems

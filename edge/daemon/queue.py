@@ -105,9 +105,8 @@ class Queue:
             case jobs.Crashed(how):
                 pending.crashes += 1
                 if pending.crashes >= CRASHES_TO_REFUSE:
-                    self.conclude(
-                        pending, jobs.Declined(f"the analysis crashed each time it was tried ({how})")
-                    )
+                    reason = f"the analysis crashed each time it was tried ({how})"
+                    self.conclude(pending, jobs.Declined(reason, may_pass=True))
             case jobs.Declined(reason, may_pass):
                 if reason != pending.why or not pending.retries:
                     log.warning("%s: refused: %s", export.place.path, reason)

@@ -63,7 +63,7 @@ class FolderWatch(events.FileSystemEventHandler):
             rest_s = 0 if changes.whole else max(REST_PER_CPU_S * cpu_s, REST_PER_WALL_S * wall_s)
             del changes
             if self._hint.wait(max(self._rescan_s, rest_s)):
-                time.sleep(0.02)  # events come in bursts
+                time.sleep(max(0.02, cpu_s))  # events come in bursts
         self._stop_observing()
 
     def _keep_observing(self) -> None:

@@ -20,7 +20,7 @@ def corrected_grains(store: Store, field: Field) -> dict[int, Constituent]:
 def corrected_labelling(store: Store, field: Field) -> Labelling:
     """A corrected grain has a confidence of 1."""
     if field.labels is None:
-        raise Refusal(f"{field.file} is {field.not_counted}.")
+        raise Refusal(f"{field.file} is not yet labelled by its sample's model. Relabel {field.sample}.")
     return _corrected(store, field.labels, field.corrections)
 
 

@@ -44,6 +44,7 @@ def derive(
         for name in images.keys() & rows.keys()
     )
 
+    store_is_damaged = bool(catalog.damaged)
     for name in sorted({*fields, *images, *elsewhere}):
         method = methods.get(name)
         yield Sample(
@@ -57,6 +58,7 @@ def derive(
             step_um=steps.get(name),
             fraction_error=fraction_error(method.model) if method else None,
             measured_specimens=measured_specimens,
+            store_is_damaged=store_is_damaged,
         )
 
 

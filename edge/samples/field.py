@@ -89,7 +89,9 @@ def field_of(
     corrections = [each for each in versions.standing(Correct) if each.measurement in same_export]
     if not labelled:
         waiting = f"not yet labelled by the sample's model, {method.model}; if that lasts, relabel the sample"
-        return Field(versions, record, waiting, best, None, corrections, None)
+        return Field(
+            versions, record, _why_not_counted(versions, record) or waiting, best, None, corrections, None
+        )
 
     labels = labellings[labelling_name(record.id, method.model)]
     assert isinstance(labels, MapLabels)

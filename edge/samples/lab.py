@@ -1,9 +1,11 @@
 """Everything that a store says at one moment, derived from its records."""
 
 import difflib
+import gc
 import heapq
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -108,12 +110,18 @@ class LabReader:
     def read(self) -> Lab:
         stamps = self._read_stamps()
         self._stamps = None if 0 <= time.time_ns() - max(stamps) < CLOCK_TICK_NS else stamps
-        journal = self.journal()
-        if self._derived_at != self.catalog.revision:
-            # An unchanged sample keeps the figures that it has already worked out.
-            old, derived = self._samples, derive(self.catalog, journal, self._recount, self._fraction_error)
-            self._samples = {new.name: old[new.name] if old.get(new.name) == new else new for new in derived}
-            self._derived_at = self.catalog.revision
+        with without_collection():
+            journal = self.journal()
+            if self._derived_at != self.catalog.revision:
+                # An unchanged sample keeps the figures that it has already worked out.
+                old, derived = (
+                    self._samples,
+                    derive(self.catalog, journal, self._recount, self._fraction_error),
+                )
+                self._samples = {
+                    new.name: old[new.name] if old.get(new.name) == new else new for new in derived
+                }
+                self._derived_at = self.catalog.revision
         return Lab(self._samples, journal, refused_files(self.store), self.catalog.damaged)
 
     def _read_stamps(self) -> list[int]:
@@ -147,3 +155,15 @@ class LabReader:
 
 def read_lab(store: Store) -> Lab:
     return LabReader(store).read()
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """A large store is many small objects, none of them garbage. Searching them would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

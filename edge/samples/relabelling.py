@@ -29,12 +29,15 @@ def relabel(store: Store, name: str) -> Relabelled:
         raise Refusal("Scans in no sample have no totals to relabel. Assign them to a sample first.")
     method = Method(store.models.keep(store.models.labeler()).id, lab.journal.configuration.settings)
     cnn_id = store.models.promoted_id("ms_sigma")
-    scans: list[Field | Image] = [*before.fields, *(image for image in before.images if image.counted)]
+    scans: list[Field | Image] = [
+        *(field for field in before.fields if not field.excluded),
+        *(image for image in before.images if image.counted),
+    ]
     for scan in scans:
         upkeep.label(scan, before, method, cnn_id)
     number = None
     if before.method not in (None, method) or (before.images and before.cnn != cnn_id):
         upkeep.hold()
         number = record_action(store, Relabel(name, method, cnn_id))  # the one step that moves the figures
-        upkeep.settle()  # a scan may have arrived meanwhile
+        upkeep.settle()  # excluded fields, and any scan that has arrived meanwhile
     return Relabelled(before, upkeep.reader.read().sample(name), number)

@@ -13,6 +13,8 @@ from edge.samples.verdict import Verdict, judge
 from edge.settings import Settings
 from edge.store.actions import Method
 
+DAMAGE_WARNING = "The store is damaged, so a field or an action may be missing here. Run `phasewatch doctor`."
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -31,6 +33,7 @@ class Sample:
     """The labeler's own error in points, which the interval does not cover."""
     measured_specimens: int
     """Samples in the store from which a CNN could learn."""
+    store_is_damaged: bool
 
     @property
     def model(self) -> str | None:
@@ -75,7 +78,8 @@ class Sample:
     def warnings(self) -> list[str]:
         scans: list[Field | Image] = [*self.fields, *self.also_found, *self.images]
         fault = self.row.specimen.fault if self.row else None
-        return ([fault] if fault else []) + [flag for scan in scans for flag in scan.flags]
+        flags = (flag for scan in scans for flag in scan.flags)
+        return list(filter(None, [DAMAGE_WARNING if self.store_is_damaged else None, fault, *flags]))
 
     def _estimate(self, images: list[Image]) -> MsEstimate:
         return running_estimate(

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from edge.constituents.names import CONSTITUENTS
 from edge.samples.lab import Lab
 from edge.samples.naming import UNASSIGNED
-from edge.samples.sample import Sample
+from edge.samples.sample import DAMAGE_WARNING, Sample
 from edge.samples.statistics import FIGURES
 from edge.samples.status import field_count
 from edge.store.health import Health
@@ -34,7 +34,9 @@ def overview_lines(lab: Lab, health: Health) -> Iterator[str]:
                 else "`phasewatch status SAMPLE` says why"
             )
             yield f"{printable(sample.name)}: fields not counted: {left_out}; {why}."
-        yield from (printable(f"{sample.name}: {warning}") for warning in sample.warnings)
+        yield from (
+            printable(f"{sample.name}: {warning}") for warning in sample.warnings if warning != DAMAGE_WARNING
+        )
     if lab.refused:
         yield f"\nRefused files: {len(lab.refused)}" + (
             "; --json lists all" if len(lab.refused) > SHOWN else ""

@@ -10,7 +10,7 @@ from edge.samples.image import Image
 from edge.samples.lab import Lab, LabReader
 from edge.samples.naming import UNASSIGNED
 from edge.samples.sample import Sample
-from edge.store.actions import Action, Hold, Method, record_action
+from edge.store.actions import Action, Configure, Hold, Method, Sheet, record_action
 from edge.store.records import digest, labelling_name
 from edge.store.store import Store, Unwritable
 
@@ -34,16 +34,25 @@ class Upkeep:
         with self.store.lock():
             before = self.hold()
             number = record_action(self.store, action)
-            methods, cnns = {}, {}
-            for sample in _named(self.reader.read()):
-                old = before.samples.get(sample.name)
-                if sample.fields and not (old and old.fields):
-                    first = before.by_id[sample.fields[0].id]
-                    methods[sample.name] = before.samples[first.sample].method or _own_method(
-                        sample.fields[0]
-                    )
-                if sample.images and not (old and old.images):
-                    cnns[sample.name] = before.samples[before.by_id[sample.images[0].id].sample].cnn
+            after = self.reader.read()
+            if isinstance(action, Sheet | Configure):  # these rename samples, even back to a former name
+                have_method = {sample.name for sample in _named(before) if sample.fields}
+                have_cnn = {sample.name for sample in _named(before) if sample.images}
+            else:
+                have_method, have_cnn = set(after.journal.methods), set(after.journal.cnns)
+
+            def former(scan: Field | Image) -> Sample:
+                return before.samples[before.by_id[scan.id].sample]
+
+            methods = {
+                sample.name: former(first).method or Method(first.best.model, first.best.settings)
+                for sample in _named(after)
+                for first in sample.fields[:1]
+                if sample.name not in have_method
+            }
+            cnns = {
+                s.name: former(s.images[0]).cnn for s in _named(after) if s.images and s.name not in have_cnn
+            }
             if methods or cnns:
                 record_action(self.store, Hold(methods, cnns))
         return number
@@ -128,7 +137,3 @@ class Upkeep:
 
 def _named(lab: Lab) -> list[Sample]:
     return [sample for sample in lab.samples.values() if sample.name != UNASSIGNED]
-
-
-def _own_method(field: Field) -> Method:
-    return Method(field.best.model, field.best.settings)

@@ -20,6 +20,8 @@ class Versions(Generic[Record]):
     """Oldest first."""
     places: list[Place]
     """Everywhere that any of them was found, the place that decides the sample first."""
+    shown_at: dict[str, Place]
+    """For each record, a place of its own, in this sample if it has one there."""
     actions: list[ActionRecord]
     """Those that stand, oldest first. An action on one version holds for all."""
     sample: str
@@ -58,11 +60,13 @@ class Scan(Generic[Record]):
 
     @property
     def file(self) -> str:
-        return self.record.source.place.path
+        return self.versions.shown_at[self.id].path
 
     @property
     def copies(self) -> list[str]:
-        return sorted(place.path for place in self.versions.places if place != self.record.source.place)
+        return sorted(
+            place.path for place in self.versions.places if place != self.versions.shown_at[self.id]
+        )
 
     @property
     def counted(self) -> bool:
@@ -119,16 +123,20 @@ def _leaders(measurements: Mapping[str, MeasurementRecord]) -> dict[str, str]:
 
 
 def _place(records: list[MeasurementRecord], journal: Journal) -> Versions:
-    found = {record.source.place for record in records}
+    claim = journal.namer.claim
+    found: set[Place] = set()
+    shown_at: dict[str, Place] = {}
     actions: list[ActionRecord] = []
     for record in records:
-        found.update(journal.places.get(record.id, ()))
+        own = (record.source.place, *journal.places.get(record.id, ()))
+        found.update(own)
+        shown_at[record.id] = min(own, key=claim)
         actions += journal.on_measurement.get(record.id, ())
     actions.sort(key=lambda record: record.number)
-    claims = sorted([(journal.namer.claim(place), place) for place in found])
-    sample = claims[0][0].sample
-    others = sorted({claim.sample for claim, _ in claims} - {sample, UNASSIGNED})
+    places = sorted(sorted(found), key=claim)
+    sample = claim(places[0]).sample
+    others = sorted({claim(place).sample for place in places[1:]} - {sample, UNASSIGNED})
     for each in actions:
         if isinstance(each.action, Assign):
             sample, others = each.action.sample, []
-    return Versions(records, [place for _, place in claims], actions, sample, others)
+    return Versions(records, places, shown_at, actions, sample, others)

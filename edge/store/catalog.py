@@ -26,7 +26,7 @@ class Catalog:
         self.measurements: dict[str, MeasurementRecord] = {}
         self.labellings: dict[str, LabellingRecord] = {}
         self.revision = 0
-        """Rises whenever a record comes or goes."""
+        """Rises whenever a record comes, goes or is found damaged."""
         self._damage: dict[str, str] = {}
 
     @property
@@ -51,9 +51,9 @@ class Catalog:
                         unindexed.append((key, summary))
                     known[name] = decoder.decode(summary)
                 except Damage as damage:
-                    self._damage[key] = str(damage)
+                    self._note(key, damage)
                 except msgspec.DecodeError as error:
-                    self._damage[key] = str(Damage(self.store.folder / key, error))
+                    self._note(key, Damage(self.store.folder / key, error))
                 else:
                     self._damage.pop(key, None)
                     self.revision += 1
@@ -68,6 +68,9 @@ class Catalog:
         return [f"actions/{name}" for name in map(numbered, range(1, last)) if name not in self.actions]
 
     def _note_missing(self, key: str) -> None:
-        if key not in self._damage and not (self.store.folder / key).exists():
-            self._damage[key] = str(Damage(self.store.folder / key, "it is missing"))
-            self.revision += 1
+        if not (self.store.folder / key).exists():
+            self._note(key, Damage(self.store.folder / key, "it is missing"))
+
+    def _note(self, key: str, damage: Damage) -> None:
+        self.revision += key not in self._damage
+        self._damage[key] = str(damage)

@@ -13,6 +13,7 @@ from edge.store.store import Store, Unwritable
 
 HEALTH_FILE = "health.json"
 DAEMON_LOCK = "daemon.lock"
+TRIES = 10
 HEARTBEAT_S = 2.0
 STALLED_AFTER_S = 30.0
 RESERVED_BYTES = 32 << 10
@@ -46,7 +47,7 @@ def sole_daemon(store: Store) -> Iterator[None]:
     """Be the store's daemon, or refuse."""
     store.create()
     with ExitStack() as stack:
-        for _ in range(10):  # a reader holds the lock for an instant to see whether it is free
+        for _ in range(TRIES):  # a reader holds the lock for an instant to see whether it is free
             try:
                 (store.local / DAEMON_LOCK).touch()
                 stack.enter_context(locked(store.local / DAEMON_LOCK, wait=False))
@@ -70,17 +71,21 @@ def write_health(store: Store, health: Health) -> None:
     path = store.local / HEALTH_FILE
     with suppress(OSError):
         path.touch()
-        with locked(path, wait=False), path.open("r+b") as file:
+        with path.open("r+b") as file:
             file.write(msgspec.json.encode(health).ljust(RESERVED_BYTES))
             file.truncate()
 
 
 def read_health(store: Store) -> Health:
-    path = store.local / HEALTH_FILE
-    try:
-        with locked(path, shared=True):
-            health = msgspec.json.decode(path.read_bytes(), type=Health)
-    except (OSError, ValueError):
+    for _ in range(TRIES):
+        try:
+            health = msgspec.json.decode((store.local / HEALTH_FILE).read_bytes(), type=Health)
+            break
+        except OSError:
+            return Health()
+        except ValueError:  # it is being overwritten
+            time.sleep(0.005)
+    else:
         return Health()
     if not _daemon_lives(store):
         return Health(state="stopped", heartbeat=health.heartbeat, folders=health.folders, model=health.model)

@@ -25,8 +25,7 @@ VERSION = 1
 VERSION_KEY = "phasewatch_store_version"
 
 RecordKind = Literal["measurements", "labellings", "actions", "snapshots"]
-GROUPS = (*get_args(RecordKind), "models", "local")
-OTHER_FOLDERS = ("training", "lost+found")
+GROUPS = (*get_args(RecordKind), "models", "training", "local")
 
 
 class Unwritable(Refusal):
@@ -141,7 +140,7 @@ class Store:
             if self.names("measurements") and not root.exists():  # a daemon may have just made both
                 raise Damage(root, "it is missing")
             for entry in self.folder.glob("[!.]*"):
-                if entry.name not in (*GROUPS, *OTHER_FOLDERS) and (entry.is_dir() or is_scan(entry)):
+                if entry.name not in (*GROUPS, "lost+found") and (entry.is_dir() or is_scan(entry)):
                     raise Refusal(
                         f"{self.folder} is not a phasewatch store: it holds {entry.name}. "
                         "Give --store a folder of its own."

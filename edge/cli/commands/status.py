@@ -13,18 +13,15 @@ from edge.cli.options import json_option, store_option
 @json_option
 def status(sample: str | None, store_dir: Path, as_json: bool) -> None:
     """Show each sample's totals, the refused files and the daemon's state; or one SAMPLE's scans."""
-    import gc
-
-    gc.disable()  # a large store is many small objects, none of them garbage
     import msgspec
 
-    from edge.samples.lab import read_lab
+    from edge.samples.lab import read_lab, without_collection
     from edge.samples.status import status_record
     from edge.samples.status_text import overview_lines, sample_lines
     from edge.store.health import read_health
     from edge.store.store import Store
 
-    try:
+    with without_collection():
         store = Store(store_dir)
         health, lab = (
             read_health(store),
@@ -35,8 +32,6 @@ def status(sample: str | None, store_dir: Path, as_json: bool) -> None:
             click.echo(msgspec.json.encode(status_record(lab, health, samples)))
         else:
             click.echo("\n".join(sample_lines(samples[0]) if sample else overview_lines(lab, health)))
-    finally:
-        gc.enable()
 
 
 @click.command()

@@ -132,6 +132,9 @@ def test_a_sample_stays_with_the_model_of_its_first_field(store, promoted):
         name: {each.model for each in sample.counted} for name, sample in read_lab(store).samples.items()
     }
     assert models == {"a": {starter}, "b": {promoted}, "c": {starter}, "d": {promoted}}
+    actions.assign(store, field(store, "a/2.ctf"), "b")  # which empties c
+    actions.undo(store)
+    assert read_lab(store).sample("c").model == starter
 
 
 def test_relabel_shows_the_change_keeps_corrections_and_can_be_undone(store, promoted):

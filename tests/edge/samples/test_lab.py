@@ -82,7 +82,7 @@ def test_the_order_of_arrival_changes_nothing(tmp_path):
     assert counts(first) == {"a": 1, "archive/b": 0, "b": 2}
     lab = read_lab(first)
     (flag,) = lab.sample("a").warnings
-    assert "counts only in a" in flag
+    assert flag.startswith("a/stray.ctf was found in a and in b. It counts only in a")
     assert flag in lab.sample("b").warnings
 
 

@@ -98,6 +98,7 @@ def test_altered_and_missing_records_are_named(store):
     store.index.path.unlink()
     lab = read_lab(store)
     assert len(lab.scans) == 1
+    assert "damaged" in lab.sample("a").warnings[0]
     assert "00000001 is damaged" in lab.damaged[0]
     assert f"{altered} is damaged" in lab.damaged[1]
 

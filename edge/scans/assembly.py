@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,14 +65,14 @@ def assemble(points: Points, header: Header) -> EbsdMap:
             f"the header's step is {stated.step_x_um:g} µm; the coordinates' {grid.step_x_um:g} was used"
         )
 
-    layers = [(points.euler_rad, 0), (points.number, ABSENT), (points.quality, 0)]
-    euler, phase, quality = in_threads(
-        lambda layer: None if layer[0] is None else grid.spread(*layer), layers
+    layers: list[tuple[Any, int]] = [(points.euler_rad, 0), (points.number, ABSENT), (points.quality, 0)]
+    euler, phase, *quality = in_threads(
+        lambda layer: grid.spread(*layer), (each for each in layers if each[0] is not None)
     )
     return EbsdMap(
         euler_rad=euler,
         phase=phase,
-        quality=quality,
+        quality=quality[0] if quality else None,
         phases=phases,
         step_x_um=grid.step_x_um,
         step_y_um=grid.step_y_um,

@@ -12,14 +12,14 @@ from numba.extending import intrinsic
 _BYTE, _WORD = ir.IntType(8), ir.IntType(64)
 
 
-def _load(context: Any, builder: Any, signature: Any, arguments: Any, kind: Any) -> Any:
+def _load(kind: Any, context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
     return builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), kind.as_pointer()), align=1)
 
 
 def _loader(result: Any, kind: Any) -> Any:
     def load(_: Any, buffer: Any, offset: Any) -> Any:
-        return result(buffer, types.uint64), lambda *call: _load(*call, kind)
+        return result(buffer, types.uint64), lambda *call: _load(kind, *call)
 
     return intrinsic(load)
 
@@ -33,7 +33,7 @@ def _range_test(length: int) -> Any:
             return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), length)(None))
 
         lowest, highest = arguments[2:]
-        above = builder.sub(_load(context, builder, signature, arguments, vector), repeated(lowest))
+        above = builder.sub(_load(vector, context, builder, signature, arguments), repeated(lowest))
         inside = builder.icmp_unsigned("<=", above, repeated(builder.sub(highest, lowest)))
         return builder.zext(builder.bitcast(inside, ir.IntType(length)), _WORD)
 

@@ -104,7 +104,7 @@ def _raster(x: Coordinates, y: Coordinates, stated: StatedGrid) -> Grid | None:
     pair = even + odd
     if odd not in (even, even - 1) or not odd:
         return None
-    row_starts = (np.arange(0, len(x), pair)[:, None] + [0, even]).ravel()
+    row_starts: NDArray[Any] = np.add.outer(np.arange(0, len(x), pair), [0, even]).ravel()
     row_starts = row_starts[row_starts < len(x)]
     whole = len(x) // pair * pair
     moves = y[1:] != y[:-1]

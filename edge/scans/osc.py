@@ -10,10 +10,10 @@ import numpy as np
 from edge.refusal import Refusal
 from edge.scans.ang import EDAX_COLUMNS
 from edge.scans.assembly import DeclaredPhases, Header, assemble
-from edge.scans.ebsd_map import EbsdMap
+from edge.scans.ebsd_map import EbsdMap, Phase
 from edge.scans.grid import ROW_PITCH, StatedGrid
 from edge.scans.points import COLUMNS, EDAX_RADIANS, PointList, Points, check_size, without_placeholders
-from edge.scans.symmetry import declared_phase
+from edge.scans.symmetry import UnknownSymmetry, declared_phase
 from edge.scans.unfinished import Unfinished
 
 _MARKER = b"\xb9\x0b\xef\xff"
@@ -93,7 +93,7 @@ def _read_records(descriptor: int, start: int, count: int, width: int) -> Points
 def _phases(block: bytes) -> DeclaredPhases:
     """Records differ in length, so each is found by the symmetry and lattice that follow its name."""
     count = int.from_bytes(block[4:8], "little")
-    phases = {}
+    phases: dict[int, Phase | UnknownSymmetry] = {}
     for anchor in _PHASE_ANCHOR.finditer(block, 8 + 256):
         if anchor.start() - 256 + _PHASE.size > len(block):
             break

@@ -182,9 +182,13 @@ def parse_rows(
             while text[marks[last]] != newline:
                 last += u64(1)
             values = np.int64(last - first)
-            if values and text[marks[first]] != _HASH:
-                if values < width or (values > width and not ends_in_name):
-                    return done, np.int64(marks[first])  # type: ignore[return-value]
+            if not values or text[marks[first]] == _HASH:
+                pass
+            elif values < width or (values > width and not ends_in_name):
+                for at in range(marks[first], marks[last]):
+                    if text[at] > _BLANK:
+                        return done, int(marks[first])
+            else:
                 marks[first + u64(width)] = marks[last]
                 rows[u64(found)] = first
                 found += 1

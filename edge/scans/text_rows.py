@@ -28,7 +28,9 @@ class TextFile:
     def __init__(self, file: BinaryIO) -> None:
         self.descriptor = file.fileno()
         self.size = os.fstat(self.descriptor).st_size
-        self.head = os.pread(self.descriptor, _LONGEST_HEADER, 0).partition(b"\0")[0]
+        # A few zeros pad a name; a sector of them is the unwritten part of a pre-allocated copy.
+        written = os.pread(self.descriptor, _LONGEST_HEADER, 0).partition(bytes(512))[0]
+        self.head = written.rstrip(b"\0").replace(b"\0", b" ")
         self.newline = b"\r" if b"\n" not in self.head and self.head.count(b"\r") > 1 else b"\n"
 
     def lines(self, most: int = _LONGEST_HEADER) -> Iterator[tuple[int, str]]:
@@ -37,7 +39,7 @@ class TextFile:
         for _ in range(most):
             if (stop := self.head.find(self.newline, start)) < 0:
                 return
-            line = self.head[start:stop].decode("utf-8-sig", "replace")
+            line = self.head[start:stop].decode("utf-8-sig", "replace").replace("\xa0", " ")
             if line.strip(" \t\r;,"):
                 yield start, line.rstrip()
             start = stop + 1

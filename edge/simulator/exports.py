@@ -48,7 +48,7 @@ def _lattice(phase: Phase) -> tuple[float, ...]:
 
 
 def _positions_um(scan: EbsdMap) -> tuple[NDArray[Any], NDArray[Any]]:
-    row, column = np.indices(scan.phase.shape, sparse=True)
+    row, column = np.arange(scan.phase.shape[0])[:, None], np.arange(scan.phase.shape[1])
     return (column + scan.hexagonal * (row % 2) / 2) * scan.step_x_um, row * scan.step_y_um
 
 

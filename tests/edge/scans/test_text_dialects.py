@@ -57,6 +57,7 @@ HARMLESS = {
     "title": lambda text: "Coil 17, second field\n\n" + text,
     "trailing tabs": lambda text: text.replace("\n", "\t\t\n"),
     "comment at the end": lambda text: text + "# end",
+    "padded name": lambda text: text.replace("Iron bcc", "Iron\xa0bcc\0\0"),
     "padding after the last row": lambda text: text + "\0" * 50,
     "exponents": lambda text: re.sub(r"\d+\.\d{4,5}\b", lambda match: f"{float(match[0]):.8E}", text),
 }
@@ -271,7 +272,7 @@ def test_each_vendors_crystal_frame(read, suffix, laue, space_group, axis):
 
 @pytest.mark.parametrize("separator", "\t;,")
 def test_channel_tables(read, separator):
-    assert_same_map(read(channel_table_text(SCAN).replace("\t", separator), ".txt"), SCAN)
+    assert_same_map(read(channel_table_text(SCAN).replace("\t", separator) + "  \n", ".txt"), SCAN)
     numbered = read(channel_table_text(SCAN, named=False).replace("\t", separator), ".txt")
     np.testing.assert_array_equal(numbered.phase, SCAN.phase)
     assert [phase.name for phase in numbered.phases] == ["Phase 1", "Phase 2"]

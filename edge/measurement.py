@@ -114,9 +114,10 @@ def _measure_regions(
     interior, orientation = measure_interiors(
         grid, runs, regions.phase, symmetries, planes, kam_deg, close_neighbours, quality
     )
-    adjacency = find_adjacency(grid, runs, regions.grain_map, regions.phase, orientation, symmetries)
+    adjacency = find_adjacency(grid, runs, regions.grain_map)
+    is_austenite = phases_with_role(scan.phases, settings, "fcc")[regions.phase]
     boundary, weights = measure_boundaries(
-        adjacency, runs.points, phases_with_role(scan.phases, settings, "fcc")[regions.phase]
+        adjacency, runs.points, regions.phase, is_austenite, orientation, symmetries
     )
     return Measures(
         points=runs.points,

@@ -1,4 +1,4 @@
-"""Which regions touch, along how much boundary, and at what disorientation."""
+"""Which regions touch, and along how much boundary."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,8 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from edge.grains.grid import Grid
-from edge.grains.orientations import disorientation_deg, dot, quaternion_at
 from edge.grains.runs import Runs, for_regions
-from edge.grains.symmetry import Symmetries
 from edge.parallel import inline, kernel
-
-NO_ANGLE = -1.0
 
 
 class Adjacency(NamedTuple):
@@ -22,21 +18,10 @@ class Adjacency(NamedTuple):
     neighbour: NDArray[np.int32]
     length: NDArray[np.float32]
     """Pairs of neighbouring points across the boundary."""
-    angle_deg: NDArray[np.float32]
-    """Between mean orientations; NO_ANGLE unless both are grains of one phase."""
 
 
-def find_adjacency(
-    grid: Grid,
-    runs: Runs,
-    grain_map: NDArray[np.int32],
-    region_phase: NDArray[np.uint8],
-    orientation: NDArray[np.float32],
-    symmetries: Symmetries,
-) -> Adjacency:
-    blocks = for_regions(
-        _find_contacts, len(region_phase), grid, runs, grain_map, region_phase, orientation, symmetries
-    )
+def find_adjacency(grid: Grid, runs: Runs, grain_map: NDArray[np.int32]) -> Adjacency:
+    blocks = for_regions(_find_contacts, len(runs.points), grid, runs, grain_map)
     counts, *contacts = (np.concatenate(column) for column in zip(*blocks, strict=True))
     return Adjacency(np.concatenate([[0], np.cumsum(counts)]), *contacts)
 
@@ -63,20 +48,13 @@ def _tally(slot: int, shared: NDArray[np.int32], met: NDArray[np.int32], count: 
 
 @kernel
 def _find_contacts(
-    start: int,
-    stop: int,
-    grid: Grid,
-    runs: Runs,
-    grain_map: NDArray[np.int32],
-    region_phase: NDArray[np.uint8],
-    orientation: NDArray[np.float32],
-    symmetries: Symmetries,
-) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32], NDArray[np.float32]]:
+    start: int, stop: int, grid: Grid, runs: Runs, grain_map: NDArray[np.int32]
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float32]]:
     """Tallies are kept by region + 1, so that NO_GRAIN and the map's edge have slot 0."""
-    spans, regions = runs.spans, len(region_phase)
+    spans, regions = runs.spans, len(runs.points)
     capacity = 6 * regions  # regions are connected, so their contacts form a planar graph
     counts, neighbour = np.empty(stop - start, np.int32), np.empty(capacity, np.int32)
-    length, angle_deg = np.empty(capacity, np.float32), np.empty(capacity, np.float32)
+    length = np.empty(capacity, np.float32)
     shared, met = np.zeros(regions + 1, np.int32), np.empty(regions + 2, np.int32)
     total = 0
     for region in range(start, stop):
@@ -93,24 +71,13 @@ def _find_contacts(
                     upper = grain_map[u64(above + column)] + 1 if above != here else 0
                     lower = grain_map[u64(below + column)] + 1 if below != here else 0
                     count = _tally(lower, shared, met, _tally(upper, shared, met, count))
-        own, before = quaternion_at(orientation, region), total
+        before = total
         for i in range(count):
-            other = met[i] - 1
-            if other >= 0 and other != region:
-                theirs = quaternion_at(orientation, other)
-                comparable = (
-                    region_phase[other] == region_phase[region] and dot(own, own) * dot(theirs, theirs) > 0
-                )
-                neighbour[total], length[total] = other, shared[u64(met[i])]
-                angle_deg[total] = (
-                    disorientation_deg(own, theirs, symmetries, region_phase[region])
-                    if comparable
-                    else NO_ANGLE
-                )
-                total += 1
+            neighbour[u64(total)], length[u64(total)] = met[i] - 1, shared[u64(met[i])]
+            total += (met[i] != 0) & (met[i] != region + 1)
             shared[u64(met[i])] = 0
         counts[region - start] = total - before
-    return counts, neighbour[:total].copy(), length[:total].copy(), angle_deg[:total].copy()
+    return counts, neighbour[:total].copy(), length[:total].copy()
 
 
 @kernel

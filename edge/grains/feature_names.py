@@ -40,7 +40,7 @@ MAP_PERCENTILES = {
     "width_points": (50, 90),
     "quality_roughness": (10,),
 }
-MAP_MEANS = ("filled_share", "random_share", "low_share", "austenite_share")
+MAP_MEANS = ("filled_share", "random_share", "low_share", "austenite_share", "parent_share")
 
 FEATURE_NAMES = (
     *PAPER_FEATURES,
@@ -51,6 +51,7 @@ FEATURE_NAMES = (
     "quality_roughness",
     "same_phase_share",
     "austenite_share",
+    "parent_share",
     *(f"{pool}_{name}" for pool in ("adjoining", "family") for name in POOLED),
     *(f"{window}_{name}" for window in ("near", "far") for name in WINDOW_MEANS),
     *(

@@ -45,6 +45,12 @@ def grow_microstructure(recipe: Recipe, x: Field, y: Field, patterns: Patterns) 
     return furnace.steel
 
 
+def _same_throughout(grain: Keys, values: Keys) -> Keys:
+    """Give each grain the value at its first point."""
+    _, first, position = np.unique(grain, return_index=True, return_inverse=True)
+    return values[first][position]
+
+
 class _Furnace:
     """Each step scores the points that are still austenite, and takes its share from the lowest scores."""
 
@@ -87,7 +93,12 @@ class _Furnace:
         chosen, points = self._take(Constituent.FERRITE, score)
         table = crystals.textured_orientations(self.rng, recipe.texture_share, recipe.texture_spread_deg)
         grain = cells.key[chosen]
-        self._set(points, recipe.ferrite, table[:, grain % TABLE_SIZE], grain, recipe.ferrite_points)
+        old_grain = patterns.cells(self.along[points], self.across[points], 2.2 * recipe.ferrite_points).key
+        old_grain = _same_throughout(grain, old_grain)
+        origin = np.where(patterns.uniform(grain) < recipe.subgrain_share, old_grain, grain)
+        turn_deg = np.stack([patterns.spread(grain) for _ in range(3)]) * recipe.subgrain_turn_deg / 2.3
+        orientation = crystals.turned(table.take(origin % TABLE_SIZE, 1), turn_deg)
+        self._set(points, recipe.ferrite, orientation, grain, recipe.ferrite_points)
 
     def form_pearlite(self) -> None:
         recipe, patterns, x, y = self.recipe, self.patterns, self.x[self.left], self.y[self.left]
@@ -123,6 +134,8 @@ class _Furnace:
         )
         packet, block, across, along = packet[chosen], block[chosen], across[chosen], along[chosen]
         lath = patterns.strips((across + 0.06 * patterns.spread(block) * along) / laths.lath_points, block)
+        is_coarse = patterns.uniform(block) < laths.coarse_share
+        lath = np.where(is_coarse, block, lath)
         own_group = patterns.uniform(block) < laths.one_bain_group_share
         bain_group = (3 * np.where(own_group, patterns.uniform(packet), patterns.uniform(block))).astype(int)
         sub_block = (
@@ -140,6 +153,9 @@ class _Furnace:
             points, laths.lattice, orientation, (packet ^ variant) + constituent, 3 * laths.block_points
         )
         self.steel.lath[points] = lath
+        self.steel.brightness[points] *= laths.lattice.brightness ** (
+            -0.7 * is_coarse * patterns.uniform(block)
+        )
         self.steel.brightness[points] *= np.exp(
             laths.lath_contrast * (patterns.spread(lath) + patterns.spread(block))
         )
@@ -210,6 +226,8 @@ class _Furnace:
             * kink_points
             / 2.6
         )
+        patches = patterns.waves(x, y, self.rng.uniform(4, 15))
+        kinks *= np.exp(self.recipe.patchiness * patches - self.recipe.patchiness**2 / 2)
         steel.orientation[:, points] = crystals.turned(np.ascontiguousarray(orientation), bend + kinks)
         steel.grain[points] = steel.lath[points] = grain
         mottle = patterns.waves(x, y, self.rng.uniform(1.2, 6))

@@ -36,6 +36,8 @@ class Laths:
     lath_contrast: float = 0.05
     sub_block_share: float = 0.3
     """Of a block that is its second variant."""
+    coarse_share: float = 0.0
+    """Blocks that formed first, as one wide lath that is brighter than the rest."""
     one_bain_group_share: float = 0.0
     """Blocks that take their packet's own Bain group, which gives the low angles of upper bainite."""
 
@@ -54,6 +56,11 @@ class Recipe:
     elongation: float = 1.0
     texture_share: float = 0.0
     texture_spread_deg: float = 10.0
+    subgrain_share: float = 0.0
+    """Ferrite grains that recovered from one old grain, and so differ from their neighbours only slightly."""
+    subgrain_turn_deg: float = 6.0
+    patchiness: float = 0.3
+    """How unevenly dislocations are spread, as the standard deviation of their log density."""
     unevenness: float = 0.3
     waviness_points: float = 1.0
     parent_points: float = 90.0

@@ -39,19 +39,22 @@ def random_recipe(rng: np.random.Generator) -> Recipe:
     duplex = set(fractions) == {"ferrite", "austenite"} and rng.random() < 0.85
     # Cold work is common in ferritic sheet, and slight in steels that were just transformed.
     strain = _log_uniform(rng, 0.12, 4.0 if set(fractions) <= {"ferrite", "pearlite", "austenite"} else 1.2)
-    ferrite_points = _sometimes(rng, 0.12, _log_uniform(rng, 35, 110), _log_uniform(rng, 6, 40))
-    zoom = _sometimes(rng, 0.2, uniform(1.2, 2.5), 1.0)
+    ferrite_points = _sometimes(rng, 0.15, _log_uniform(rng, 30, 100), _log_uniform(rng, 6, 40))
+    zoom = _sometimes(rng, 0.25, uniform(1.2, 2.2), 1.0)
     bainite, martensite = _random_laths(rng, zoom)
     return Recipe(
         fractions=fractions,
-        ferrite=Lattice(1.0, uniform(0, 0.025) + 0.012 * strain, strain, strain * uniform(0.03, 0.22)),
+        ferrite=Lattice(1.0, uniform(0, 0.025) + 0.012 * strain, strain, strain * uniform(0.03, 0.35)),
         ferrite_points=ferrite_points,
         ferrite_roundness=_sometimes(rng, 0.75, uniform(0.3, 1)),
         allotriomorphic=_sometimes(rng, 0.25, uniform(0.2, 2)),
         banding=_sometimes(rng, 0.2, uniform(0.05, 0.4)),
         elongation=_sometimes(rng, 0.45, _log_uniform(rng, 1, 4), 1.0),
         texture_share=_sometimes(rng, 0.4, uniform(0.3, 1)),
-        texture_spread_deg=uniform(5, 18),
+        texture_spread_deg=uniform(4, 18),
+        subgrain_share=_sometimes(rng, 0.35, uniform(0.2, 0.9)),
+        subgrain_turn_deg=uniform(3, 16),
+        patchiness=uniform(0, 0.9),
         unevenness=uniform(0.05, 0.45),
         waviness_points=uniform(0.2, 2),
         parent_points=zoom * _log_uniform(rng, 35, 170),
@@ -84,11 +87,11 @@ def _random_laths(rng: np.random.Generator, zoom: float) -> tuple[Laths, Laths]:
     block_points, brightness = zoom * _log_uniform(rng, 2.8, 9), uniform(0.68, 0.93)
     bainite_block_points = block_points * uniform(1.1, 2.2)
     bainite = Laths(
-        Lattice(brightness, uniform(0.01, 0.06), uniform(0.25, 1.3), uniform(0.03, 0.28), uniform(1.15, 1.8)),
+        Lattice(brightness, uniform(0.015, 0.08), uniform(0.3, 1.4), uniform(0.06, 0.28), uniform(1.15, 1.8)),
         block_points=bainite_block_points,
-        lath_points=max(bainite_block_points * uniform(0.3, 1), 2.2),
+        lath_points=min(max(bainite_block_points * uniform(0.3, 1), 2.2), 14),
         block_aspect=_log_uniform(rng, 2.5, 12),
-        lath_turn_deg=uniform(0.15, 1.1),
+        lath_turn_deg=uniform(0.25, 1.2),
         lath_contrast=uniform(0.005, 0.05),
         sub_block_share=uniform(0, 0.4),
         one_bain_group_share=_sometimes(rng, 0.35, uniform(0, 0.85)),
@@ -102,11 +105,12 @@ def _random_laths(rng: np.random.Generator, zoom: float) -> tuple[Laths, Laths]:
             uniform(1.8, 3.3),
         ),
         block_points=block_points,
-        lath_points=max(block_points * uniform(0.3, 0.9), 1.4),
+        lath_points=max(block_points * uniform(0.2, 0.8), 1.4),
         block_aspect=_log_uniform(rng, 2.5, 12),
-        lath_turn_deg=uniform(0.5, 2.2),
+        lath_turn_deg=uniform(0.5, 2.6),
         lath_contrast=uniform(0.02, 0.12),
         sub_block_share=uniform(0, 0.5),
+        coarse_share=_sometimes(rng, 0.45, uniform(0.05, 0.5)),
     )
     return bainite, martensite
 
@@ -118,11 +122,11 @@ def random_instrument(rng: np.random.Generator) -> Instrument:
         step_um=float(f"{_log_uniform(rng, 0.05, 3):.2g}"),
         hexagonal=bool(rng.random() < 0.3),
         gain=None if rng.random() < 0.12 else uniform(110, 200),
-        contrast=_log_uniform(rng, 0.55, 1.7),
+        contrast=_log_uniform(rng, 0.5, 2.0),
         shading=uniform(0, 0.08),
         orientation_contrast=uniform(0.01, 0.08),
         quality_noise=_log_uniform(rng, 0.005, 0.25 if poor_polish else 0.09),
-        boundary_darkening=uniform(0.06, 0.45),
+        boundary_darkening=uniform(0.06, 0.55),
         blur_points=_sometimes(rng, 0.5, uniform(0.3, 1)),
         angular_noise_deg=uniform(0.2, 1.4) if poor_polish else uniform(0.06, 0.38),
         lost_below=uniform(0.1, 0.42),

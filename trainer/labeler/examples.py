@@ -93,19 +93,23 @@ def true_points(grains: Grains, truth: NDArray[np.uint8]) -> NDArray[np.int64]:
 
 
 def simulated_table(
-    seed: int, maps: range, most_grains: int = 160, progress: Progress = quietly
+    seed: int,
+    maps: range,
+    most_grains: int = 160,
+    shape: tuple[int, int] | None = None,
+    progress: Progress = quietly,
 ) -> GrainTable:
     """One small map for each number, each of another steel on another instrument."""
     tables = []
     for number in maps:
-        tables.append(_simulated_field(seed, number, most_grains))
+        tables.append(_simulated_field(seed, number, most_grains, shape))
         progress("Simulating", len(tables), len(maps))
     return concatenate(tables)
 
 
-def _simulated_field(seed: int, number: int, most_grains: int) -> GrainTable:
+def _simulated_field(seed: int, number: int, most_grains: int, shape: tuple[int, int] | None) -> GrainTable:
     rng = np.random.default_rng([seed, number])
-    rows, columns = rng.integers(50, 200, 2).tolist()
+    rows, columns = shape or rng.integers(40, 190, 2).tolist()
     simulated = simulate(
         random_recipe(rng), random_instrument(rng), (rows, columns), int(rng.integers(1 << 62))
     )

@@ -9,18 +9,15 @@ from trainer.labeler.anchored import Pool, train_classifier, train_infogan
 from trainer.labeler.examples import CLASSES, simulated_table
 from trainer.labeler.networks import mlp
 from trainer.labeler.packaging import INPUT_FEATURES, calibrate, fit_spec, write_labeler
-from trainer.labeler.trained import Trained, score_on
+from trainer.labeler.trained import Trained, score_on_simulation
 from trainer.progress import Progress, quietly
 
-MAPS = 12_000
 HIDDEN = (96, 48, 32)
 GENERATED_SHARE = 0.1
 _MLP_STEPS_PER_MAP = 5
 
 
-def train_starter(
-    folder: Path, seed: int = 0, maps: int = MAPS, progress: Progress = quietly
-) -> tuple[Bundle, Trained]:
+def train_starter(folder: Path, maps: int, seed: int, progress: Progress = quietly) -> tuple[Bundle, Trained]:
     """The same seed gives the same bundle on the same machine."""
     torch.manual_seed(seed)
     held_out = max(maps // 20, 10)
@@ -33,8 +30,5 @@ def train_starter(
     train_classifier(classifier, mixture, _MLP_STEPS_PER_MAP * maps, 3e-3, progress)
     trained = Trained(classifier, spec, gan.history)
     calibrate(trained, simulated_table(seed, range(maps, maps + held_out)))
-    scores = score_on(
-        trained, simulated_table(seed, range(maps + held_out, maps + 2 * held_out), most_grains=10_000)
-    )
     provenance = {"method": "anchored", "trained_on": "simulated maps", "maps": maps, "seed": seed}
-    return write_labeler(folder, "starter", trained, table, provenance, scores), trained
+    return write_labeler(folder, "starter", trained, table, provenance, score_on_simulation(trained)), trained

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,15 +28,18 @@ class Input:
 
 
 def gather_inputs(paths: Sequence[Path]) -> list[Input]:
-    """In the order given. A file that belongs to another of them, as its other half or sidecar, is left out."""
-    inputs = []
+    """In the order given, less the files that belong to another as its other half or its sidecar."""
+    inputs, belonging = [], set()
     for path in paths:
-        found = sorted(_scans_below(path)) if os.path.isdir(path) else []  # noqa: PTH112 (never raises)
+        try:
+            found = sorted(_scans_below(path)) if path.is_dir() else []
+        except OSError:  # reading it will say why
+            found = []
         inputs += [Input(each, named=False) for each in found] or [Input(path, named=True)]
-    leading = (
-        each.path for each in inputs if os.path.isfile(each.path) and main_file(each.path) == each.path
-    )
-    belonging = {other for path in leading for other in companions(path)}
+    for each in inputs:
+        with suppress(OSError):
+            if each.path.is_file() and main_file(each.path) == each.path:
+                belonging.update(companions(each.path))
     return [each for each in inputs if each.path not in belonging]
 
 

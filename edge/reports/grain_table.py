@@ -1,6 +1,6 @@
 """One map's grains as a table, and which of them most deserve a look."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,12 @@ from edge.grains.feature_names import FEATURE_NAMES, FEATURE_VERSION
 from edge.grains.grains import NO_GRAIN, Grains
 from edge.measurement import Measurement
 from edge.reports.grid import Grid, Indices
+
+GRAIN_HEADER = (
+    *("grain", "constituent", "corrected", "phase", "points", "row", "column"),
+    *("confidence", "area_um2", "diameter_um", "x_um", "y_um"),
+    *(f"feature_{name}" for name in FEATURE_NAMES),
+)
 
 
 def central_points(grains: Grains) -> tuple[Indices, Indices]:
@@ -34,38 +40,25 @@ def doubtful_grains(grains: Grains, labelling: Labelling) -> Indices:
     return np.argsort(-at_stake, kind="stable")[: np.count_nonzero(at_stake > 0)]
 
 
-def grain_columns(
+def grain_rows(
     measurement: Measurement, labelling: Labelling, corrected: Collection[int] = ()
-) -> dict[str, list[Any]]:
-    """A row a region. Features that an earlier version defined differently are left blank."""
+) -> Iterator[tuple[Any, ...]]:
+    """A row of GRAIN_HEADER for each region. Features that another version defined are left blank."""
     scan, grains = measurement.scan, measurement.grains
     rows, columns = central_points(grains)
     x_um, y_um = Grid.of(scan).centre(rows, columns)
     area_um2 = grains.points * scan.point_area_um2
-    numbers = range(len(area_um2))
     phase_names = ["not indexed", *(phase.name for phase in scan.phases)]
-    table = {
-        "grain": list(numbers),
-        "constituent": [CONSTITUENTS[label] for label in labelling.label.tolist()],
-        "confidence": _rounded(labelling.confidence),
-        "corrected": [number in corrected for number in numbers],
-        "phase": [phase_names[phase] for phase in grains.phase.tolist()],
-        "points": grains.points.tolist(),
-        "area_um2": _rounded(area_um2),
-        "diameter_um": _rounded(2 * np.sqrt(area_um2 / np.pi)),
-        "row": rows.tolist(),
-        "column": columns.tolist(),
-        "x_um": _rounded(x_um - scan.step_x_um / 2),
-        "y_um": _rounded(y_um - scan.step_y_um / 2),
-    }
-    current = measurement.feature_version == FEATURE_VERSION
-    for at, name in enumerate(FEATURE_NAMES):
-        table[f"feature_{name}"] = _rounded(grains.features[:, at]) if current else [None] * len(numbers)
-    return table
+    sizes = (area_um2, 2 * np.sqrt(area_um2 / np.pi), x_um - scan.step_x_um / 2, y_um - scan.step_y_um / 2)
+    features = list(grains.features.T) if measurement.feature_version == FEATURE_VERSION else []
+    blanks = (None,) * (len(FEATURE_NAMES) - len(features))
+    for grain, numbers in enumerate(_rounded(np.column_stack([labelling.confidence, *sizes, *features]))):
+        name, phase = CONSTITUENTS[labelling.label[grain]], phase_names[grains.phase[grain]]
+        counts = int(grains.points[grain]), int(rows[grain]), int(columns[grain])
+        yield grain, name, grain in corrected, phase, *counts, *numbers.tolist(), *blanks
 
 
-def _rounded(values: NDArray[np.floating]) -> list[float]:
+def _rounded(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """To six significant digits."""
-    values = values.astype(np.float64)
     power = 10 ** np.clip(5 - np.floor(np.log10(np.abs(values) + 1e-30)), 0, 15)
-    return (np.round(values * power) / power).tolist()
+    return np.round(values * power) / power

@@ -45,7 +45,7 @@ class Listing:
 
     def footer(self, error_points: float | None) -> Iterator[str]:
         for model in self._models:
-            yield "\nPercent of area: ferrite, bainite, pearlite, martensite, austenite, other phases, unresolved."
+            yield "\nArea in %: ferrite, bainite, pearlite, martensite, austenite, other, unresolved."
             error = (
                 ""
                 if error_points is None

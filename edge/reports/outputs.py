@@ -1,5 +1,6 @@
 """The files of `analyze --out`."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,10 @@ from PIL.Image import Image
 from edge.analysis import EbsdAnalysis, SemAnalysis
 from edge.constituents.names import CONSTITUENTS
 from edge.grains.grains import NO_GRAIN
+from edge.parallel import in_threads
 from edge.reports.colours import CONSTITUENT_COLOURS, rgb
 from edge.reports.files import replacing, write_csv
-from edge.reports.grain_table import grain_columns
+from edge.reports.grain_table import GRAIN_HEADER, grain_rows
 from edge.reports.layers import LAYERS, MapPainter
 from edge.reports.pictures import map_picture, second_phase_picture
 
@@ -31,11 +33,13 @@ def write_outputs(analysis: EbsdAnalysis | SemAnalysis, stem: Path) -> list[Path
         return [_save(picture, named("second-phase.png"))]
 
     painter = MapPainter(analysis.measurement, analysis.labelling)
-    pictures = [_save(map_picture(painter, layer), named(f"{layer.lower()}.png")) for layer in LAYERS]
+    painter.prepare()
+    pictures = in_threads(
+        lambda layer: _save(map_picture(painter, layer), named(f"{layer.lower()}.png")), LAYERS
+    )
     labels, grains = named("labels.tif"), named("grains.csv")
     _write_labels(analysis, labels)
-    columns = grain_columns(analysis.measurement, analysis.labelling)
-    write_csv(grains, list(columns), zip(*columns.values(), strict=True))
+    write_csv(grains, chain([GRAIN_HEADER], grain_rows(analysis.measurement, analysis.labelling)))
     return [*pictures, labels, grains]
 
 

@@ -14,7 +14,7 @@ from edge.reports.colours import CONSTITUENT_COLOURS, along_ramp
 from edge.reports.grid import round_length
 from edge.reports.ipf import cubic_key
 from edge.reports.layers import Layer, MapPainter, Scale
-from edge.reports.wording import second_phase_text
+from edge.reports.wording import percent_text, second_phase_text
 from edge.scans.micrograph import Micrograph
 
 INK, PAPER = "#1c2330", "#ffffff"
@@ -38,7 +38,7 @@ def map_picture(painter: MapPainter, layer: Layer, size_px: int | None = None) -
     if layer == "constituents":
         for name, percent in percent_by_constituent(painter.labelling.label, painter.grains.points).items():
             if percent:
-                plate.swatch(CONSTITUENT_COLOURS[name], f"{name} {percent:.1f} %")
+                plate.swatch(CONSTITUENT_COLOURS[name], f"{name} {percent_text(percent)} %")
     elif layer == "orientation":
         plate.orientation_key({phase.laue in ("m-3", "m-3m") for phase in painter.scan.phases})
     elif scale := painter.scale(layer):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.grains.grains import Grains
-from edge.reports.wording import check_text
+from edge.reports.wording import check_text, counted, estimate_text, ms_text
 from edge.samples.field import Field
 from edge.samples.grain_size import GrainCount, count_grains
 from edge.samples.sample import Sample
@@ -22,6 +22,7 @@ from edge.samples.verdict import Check, labelling_allowance
 from edge.store.store import Store
 
 MOST_RUNNING_STEPS = 40
+TRACE_PERCENT = 0.05
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,9 @@ def figure_rows(sample: Sample) -> list[FigureRow]:
         return []
     checks = {check.name: check for check in sample.verdict.checks} if sample.verdict else {}
     present = {name: estimate.mean > 0 for name, estimate in totals.estimates.items()}
-    present[BAINITE_AND_MARTENSITE] = present["bainite"] and present["martensite"]
+    present[BAINITE_AND_MARTENSITE] = (
+        min(totals.percent["bainite"], totals.percent["martensite"]) >= TRACE_PERCENT
+    )
     return [
         FigureRow(
             name,
@@ -65,13 +68,27 @@ def outliers(sample: Sample) -> dict[str, str]:
     return {sample.counted[position].id: name for position, name in found.items()}
 
 
-def stored_grain_counts(store: Store, field: Field) -> dict[str, GrainCount]:
-    from edge.samples.corrections import corrected_labelling
+def stored_grains(store: Store, field: Field) -> Grains:
     from edge.store.maps import load_grain_map, load_grain_table
 
-    grains = Grains(load_grain_map(store, field.id), *load_grain_table(store, field.id))
+    return Grains(load_grain_map(store, field.id), *load_grain_table(store, field.id))
+
+
+def stored_grain_counts(store: Store, field: Field) -> dict[str, GrainCount]:
+    from edge.samples.corrections import corrected_labelling
+
     point_area_um2 = field.record.area_um2 / field.record.measured_points
-    return count_grains(grains, corrected_labelling(store, field).label, point_area_um2)
+    return count_grains(stored_grains(store, field), corrected_labelling(store, field).label, point_area_um2)
+
+
+def standing_text(sample: Sample) -> str:
+    """A sample in one line."""
+    figures = ", ".join(f"{row.name} {estimate_text(row.estimate)}" for row in figure_rows(sample))
+    parts = [f"{counted(len(sample.counted), 'field')}; {figures}" if figures else "no totals"]
+    parts += [sample.verdict.outcome] if sample.verdict else []
+    if sample.row and (sample.row.specimen.composition or sample.ms.method != "none"):
+        parts.append(ms_text(sample.ms))
+    return f"{sample.name}: {'; '.join(parts)}"
 
 
 def sample_notes(sample: Sample) -> list[str]:

@@ -9,7 +9,9 @@ from edge.samples.statistics import TARGET_POINTS, Estimate, Pooled, more_fields
 from edge.samples.verdict import Check
 
 if TYPE_CHECKING:
+    from edge.ms_sigma.estimate import MsEstimate
     from edge.ms_sigma.second_phase import SecondPhaseFigures
+    from edge.samples.history import Entry
 
 SHORT_ID = 8
 
@@ -23,9 +25,16 @@ def percent_text(percent: float) -> str:
     return "<0.1" if 0 < percent < 0.05 else f"{percent:.1f}"
 
 
+def margin_text(points: float | None) -> str:
+    return "" if points is None else f"± {points:.1f}"
+
+
+def labelling_text(error_points: float | None) -> str:
+    return "unknown" if error_points is None else margin_text(error_points or None)
+
+
 def estimate_text(estimate: Estimate) -> str:
-    interval = "" if estimate.ci95 is None else f" ± {estimate.ci95:.1f}"
-    return percent_text(estimate.mean) + interval
+    return f"{percent_text(estimate.mean)} {margin_text(estimate.ci95)}".rstrip()
 
 
 def composition_text(percent: Mapping[str, float]) -> str:
@@ -71,3 +80,12 @@ def check_text(check: Check) -> str:
 def second_phase_text(figures: "SecondPhaseFigures") -> str:
     size = f"{figures.island_px:.3g} px" if figures.island_um is None else f"{figures.island_um:.3g} µm"
     return f"{figures.appears} phase {figures.area_percent:.1f} %, islands {size}"
+
+
+def entry_text(entry: "Entry") -> str:
+    return f"(undone) {entry.text}" if entry.undone else entry.text
+
+
+def ms_text(ms: "MsEstimate") -> str:
+    """The estimate with its stress and method, or why there is none."""
+    return f"No Ms^σ: {ms.warnings[0]}" if ms.method == "none" else f"{ms.headline}, {ms.method} method"

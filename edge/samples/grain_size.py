@@ -12,6 +12,7 @@ from edge.grains.grains import NO_GRAIN, Grains
 from edge.scans.ebsd_map import UNINDEXED
 
 MIN_GRAIN_POINTS = 10
+MIN_GRAINS = 5
 MIN_GRAINS_FOR_G = 50
 MAX_TOO_SMALL_SHARE = 0.1
 
@@ -52,7 +53,7 @@ def count_grains(grains: Grains, label: NDArray[np.uint8], point_area_um2: float
 
 
 def grain_sizes(fields: Iterable[dict[str, GrainCount]]) -> dict[str, GrainSize]:
-    """The size of each constituent that has a grain's worth of count in these fields."""
+    """The size of each constituent of which these fields hold a few grains."""
     fields = list(fields)
     sizes = {}
     for name in CONSTITUENTS[: Constituent.UNRESOLVED]:
@@ -61,7 +62,7 @@ def grain_sizes(fields: Iterable[dict[str, GrainCount]]) -> dict[str, GrainSize]
             fsum(field[name].area_um2 for field in fields),
             fsum(field[name].too_small_area_um2 for field in fields),
         )
-        if total.grains >= 1:
+        if total.grains >= MIN_GRAINS:
             mean_area_um2 = total.area_um2 / total.grains
             why_no_g = _why_no_g(name, total)
             astm_g = None if why_no_g else log2(1e6 / mean_area_um2) - 2.954

@@ -1,0 +1,96 @@
+"""Each action as the dashboard offers it: what it asks, what it does, and what it says afterwards."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from edge.constituents.names import CONSTITUENTS, Constituent
+from edge.dashboard.widgets.dialogs import Ask, Choose
+from edge.samples import actions
+from edge.samples.field import Field
+from edge.samples.image import Image
+from edge.samples.lab import Lab
+from edge.samples.sample import Sample
+from edge.samples.sheet import row_pairs, split_pairs
+
+if TYPE_CHECKING:
+    from edge.dashboard.app import Dashboard
+
+
+def assign(app: "Dashboard", lab: Lab, scan: Field | Image) -> None:
+    def work(sample: str) -> str:
+        actions.assign(app.store, scan, sample)
+        return f"Assigned to {sample}. u undoes it."
+
+    names = sorted({*lab.samples, *lab.rows})
+    _ask(app, f"Assign {scan.file} to which sample?", "A new name makes a new sample.", work, names=names)
+
+
+def exclude_or_include(app: "Dashboard", scan: Field | Image) -> None:
+    def exclude(reason: str) -> str:
+        actions.exclude(app.store, scan, reason)
+        return "Excluded. u undoes it."
+
+    def include() -> str:
+        actions.include(app.store, scan)
+        return f"{scan.file} is no longer excluded."
+
+    if scan.excluded is None:
+        _ask(app, f"Why is {scan.file} to be excluded?", "Reports give the reason.", exclude)
+    else:
+        app.act(include)
+
+
+def accept(app: "Dashboard", field: Field) -> None:
+    def work() -> str:
+        actions.accept(app.store, field)
+        return f"Accepted the partial scan {field.file}. u undoes it."
+
+    app.act(work)
+
+
+def enter_composition(app: "Dashboard", sample: Sample) -> None:
+    def work(line: str) -> str:
+        actions.enter(app.store, sample.name, split_pairs(line))
+        return "Entered. u undoes it."
+
+    now = f"Now: {' '.join(pairs)}." if sample.row and (pairs := row_pairs(sample.row)) else ""
+    hint = f"Any column of the sample sheet, as in C=0.2 Mn=1.5 stress_mpa=300 martensite_max=40. {now}"
+    _ask(app, f"Composition (wt%) and other values for {sample.name}", hint, work)
+
+
+def correct(app: "Dashboard", field: Field, row: int, column: int, now: str) -> None:
+    def work(name: str) -> str:
+        actions.correct(app.store, field, row, column, Constituent(CONSTITUENTS.index(name)))
+        return f"Named {name}. n shows the next doubtful grain, u undoes."
+
+    question = f"Now {now}. What is this grain?"
+    app.push_screen(Choose(question, CONSTITUENTS, lambda name: app.act(lambda: work(name))))
+
+
+def undo(app: "Dashboard", number: int | None) -> None:
+    app.act(lambda: f"Undone: {actions.undo(app.store, number).text}")
+
+
+def report(app: "Dashboard", sample: Sample) -> None:
+    def work(typed: str) -> str:
+        from edge.reports.report import write_report
+
+        path = Path(typed).expanduser().absolute()
+        return f"Report {write_report(app.store, sample.name, path).number} is in {path}"
+
+    name = "".join(letter if letter.isalnum() else "-" for letter in sample.name).strip("-")[:80] or "sample"
+    hint = "The store keeps a numbered copy."
+    _ask(app, f"Write the report on {sample.name} to which file?", hint, work, value=f"{name}.html")
+
+
+def _ask(
+    app: "Dashboard",
+    question: str,
+    hint: str,
+    work: Callable[[str], str],
+    value: str = "",
+    names: Sequence[str] = (),
+) -> None:
+    dialog: Ask = Ask(question, hint, lambda answer: app.act(lambda: work(answer), dialog), value, names)
+    app.push_screen(dialog)

@@ -1,0 +1,72 @@
+"""A series of samples in one plot, under one model."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Static
+
+from edge.dashboard import columns
+from edge.dashboard.marks import DOUBT, path_end, plain, stacked_bar
+from edge.dashboard.screens.base import BACK, COMMON_KEYS, LabScreen, key
+from edge.dashboard.screens.sample import SampleScreen
+from edge.dashboard.widgets.chart import Chart
+from edge.dashboard.widgets.rows import Column, Rows
+from edge.samples.lab import Lab
+from edge.samples.sample import Sample
+
+MOST_COMPARED = 30
+
+
+class Compare(LabScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "open", "open", "Open the sample", sign="Enter"),
+        BACK,
+        *COMMON_KEYS,
+    ]
+
+    def __init__(self, names: Collection[str]) -> None:
+        super().__init__()
+        self._names = sorted(names, key=_as_people_count)
+        self._numbers: dict[str, int] = {}
+        table: list[Column[Sample]] = [
+            Column("No.", lambda sample: str(self._numbers[sample.name]), 3, right=True),
+            Column("Sample", lambda sample: path_end(sample.name), 14, grow=1),
+            Column("Fields", lambda sample: str(len(sample.counted)), 6, right=True),
+            Column(
+                "Fractions", lambda sample: stacked_bar(sample.totals and sample.totals.percent), 10, grow=2
+            ),
+            *columns.figure_columns(140),
+        ]
+        self._series = Rows(table, lambda sample: sample.name, title="Samples", id="series")
+        self._chart = Chart("comparison")
+        self._left_out = Static(id="summary")
+
+    def content(self) -> ComposeResult:
+        yield from (self._chart, self._series, self._left_out)
+
+    def show(self, lab: Lab) -> None:
+        samples = [sample for name in self._names if (sample := lab.samples.get(name)) and sample.totals]
+        methods = Counter(sample.model for sample in samples)
+        model = max(methods, key=methods.__getitem__, default=None)
+        shown = [sample for sample in samples if sample.model == model]
+        self._numbers = {sample.name: number for number, sample in enumerate(shown, 1)}
+        self.head(f"comparison under {model}" if model else "comparison")
+        self._series.show(shown, "None of these samples has totals yet.")
+        self._chart.show_series([each.totals for each in shown if each.totals])
+        others = ", ".join(sample.name for sample in samples if sample.model != model)
+        remedy = f"Left out, since another model labelled them (see `phasewatch relabel`): {others}"
+        self._left_out.update(plain(remedy, DOUBT))
+        self._left_out.display = bool(others)
+
+    def action_open(self) -> None:
+        if sample := self._series.chosen:
+            self.app.push_screen(SampleScreen(sample.name))
+
+
+def _as_people_count(name: str) -> list[tuple[int, str]]:
+    """So that T-900 comes before T-1000."""
+    return [(len(part) if part.isdecimal() else 0, part) for part in re.split(r"(\d+)", name.casefold())]

@@ -1,0 +1,170 @@
+"""The first screen: samples, what is arriving, and what was refused."""
+
+import shlex
+from dataclasses import replace
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, Vertical
+from textual.widgets import Static
+
+from edge.dashboard import columns
+from edge.dashboard.marks import BAD, DOUBT, FAINT, path_end, plain
+from edge.dashboard.screens.base import COMMON_KEYS, SAMPLE_KEYS, SCAN_KEYS, LabScreen, key
+from edge.dashboard.screens.compare import MOST_COMPARED, Compare
+from edge.dashboard.screens.history import History
+from edge.dashboard.screens.models import Models
+from edge.dashboard.screens.sample import SampleScreen
+from edge.dashboard.screens.scan import ScanScreen
+from edge.dashboard.widgets.arrivals import Arrivals
+from edge.dashboard.widgets.dialogs import Ask, Tell
+from edge.dashboard.widgets.fractions import Fractions
+from edge.dashboard.widgets.rows import Column, Rows
+from edge.reports.summary import TRACE_PERCENT, figure_rows
+from edge.samples.lab import Lab
+from edge.samples.sample import Sample
+from edge.store.ledger import Refused
+
+
+class Overview(LabScreen):
+    AUTO_FOCUS = "#samples"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "open", "open", "Open the sample or scan, or read why a file was refused", sign="Enter"),
+        key("tab", "app.focus_next", "lists", "Move to the next list", sign="Tab"),
+        key("slash", "find", "find", "Show only samples whose name holds some text", sign="/"),
+        key("space", "mark", "mark", "Mark the sample for comparison", shown=False, sign="Space"),
+        key("c", "compare", "compare", "Compare the marked samples, or else those listed"),
+        key("h", "history", "history", "List the actions taken, and undo any"),
+        key("m", "models", "models", "Show the model, its runner, and what a waiting model would change"),
+        *(replace(binding, show=False) for binding in (*SCAN_KEYS, *SAMPLE_KEYS)),
+        *COMMON_KEYS,
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._wanted = ""
+        self._marked: set[str] = set()
+        mark: Column[Sample] = Column("", lambda sample: "●" if sample.name in self._marked else "", 1)
+        self._mark_column = mark
+        self._samples = Rows(
+            columns.sample_columns(), lambda sample: sample.name, title="Samples", id="samples"
+        )
+        self._fractions, self._summary = Fractions(), Static(id="summary")
+        self._arrivals = Arrivals()
+        refused: list[Column[Refused]] = [
+            Column("", lambda each: path_end(each.file), 18, grow=1),
+            Column("", lambda each: plain(each.reason, BAD), 40, grow=4),
+        ]
+        self._refused = Rows(refused, lambda each: each.file, title="Refused", id="refused")
+        self._welcome = Static("Reading the store…", id="welcome")
+
+    def content(self) -> ComposeResult:
+        yield self._welcome
+        yield self._samples
+        with Container(id="below"):
+            yield Vertical(self._fractions, self._summary, id="chosen")
+            yield Vertical(self._arrivals, self._refused, id="incoming")
+
+    def show(self, lab: Lab) -> None:
+        waiting = [Text("a new model is waiting: press m", DOUBT)] if self.dashboard.candidates else []
+        self.head(*waiting or [plain(str(self.dashboard.store.folder), FAINT)])
+        samples = [
+            sample for sample in lab.samples.values() if self._wanted.casefold() in sample.name.casefold()
+        ]
+        samples.sort(key=lambda sample: -sample.last_arrival)
+        self._samples.show(samples, "No sample has such a name. Press / and Enter to list all.")
+        narrowed = f" of {len(lab.samples):,} with “{self._wanted}”" if self._wanted else ""
+        self._samples.border_title = plain(f"Samples ({len(samples):,}{narrowed})")
+
+        refused = [Refused(f"{self.dashboard.store.folder}", damage, 0.0) for damage in lab.damaged]
+        refused += sorted(lab.refused, key=lambda each: -each.time)
+        self._refused.show(refused)
+        self._refused.border_title = f"Refused ({len(refused):,})"
+        self._refused.display = bool(refused)
+        self._arrivals.show_scans(lab)
+        self.set_class(not lab.samples, "empty")
+        self._welcome.display = not lab.samples
+        self._show_chosen()
+        self._greet()
+        if self.focused is None and lab.samples:
+            self._samples.focus()
+
+    def update_health(self) -> None:
+        super().update_health()
+        if self._arrivals.is_mounted and self.dashboard.health:
+            self._arrivals.show_queue(self.dashboard.health)
+            self._greet()
+
+    def on_rows_moved(self) -> None:
+        self._show_chosen()
+
+    def scan_in_hand(self) -> columns.Scan | None:
+        return self._arrivals.scan if self._arrivals.has_focus else None
+
+    def sample_in_hand(self) -> Sample | None:
+        return self._samples.chosen
+
+    def action_open(self) -> None:
+        if self._refused.has_focus and (refused := self._refused.chosen):
+            self.app.push_screen(Tell(refused.file, plain(refused.reason)))
+        elif scan := self.scan_in_hand():
+            self.app.push_screen(ScanScreen(scan))
+        elif self._samples.has_focus and (sample := self._samples.chosen):
+            self.app.push_screen(SampleScreen(sample.name))
+
+    def action_find(self) -> None:
+        def found(text: str) -> None:
+            self._wanted = text
+            self.app.pop_screen()
+
+        self.app.push_screen(Ask("Show samples whose name holds", "Nothing lists them all.", found))
+
+    def action_mark(self) -> None:
+        if sample := self._samples.chosen:
+            self._marked ^= {sample.name}
+            self._samples.columns = [self._mark_column] * bool(self._marked) + columns.sample_columns()
+            self._samples.action_move(1)
+
+    def action_compare(self) -> None:
+        self.app.push_screen(
+            Compare(self._marked or {each.name for each in self._samples.items[:MOST_COMPARED]})
+        )
+
+    def action_history(self) -> None:
+        self.app.push_screen(History())
+
+    def action_models(self) -> None:
+        self.app.push_screen(Models())
+
+    def _show_chosen(self) -> None:
+        sample = self._samples.chosen
+        rows = figure_rows(sample) if sample else []
+        self._fractions.show(
+            [row for row in rows if row.check or row.estimate.mean >= TRACE_PERCENT], "No field counts."
+        )
+        if sample:
+            self._fractions.border_title = plain(
+                " · ".join(filter(None, (sample.name, columns.sample_advice(sample))))
+            )
+        self._summary.update(columns.ms_line(sample) if sample else "", layout=False)
+
+    def _greet(self) -> None:
+        lab, health = self.dashboard.lab, self.dashboard.health
+        if lab is None or lab.samples or health is None:
+            return
+        if health.state == "running":
+            steps = [f"Export a scan into {health.folders[0] if health.folders else 'the watched folder'},"]
+            steps += ["in a subfolder named after its sample. It appears here within seconds."]
+        else:
+            command = shlex.join(
+                ["phasewatch", "watch", "FOLDER", "--store", str(self.dashboard.store.folder)]
+            )
+            steps = [
+                "In another terminal, start the daemon on the microscope's export folder:",
+                f"  {command}",
+            ]
+            steps += ["Then export a scan into a subfolder named after its sample.", ""]
+            steps += ["To look around first, run: phasewatch demo"]
+        self._welcome.update(Text("\n").join([Text("No scans yet.\n", "bold"), *map(plain, steps)]))

@@ -7,7 +7,7 @@ has no such noise, the orientations decide alone. In doubt, two maps are two fie
 from collections.abc import Sequence
 from itertools import product
 from math import isclose
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,17 @@ _EACH_MAP = (-3, -2, -1)
 Array = NDArray[Any]
 
 
+class _Overlay(NamedTuple):
+    """One flip, and what the quality says under it."""
+
+    down: int
+    across: int
+    shared: Array
+    """Which ends of the maps can be compared."""
+    possible: Array
+    proven: Array
+
+
 def same_field(a: Fingerprint, b: Fingerprint) -> bool:
     return bool(matches(a, [b]))
 
@@ -50,10 +61,11 @@ def matches(new: Fingerprint, candidates: Sequence[Fingerprint]) -> list[int]:
 
 
 def _are_versions(new: Fingerprint, others: list[Fingerprint]) -> NDArray[np.bool_]:
+    """All arrays have an entry for each of the others; the new map is laid on them under each flip."""
     same = np.array([other.digest == new.digest for other in others])
     taller = np.sign([other.rows - new.rows for other in others])
     (my_slopes,), slopes = _slopes([new]), _slopes(others)
-    textured = _is_noise(my_slopes) & _is_noise(slopes)
+    noisy = _is_noise(my_slopes) & _is_noise(slopes)
     overlays = []
     for down, across in product((1, -1), repeat=2):
         # Maps of unequal height share only the rows with which the shorter one starts.
@@ -62,34 +74,42 @@ def _are_versions(new: Fingerprint, others: list[Fingerprint]) -> NDArray[np.boo
         products = my_slopes[::down, :, ::across] * np.int8(across) * slopes * shared
         count, lead = np.abs(products).sum(_EACH_MAP), products.sum(_EACH_MAP)
         agrees = count + lead >= 2 * _LEAST_SLOPE_AGREEMENT * count
-        possible = agrees | ~textured | (count < _FEWEST_SLOPES)
-        proven = agrees & textured & (lead > _LEAST_SIGMAS * np.sqrt(count))
-        overlays.append((down, across, shared, possible, proven))
+        possible = agrees | ~noisy | (count < _FEWEST_SLOPES)
+        proven = agrees & noisy & (lead > _LEAST_SIGMAS * np.sqrt(count))
+        overlays.append(_Overlay(down, across, shared, possible, proven))
 
-    left = np.flatnonzero(np.any([overlay[3] for overlay in overlays], axis=0) & ~same)
+    left = np.flatnonzero(np.any([overlay.possible for overlay in overlays], axis=0) & ~same)
     if len(left):
-        my_euler, euler = _euler([new])[:, 0], _euler([others[index] for index in left])
-        relations = _relations(euler)
-        for down, across, shared, possible, proven in overlays:
-            mine = my_euler[:, ::down, :, ::across]
-            related = _relation_agreement(_relations(mine), relations, shared[left])
-            equal = _share(np.abs(euler - mine[:, None]), _ROUNDING_COUNTS, shared[left])
-            # NaN, for too few points to tell, does not contradict the quality.
-            same[left] |= proven[left] & ~((related < _RELATED) & (equal < _RELATED))
-            for k in np.flatnonzero(possible[left] & ((related >= _ALIKE) | (equal >= _EQUAL))):
-                other = others[left[k]]
-                same[left[k]] |= (
-                    (equal[k] >= _EQUAL and _distinct(euler[0, k], shared[left[k]], _ROUNDING_COUNTS))
-                    or (
-                        related[k] >= _ALIKE
-                        and _distinct(relations[0, k], shared[left[k]], _RELATION_TOLERANCE)
-                    )
-                    or (
-                        equal[k] == 1
-                        and other.phase_digest == new.phase_digest
-                        and other.slopes == new.slopes
-                    )
+        same[left] = _orientations_concur(new, [others[index] for index in left], left, overlays)
+    return same
+
+
+def _orientations_concur(
+    new: Fingerprint, others: list[Fingerprint], entries: Array, overlays: list[_Overlay]
+) -> NDArray[np.bool_]:
+    """Whether they do not contradict a proof by quality, or give their own where quality leaves it open."""
+    same = np.zeros(len(others), np.bool_)
+    my_euler, euler = _euler([new])[:, 0], _euler(others)
+    relations = _relations(euler)
+    for overlay in overlays:
+        mine, shared = my_euler[:, :: overlay.down, :, :: overlay.across], overlay.shared[entries]
+        my_relations = _relations(mine)
+        related = _relation_agreement(my_relations, relations, shared)
+        equal = _share(np.abs(euler - mine[:, None]), _ROUNDING_COUNTS, shared)
+        # A share of NaN, from too few points to tell, contradicts nothing.
+        same |= overlay.proven[entries] & ~((related < _RELATED) & (equal < _RELATED))
+        for k in np.flatnonzero(overlay.possible[entries] & ((related >= _ALIKE) | (equal >= _EQUAL))):
+            same[k] |= (
+                (equal[k] >= _EQUAL and _varied(mine[0], euler[0, k], shared[k], _ROUNDING_COUNTS))
+                or (
+                    related[k] >= _ALIKE
+                    and _varied(my_relations[0], relations[0, k], shared[k], _RELATION_TOLERANCE)
                 )
+                or (
+                    equal[k] == 1
+                    and (others[k].phase_digest, others[k].slopes) == (new.phase_digest, new.slopes)
+                )
+            )
     return same
 
 
@@ -145,6 +165,8 @@ def _share(differences: Array, tolerance: float, among: Array) -> Array:
     return np.where(count >= _FEWEST_DISTINCT, agreeing / np.maximum(count, 1), np.nan)
 
 
-def _distinct(values: Array, among: Array, tolerance: float) -> bool:
-    """Whether there is enough variety for agreement to be no accident."""
-    return len(np.unique(values[among & ~np.isnan(values)] // tolerance)) >= _FEWEST_DISTINCT
+def _varied(mine: Array, theirs: Array, shared: Array, tolerance: float) -> bool:
+    """Whether so many different values agree that it is no accident."""
+    return (
+        len(np.unique(mine[shared & (np.abs(mine - theirs) <= tolerance)] // tolerance)) >= _FEWEST_DISTINCT
+    )

@@ -97,6 +97,13 @@ def test_different_fields_on_one_grid_are_never_merged(quality, grain):
     assert [matches(each, prints) for each in prints] == [[index] for index in range(30)]
 
 
+def test_a_single_row_is_too_little_to_match_by_chance():
+    scans = [replace(patchwork(seed=seed, grain=13), quality=None) for seed in range(60)]
+    prints = [fingerprint(scan) for scan in scans]
+    for index, scan in enumerate(scans):
+        assert matches(fingerprint(cut(scan, np.s_[:1])), prints) in ([], [index])
+
+
 def test_a_shared_quality_channel_does_not_merge_unrelated_grains():
     assert not same(SCAN, replace(patchwork(100, 120, seed=1), quality=SCAN.quality))
 

@@ -5,7 +5,6 @@ loss has weight 1, and the MLP's hidden layers are 50 wide.
 """
 
 import copy
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,7 +16,8 @@ from torch.nn.functional import cross_entropy, softplus
 from edge.grains.feature_names import PAPER_FEATURES
 from edge.refusal import Refusal
 from trainer.evaluation.history import History
-from trainer.labeler.networks import InfoGan, mlp
+from trainer.labeler.networks import InfoGan, descend, mlp
+from trainer.progress import Progress, quietly
 
 STEPS = 30_000
 BATCH = 512
@@ -52,9 +52,9 @@ def train_paper(
     codes: int,
     seed: int,
     steps: int = STEPS,
-    progress: Callable[[int], object] | None = None,
+    progress: Progress = quietly,
 ) -> PaperModel:
-    """features is (grains, 19) in natural units, each grain once. progress is told the steps done so far."""
+    """features is (grains, 19) in natural units, each grain once."""
     if len(features) < FEWEST_GRAINS:
         raise Refusal(
             f"The paper's method needs {FEWEST_GRAINS} grains or more, and there are {len(features)}."
@@ -76,13 +76,10 @@ def standardisation(features: NDArray[np.float32]) -> tuple[NDArray[np.float32],
     return offset.astype(np.float32), np.where(spread > 1e-6, spread, 1).astype(np.float32)
 
 
-def _train_gan(
-    gan: InfoGan, real: Tensor, history: History, steps: int, progress: Callable[[int], object] | None
-) -> None:
+def _train_gan(gan: InfoGan, real: Tensor, history: History, steps: int, progress: Progress) -> None:
     """Phase I. Leaves the networks as they were at the least reconstruction error."""
-    judging = [*gan.discriminator.parameters(), *gan.q.parameters()]
-    making = list(gan.generator.parameters())
-    judge = torch.optim.Adam(judging, LEARNING_RATE, ADAM_DECAYS, fused=True)
+    making = [*gan.generator.parameters(), *gan.q.parameters()]  # eq. 5: G and Q minimise, D maximises
+    judge = torch.optim.Adam(gan.discriminator.parameters(), LEARNING_RATE, ADAM_DECAYS, fused=True)
     maker = torch.optim.Adam(making, LEARNING_RATE, ADAM_DECAYS, fused=True)
     for step in range(1, steps + 1):
         codes = torch.randint(gan.codes, (BATCH,))  # the uniform prior
@@ -90,13 +87,13 @@ def _train_gan(
         drawn = real[torch.randint(len(real), (BATCH,))]
 
         # softplus(-logit) and softplus(logit) are the binary cross-entropies for "real" and "generated".
-        realness, guesses = gan.discriminate(torch.cat([drawn, generated.detach()]))
+        realness = gan.discriminator(torch.cat([drawn, generated.detach()]))
         discriminator_loss = softplus(-realness[:BATCH]).mean() + softplus(realness[BATCH:]).mean()
-        _descend(judge, judging, discriminator_loss + cross_entropy(guesses[BATCH:], codes))
+        descend(judge, discriminator_loss)
 
         realness, guesses = gan.discriminate(generated)
         generator_loss, information_loss = softplus(-realness).mean(), cross_entropy(guesses, codes)
-        _descend(maker, making, generator_loss + information_loss)
+        descend(maker, generator_loss + information_loss)
 
         if step % CHECK_EVERY == 0 or step == steps:
             losses = {
@@ -107,8 +104,7 @@ def _train_gan(
             point = history.record(step, losses, generated.detach().numpy(), codes.numpy())
             if history.kept is None or point.reconstruction_error < history.kept.reconstruction_error:
                 history.kept, best_state = point, copy.deepcopy(gan.state_dict())
-            if progress:
-                progress(step)
+            progress("InfoGAN", step, steps)
     gan.load_state_dict(best_state)
 
 
@@ -126,7 +122,7 @@ def _train_classifier(gan: InfoGan) -> tuple[nn.Sequential, float]:
     optimiser = torch.optim.Adam(weights, 3e-3, fused=True)
     for _ in range(CLASSIFIER_STEPS):
         batch = torch.randint(tested, CLASSIFIER_SAMPLES, (BATCH,))
-        _descend(optimiser, weights, cross_entropy(classifier(samples[batch]), codes[batch]))
+        descend(optimiser, cross_entropy(classifier(samples[batch]), codes[batch]))
 
     with torch.no_grad():  # the first layer takes over the 0 to 1 scaling
         first_weight, first_bias = weights[:2]
@@ -134,9 +130,3 @@ def _train_classifier(gan: InfoGan) -> tuple[nn.Sequential, float]:
         first_bias -= first_weight @ low
         right = classifier(generated[:tested]).argmax(dim=1) == codes[:tested]
     return classifier.eval(), 100 * right.float().mean().item()
-
-
-def _descend(optimiser: torch.optim.Optimizer, weights: list[nn.Parameter], loss: Tensor) -> None:
-    optimiser.zero_grad()
-    loss.backward(inputs=weights)
-    optimiser.step()

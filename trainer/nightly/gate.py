@@ -1,6 +1,5 @@
 """The trials that a candidate labeler must pass. Numbers in, findings out."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binomtest, sem
@@ -36,7 +35,8 @@ def on_corrections(
     before, after = (100 * area[right].sum() / area.sum() for right in (was_right, is_right))
     detail = (
         f"Of {len(corrected):,} grains, the candidate mends {mended:,}, spoils {spoilt:,} and gives "
-        f"{changed - mended - spoilt:,} another wrong name; area right goes from {before:.1f} to {after:.1f} %."
+        f"{changed - mended - spoilt:,} another wrong name; "
+        f"area right goes from {before:.1f} to {after:.1f} %."
     )
     if spoilt > mended:
         return Trial(name, "worse", detail)
@@ -65,7 +65,8 @@ def on_simulation(starter: Score, current: Score, candidate: Score) -> Trial:
     wrong = [100 - (score.area_accuracy or 0.0) for score in (starter, current, candidate)]
     worse = any(new > min(others) + SIMULATED_SLACK_POINTS for *others, new in (errors, wrong))
     detail = (
-        f"On {len(candidate.steels)} maps, fraction error goes from {errors[1]:.2f} to {errors[2]:.2f} points "
+        f"On {len(candidate.steels)} maps, "
+        f"fraction error goes from {errors[1]:.2f} to {errors[2]:.2f} points "
         f"and area right from {100 - wrong[1]:.1f} to {100 - wrong[2]:.1f} % "
         f"(the starter: {errors[0]:.2f} and {100 - wrong[0]:.1f})."
     )

@@ -1,0 +1,83 @@
+"""Trying a candidate labeler against the current one, a field at a time so that memory stays flat."""
+
+
+import numpy as np
+
+from edge.constituents.labeler import Labeler, starter_labeler
+from edge.constituents.labelling import percent_by_constituent
+from edge.constituents.names import CONSTITUENTS
+from edge.models.bundle import Bundle
+from edge.samples.lab import Lab
+from edge.samples.sample import Sample
+from edge.store.store import Store
+from trainer.evaluation import evidence
+from trainer.evaluation.scores import Confusion
+from trainer.evaluation.simulated import varied_steels
+from trainer.evaluation.steels import score_labelers
+from trainer.nightly import gate
+from trainer.nightly.holdout import corrections_are_held_out
+from trainer.nightly.outcome import Contest, Trial
+
+CORRECTED_FIELDS = 300
+MEASURED_SAMPLES = 30
+RECENT_SAMPLES = 12
+
+
+def try_labeler(store: Store, lab: Lab, current_bundle: Bundle, candidate_bundle: Bundle) -> Contest:
+    current, candidate = Labeler(current_bundle), Labeler(candidate_bundle)
+    on_corrections, asked_for = _try_on_corrections(store, lab, current, candidate)
+    measured = evidence.measured_steels(store, evidence.held_out_samples(lab)[:MEASURED_SAMPLES])
+
+    moved = np.zeros((len(CONSTITUENTS),) * 2)
+    changes = {}
+    scanned = [sample for sample in lab.samples.values() if sample.fields]
+    for sample in sorted(scanned, key=lambda sample: sample.last_arrival, reverse=True)[:RECENT_SAMPLES]:
+        sample_moved, change = _preview(store, sample, current, candidate)
+        moved += sample_moved
+        if change:
+            changes[sample.name] = change
+
+    trials = [
+        on_corrections,
+        gate.on_measurements(*score_labelers(measured, [current, candidate])),
+        gate.on_simulation(*score_labelers(varied_steels(), [starter_labeler(), current, candidate])),
+        gate.on_recent_maps(moved, asked_for),
+    ]
+    return Contest(candidate_bundle, current_bundle, trials, changes)
+
+
+def _try_on_corrections(
+    store: Store, lab: Lab, current: Labeler, candidate: Labeler
+) -> tuple[Trial, set[tuple[int, int]]]:
+    """Also gives the changes of name that corrections ask of the current model, held out or not."""
+    corrected_fields = [field for field in evidence.usable_fields(lab) if field.corrections]
+    asked_for, held_out = set(), []
+    for field, regions in evidence.readable(store, corrected_fields[:CORRECTED_FIELDS]):
+        was, now = regions.labelled_by(current), regions.labelled_by(candidate)
+        for region, name in regions.corrected.items():
+            asked_for.add((int(was[region]), int(name)))
+            if corrections_are_held_out(field):
+                held_out.append(
+                    (name, was[region], now[region], regions.points[region] / regions.points.sum())
+                )
+    return gate.on_corrections(*np.reshape(held_out, (-1, 4)).T), asked_for
+
+
+def _preview(
+    store: Store, sample: Sample, current: Labeler, candidate: Labeler
+) -> tuple[Confusion, dict[str, float]]:
+    """The area that the candidate renames, and the change in the sample's figures if it were relabelled."""
+    moved = np.zeros((len(CONSTITUENTS),) * 2)
+    changes, areas_um2 = [], []
+    fields = sample.counted or [field for field in sample.fields if field.excluded is None]
+    for field, regions in evidence.readable(store, evidence.spread_over(fields)):
+        label, share = regions.labelled_by(candidate), regions.points / regions.points.sum()
+        np.add.at(moved, (regions.labelled_by(current), label), share)
+        label[list(regions.corrected)] = list(regions.corrected.values())
+        if field.counted and field.percent:
+            percent = percent_by_constituent(label, regions.points)
+            changes.append([percent[name] - field.percent[name] for name in CONSTITUENTS])
+            areas_um2.append(field.record.area_um2)
+    if not changes:
+        return moved, {}
+    return moved, dict(zip(CONSTITUENTS, np.average(changes, 0, areas_um2).round(2).tolist(), strict=True))

@@ -1,0 +1,8 @@
+"""A real CNN bundle, trained in seconds on simulated pictures with no download."""
+
+from tests.support.micrographs import lab
+from trainer.ms_sigma.training import Options, train
+
+
+def trained_cnn(folder):
+    return train(lab(10), folder, Options(branch="random-filters", sweep=False))

@@ -16,9 +16,15 @@ def sync(path: Path) -> None:
         os.close(descriptor)
 
 
+def share_like(folder: Path, path: Path) -> None:
+    """Whoever may use the folder may use the path too, whatever the umask of the user who wrote it."""
+    path.chmod(folder.stat().st_mode & (0o2777 if path.is_dir() else 0o666))
+
+
 def move_in(staged: Path, target: Path) -> None:
     """Make a file or a folder appear whole or not at all, even if the power fails."""
     for path in (*staged.rglob("*"), staged):
+        share_like(target.parent, path)
         sync(path)
     staged.replace(target)
     sync(target.parent)

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any, Literal
 from zlib import crc32
 
+from edge.store.disk import share_like
+
 Table = Literal["records", "corrected", "handled", "refused"]
 """Each maps a key to JSON: records' summaries, counts after corrections, and the exports already seen."""
 
@@ -44,7 +46,8 @@ class Index:
     def _run(self, table: Table, statement: str, rows: Sequence[tuple[Any, ...]] = ()) -> list[Any]:
         try:
             if not self.path.exists():
-                self.path.touch()  # SQLite's own mode would shut out the store's group
+                self.path.touch()
+                share_like(self.path.parent, self.path)
             with closing(sqlite3.connect(self.path)) as connection, connection:
                 if not rows:
                     return connection.execute(statement).fetchall()

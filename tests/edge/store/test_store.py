@@ -1,5 +1,6 @@
 import dataclasses
 import json
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -120,6 +121,17 @@ def test_writers_at_once_each_get_a_number(store):
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(write, range(20))) == list(range(1, 21))
+
+
+def test_records_are_shared_like_the_store_whatever_the_umask(store):
+    store.create()
+    (store.folder / "actions").chmod(0o770)
+    umask = os.umask(0o077)
+    try:
+        record_action(store, Exclude("any", "scratched"))
+    finally:
+        os.umask(umask)
+    assert (store.folder / "actions/00000001/zarr.json").stat().st_mode & 0o777 == 0o660
 
 
 def test_staging_is_cleared_of_leftovers_but_not_under_a_living_writer(store):

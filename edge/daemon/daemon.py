@@ -22,7 +22,10 @@ from edge.store.store import Store
 
 SETTLE_EVERY_S = 2.0
 """In a backlog. Otherwise the store is settled after each file."""
+SETTLE_AFTER_FAILING_S = 60.0
+"""So that a failure to settle cannot keep new scans waiting."""
 TROUBLE_PAUSE_S = 5.0
+WARMING_UP = "loading the model and the kernels, which are compiled the first time"
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +46,7 @@ class Daemon:
         self._worker: Worker | None = None
         self._warm = False
         self._unsettled = True
-        self._settled_at = self._paused_until = -math.inf
+        self._settle_at = self._paused_until = -math.inf
 
     def stop(self) -> None:
         """Safe in a signal handler."""
@@ -76,6 +79,8 @@ class Daemon:
         looked_everywhere = len(self._pulse.folder_problems) == len(self._watches)
         idle = looked_everywhere and not self._unsettled and not any(self._queue.waiting())
         if idle and self._once:
+            if problems := self._pulse.problems():
+                raise Refusal(" ".join(problems))
             return False
         self._pulse.beat(idle=idle)
         next_s = max(self._queue.seconds_to_next(), self._paused_until - time.monotonic())
@@ -91,12 +96,12 @@ class Daemon:
             if not self._chore(jobs.Start(self._configuration)):
                 self._worker.stop()
         elif not self._warm and (isinstance(file_job, jobs.ReadScan) or not self._once):
-            self._warm = self._chore(
-                jobs.WarmUp(), "loading the model and kernels (a minute, the first time)"
-            )
-        elif self._unsettled and (not pending or time.monotonic() > self._settled_at + SETTLE_EVERY_S):
+            self._warm = self._chore(jobs.WarmUp(), WARMING_UP)
+        elif self._unsettled and (not pending or time.monotonic() > self._settle_at):
             self._unsettled = not self._chore(jobs.Settle())
-            self._settled_at = time.monotonic()
+            self._settle_at = time.monotonic() + (
+                SETTLE_AFTER_FAILING_S if self._unsettled else SETTLE_EVERY_S
+            )
         elif pending and file_job:
             outcome = self._run(file_job, pending.export.place.path)
             self._queue.conclude(pending, outcome)

@@ -54,13 +54,16 @@ class Pulse:
         health.queue = [
             Waiting(each.export.place.path, each.why) for each in islice(self._queue.waiting(), SHOWN)
         ]
-        problems = [self._trouble, *(problem for found in self.folder_problems.values() for problem in found)]
-        health.problems = list(islice(filter(None, problems), SHOWN))
+        health.problems = self.problems()[:SHOWN]
         if idle:
             with suppress(Refusal):  # shows a promotion before the next scan comes
                 health.model = self._store.models.promoted_id("labeler") or health.model
         write_health(self._store, health)
         self._notifier.progress(next(iter(health.problems), f"{health.queued} waiting"))
+
+    def problems(self) -> list[str]:
+        of_folders = [problem for found in self.folder_problems.values() for problem in found]
+        return [self._trouble, *of_folders] if self._trouble else of_folders
 
     def note_folder(self, folder: Path, problems: list[str]) -> None:
         before = self.folder_problems.get(folder, [])

@@ -67,7 +67,7 @@ class Queue:
         for path in changes.gone:
             self._pending.pop(path, None)
             self._quiet_periods.pop(path, None)
-        self._ledger.forget(map(str, changes.gone))
+        self._ledger.forget(map(self._key, changes.gone))
         if changes.whole and not changes.problems:
             present = {str(export.path) for export in changes.changed}
             self._ledger.forget(self._ledger.refused_below(str(changes.folder)) - present)
@@ -110,7 +110,7 @@ class Queue:
             case jobs.Declined(reason, may_pass):
                 if reason != pending.why or not pending.retries:
                     log.warning("%s: refused: %s", export.place.path, reason)
-                    self._ledger.note_refused(str(export.path), export.place.path, reason)
+                    self._ledger.note_refused(self._key(export.path), export.place.path, reason)
                 pending.why = reason
                 if may_pass:
                     self._retry_later(pending)
@@ -130,7 +130,7 @@ class Queue:
         if done.note:
             log.info("%s", done.note)
         if self._is_sheet(export.path):  # read at every start, since its role may have changed
-            self._ledger.forget([str(export.path)])
+            self._ledger.forget([self._key(export.path)])
         else:
             self._ledger.note_handled(str(export.path), export.signature)
         periods = self._quiet_periods.pop(export.path, 1)
@@ -143,6 +143,10 @@ class Queue:
 
     def _quiet_at(self, pending: Pending) -> float:
         return pending.since + self._quiet_period_s * self._quiet_periods.get(pending.export.path, 1)
+
+    def _key(self, path: Path) -> str:
+        """A given sheet takes the place of the one before, in the list of refused files too."""
+        return "given sheet" if path == self._given_sheet else str(path)
 
     def _is_sheet(self, path: Path) -> bool:
         return path == self._given_sheet or is_sheet(path)

@@ -24,7 +24,7 @@ def rehearse(folder: Path, labeler: Labeler) -> None:
     quality = rng.uniform(50, 200, phase.shape).astype(np.float32)
     iron = Phase("Iron bcc", "m-3m", (2.87, 2.87, 2.87), 229)
     scan = EbsdMap(euler_rad, phase, quality, (iron,), 0.5, 0.5, hexagonal=False, points=phase.size)
-    for path in (folder / "map.ctf", folder / "map.ang"):
+    for path in (folder / f"map{suffix}" for suffix in (".ctf", ".ang", ".cpr", ".h5oina")):
         write_scan(scan, path)
         if export := look_at(folder, path):
             examine(ReadScan(export, quiet=True), labeler, Settings())

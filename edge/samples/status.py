@@ -15,7 +15,7 @@ from edge.store.health import Health
 
 def status_record(lab: Lab, health: Health, only: list[Sample] | None = None) -> dict[str, Any]:
     return {
-        "samples": [_sample(sample) for sample in only or lab.samples.values()],
+        "samples": [sample_record(sample) for sample in only or lab.samples.values()],
         "refused": msgspec.to_builtins(lab.refused),
         "damaged": lab.damaged,
         "daemon": msgspec.to_builtins(health),
@@ -29,7 +29,7 @@ def field_count(sample: Sample) -> int:
     return sum(not field.excluded and (field.accepted or not field.record.partial) for field in sample.fields)
 
 
-def _sample(sample: Sample) -> dict[str, Any]:
+def sample_record(sample: Sample) -> dict[str, Any]:
     totals = sample.totals
     both = totals.estimates[BAINITE_AND_MARTENSITE] if totals else None
     return {

@@ -1,10 +1,10 @@
 """Keeping each sample with its own models, and each of its scans labelled by them."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from edge.grains.feature_names import FEATURE_VERSION
-from edge.refusal import Refusal
 from edge.samples.field import Field
 from edge.samples.image import Image
 from edge.samples.lab import Lab, LabReader
@@ -72,24 +72,16 @@ class Upkeep:
         """Label whatever waits for its sample's models. Returns what could not be, once for each."""
         faults = []
         for sample in _named(self.hold()):
-            waiting: list[Field | Image] = [
-                *(
-                    each
-                    for each in sample.fields
-                    if not each.labels or each.record.export != each.best.export
-                ),
-                *(each for each in sample.images if sample.cnn and each.counted and not each.reading),
-            ]
-            for scan in waiting:
+            for scan in _waiting(sample):
                 attempt = scan.id, digest(sample.method, sample.cnn)
                 try:
                     if attempt not in self._failed:
                         self.label(scan, sample, sample.method, sample.cnn)
                 except Unwritable:
                     raise
-                except Refusal as refusal:
+                except Exception as error:  # one scan must not hold up the others
                     self._failed.add(attempt)
-                    faults.append(f"{scan.file} cannot be labelled for {sample.name}: {refusal}")
+                    faults.append(f"{scan.file} cannot be labelled for {sample.name}: {error}")
         return faults
 
     def label(self, scan: Field | Image, sample: Sample, method: Method | None, cnn: str | None) -> None:
@@ -137,3 +129,8 @@ class Upkeep:
 
 def _named(lab: Lab) -> list[Sample]:
     return [sample for sample in lab.samples.values() if sample.name != UNASSIGNED]
+
+
+def _waiting(sample: Sample) -> Iterator[Field | Image]:
+    yield from (each for each in sample.fields if not each.labels or each.record.export != each.best.export)
+    yield from (each for each in sample.images if sample.cnn and each.counted and not each.reading)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from edge.samples.journal import Journal
-from edge.samples.naming import UNASSIGNED
+from edge.samples.naming import UNASSIGNED, Claim
 from edge.store.actions import ActionRecord, Assign, Exclude
 from edge.store.records import MapRecord, MeasurementRecord, Place
 
@@ -124,16 +124,20 @@ def _leaders(measurements: Mapping[str, MeasurementRecord]) -> dict[str, str]:
 
 def _place(records: list[MeasurementRecord], journal: Journal) -> Versions:
     claim = journal.namer.claim
+
+    def precedence(place: Place) -> tuple[Claim, int, Place]:
+        return claim(place), len(place.path), place  # "map.ctf" before "map - Copy.ctf"
+
     found: set[Place] = set()
     shown_at: dict[str, Place] = {}
     actions: list[ActionRecord] = []
     for record in records:
         own = (record.source.place, *journal.places.get(record.id, ()))
         found.update(own)
-        shown_at[record.id] = min(own, key=claim)
+        shown_at[record.id] = min(own, key=precedence)
         actions += journal.on_measurement.get(record.id, ())
     actions.sort(key=lambda record: record.number)
-    places = sorted(sorted(found), key=claim)
+    places = sorted(found, key=precedence)
     sample = claim(places[0]).sample
     others = sorted({claim(place).sample for place in places[1:]} - {sample, UNASSIGNED})
     for each in actions:

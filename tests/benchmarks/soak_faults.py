@@ -35,7 +35,7 @@ from tests.support.daemons import (
 
 KILLS = 200
 TARGET = "the totals of a clean run"
-QUIETLY = {"stderr": subprocess.DEVNULL}
+QUIETLY = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def add_export(folder, number):

@@ -32,7 +32,7 @@ class Correction:
     amplitudes_k: Floats
     """(waves,)"""
     doubt_k: Floats
-    """(broad waves, broad waves) root of the amplitudes' covariance, which is large away from the data."""
+    """(n, n) root of the covariance of a fit of the first n waves, which is large away from the data."""
     log_scatter_k: Floats
     """(2 elements + 1,) how the scatter of measurements grows with alloying."""
     coverage_factor: Floats

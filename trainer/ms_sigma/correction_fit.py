@@ -17,7 +17,7 @@ from edge.ms_sigma.correction import MOST_WT, Correction, as_rows, expand
 
 Floats = NDArray[np.float64]
 
-_BROAD_WAVES, _FINE_WAVES = 256, 3072
+_BROAD_WAVES, _FINE_WAVES, _DOUBT_WAVES = 1024, 3072, 256
 _UNIT_K = 40.0
 _TYPICAL_WT = np.array([0.5, 2, 2, 4, 6, 3, 2, 10, 2, 8, 3, 1, 2, 0.01, 0.5])
 _SEARCH_STEPS = 30
@@ -48,8 +48,10 @@ def fit_correction(wt: Floats, residual_k: Floats, seed: int = 0) -> Correction:
     left_out_k = _UNIT_K * (target - weights / np.diag(cho_solve(factor, np.eye(len(points)))))
     errors_k = np.abs(residual_k - left_out_k[group])
 
-    broad_waves = waves[:, :_BROAD_WAVES]
-    precision = broad_waves.T @ broad_waves / (fine**2 + noise**2) + np.diag(1 / prior[:_BROAD_WAVES])
+    broad_waves = waves[:, :_DOUBT_WAVES]
+    precision = broad_waves.T @ broad_waves / (fine**2 + noise**2) + np.eye(_DOUBT_WAVES) * _DOUBT_WAVES / (
+        2 * broad**2
+    )
     scatter = GammaRegressor(alpha=0.05, max_iter=1000).fit(
         terms[group, len(MOST_WT) : -1], errors_k.clip(1, 100)
     )
@@ -119,7 +121,7 @@ def _draw_frequencies(
         # The floor cuts off the shortest waves, which would make Ms jitter with a last digit.
         radius = np.maximum(np.linalg.norm(normal[elements:], axis=0), 0.1)
         block = np.zeros((2 * elements + 1, count))
-        block[first_row : first_row + elements] = np.tile(normal[:elements] / radius / lengths[:, None], 2)
-        block[-1, count // 2 :] = np.pi / 2
+        block[first_row : first_row + elements] = (normal[:elements] / radius / lengths[:, None]).repeat(2, 1)
+        block[-1, 1::2] = np.pi / 2
         blocks.append(block)
     return np.hstack(blocks).astype(np.float32)

@@ -23,7 +23,7 @@ CNN_GAIN_K = 0.5
 
 
 def labeler_contest(store: Store, lab: Lab, folder: Path, deadline: float, progress: Progress) -> Contest:
-    """A short budget means fewer steps. A labeler stopped halfway is of no use, so running late is a failure."""
+    """A short budget means fewer steps. A labeler stopped halfway is of no use, so running late fails."""
     effort = min(1.0, max(LEAST_EFFORT, _seconds_left(deadline) / FULL_EFFORT_S))
 
     def in_time(stage: str, done: int, total: int) -> None:

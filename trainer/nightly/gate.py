@@ -73,10 +73,11 @@ def on_simulation(starter: Score, current: Score, candidate: Score) -> Trial:
     return Trial("Fixed simulated steels", "worse" if worse else "no worse", detail)
 
 
-def on_recent_maps(moved: Confusion, asked_for: set[tuple[int, int]]) -> Trial:
+def on_recent_maps(moved: Confusion, asked_for: set[tuple[int, int]], measured: Trial) -> Trial:
     """moved is area by current and candidate name. asked_for holds the pairs that a correction has made.
 
-    Most of a lab's area has no evidence either way, so a large change to it is for a person to judge.
+    Corrections say nothing of the rest of a map, so a large change to it is for a person to judge, unless
+    measured fractions bear it out.
     """
     name = "Recent maps"
     if not moved.any():
@@ -86,7 +87,7 @@ def on_recent_maps(moved: Confusion, asked_for: set[tuple[int, int]]) -> Trial:
     detail = f"The candidate renames {unasked.sum():.1f} % of their area"
     for pair in asked_for:
         unasked[pair] = 0
-    if unasked.sum() <= UNASKED_CHANGE_PERCENT:
+    if unasked.sum() <= UNASKED_CHANGE_PERCENT or measured.finding == "better":
         return Trial(name, "no worse", f"{detail}.")
     source, target = np.unravel_index(unasked.argmax(), unasked.shape)
     return Trial(

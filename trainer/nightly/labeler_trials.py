@@ -1,6 +1,5 @@
 """Trying a candidate labeler against the current one, a field at a time so that memory stays flat."""
 
-
 import numpy as np
 
 from edge.constituents.labeler import Labeler, starter_labeler
@@ -27,6 +26,7 @@ def try_labeler(store: Store, lab: Lab, current_bundle: Bundle, candidate_bundle
     current, candidate = Labeler(current_bundle), Labeler(candidate_bundle)
     on_corrections, asked_for = _try_on_corrections(store, lab, current, candidate)
     measured = evidence.measured_steels(store, evidence.held_out_samples(lab)[:MEASURED_SAMPLES])
+    on_measurements = gate.on_measurements(*score_labelers(measured, [current, candidate]))
 
     moved = np.zeros((len(CONSTITUENTS),) * 2)
     changes = {}
@@ -39,9 +39,9 @@ def try_labeler(store: Store, lab: Lab, current_bundle: Bundle, candidate_bundle
 
     trials = [
         on_corrections,
-        gate.on_measurements(*score_labelers(measured, [current, candidate])),
+        on_measurements,
         gate.on_simulation(*score_labelers(varied_steels(), [starter_labeler(), current, candidate])),
-        gate.on_recent_maps(moved, asked_for),
+        gate.on_recent_maps(moved, asked_for, on_measurements),
     ]
     return Contest(candidate_bundle, current_bundle, trials, changes)
 

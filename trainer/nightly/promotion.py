@@ -20,8 +20,8 @@ def promote_candidate(store: Store, kind: Kind | None) -> Bundle:
             bundle = store.models.get(candidate.model)
             if candidate.compared_with != (current and current.id):
                 raise Refusal(
-                    f"{candidate.model} was compared with {candidate.compared_with}, which is no longer in use. "
-                    f"Run `phasewatch-train nightly --force` for a fresh candidate, or name {bundle.folder}."
+                    f"{candidate.model} was compared with {candidate.compared_with}, "
+                    "which is no longer in use. `phasewatch-train nightly --force` trains a fresh candidate."
                 )
             return _promote(store, bundle, f"By hand. {candidate.summary} See {candidate.report}")
     raise Refusal("No candidate is waiting. `phasewatch-train nightly` trains one, or you can name a bundle.")

@@ -72,13 +72,16 @@ def test_simulation_never_promotes_and_small_losses_do_not_add_up():
     assert gate.on_simulation(score(3), score(3), score(3, right=80)).finding == "worse"
 
 
-def test_a_large_change_needs_a_look_unless_corrections_ask_for_it():
+def test_a_large_change_needs_a_look_unless_evidence_asks_for_it():
     moved = np.eye(7)
     moved[Constituent.BAINITE, Constituent.MARTENSITE] = 3
-    trial = gate.on_recent_maps(moved, {(Constituent.MARTENSITE, Constituent.BAINITE)})
+    unmeasured, borne_out = Trial("", "no evidence", ""), Trial("", "better", "")
+    trial = gate.on_recent_maps(moved, {(Constituent.MARTENSITE, Constituent.BAINITE)}, unmeasured)
     assert trial.finding == "needs a look"
     assert "30.0 %" in trial.detail and "from bainite to martensite" in trial.detail
-    assert gate.on_recent_maps(moved, {(Constituent.BAINITE, Constituent.MARTENSITE)}).finding == "no worse"
+    asked_for = {(Constituent.BAINITE, Constituent.MARTENSITE)}
+    assert gate.on_recent_maps(moved, asked_for, unmeasured).finding == "no worse"
+    assert gate.on_recent_maps(moved, set(), borne_out).finding == "no worse"
 
 
 def test_what_is_held_out_never_changes():

@@ -18,7 +18,7 @@ from edge.cli.options import store_option
 )
 @click.option("--force", is_flag=True, help="Train even if nothing is new.")
 def nightly(store_dir: Path, budget_min: float, force: bool) -> None:
-    """Train candidates on what is new, and promote those that the lab's held-out evidence shows are better."""
+    """Train candidates if anything is new, and promote those that held-out evidence shows are better."""
     from edge.store.store import Store
     from trainer.nightly.night import run_night
     from trainer.progress import progress_bars

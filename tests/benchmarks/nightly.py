@@ -1,0 +1,137 @@
+"""Nightly training beside a running daemon: promotion, waiting, rejection and kill -9. All data are simulated."""
+
+import itertools
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+import torch
+
+from edge.cli.checkup import try_out
+from edge.constituents.labeler import Labeler, starter_labeler
+from edge.samples.lab import read_lab
+from edge.simulator.exports import write_scan
+from edge.store.store import Store
+from edge.store.verify import find_damage
+from tests.support import corrected_lab
+from tests.support.daemons import counts, running_daemon, totals, wait_for
+from trainer.evaluation.simulated import lab_maps, lab_steels
+from trainer.evaluation.steels import score_labelers
+from trainer.nightly.night import run_night
+from trainer.progress import quietly
+
+LAB = 0
+TRAIN = str(Path(sys.executable).with_name("phasewatch-train"))
+
+
+def train(command, store):
+    return subprocess.run(
+        [TRAIN, command, "--store", store.folder], check=True, capture_output=True, text=True
+    ).stdout
+
+
+def scan(folder, store, sample, simulated):
+    (folder / sample).mkdir(parents=True, exist_ok=True)
+    write_scan(simulated.scan, folder / sample / f"{sample}.ctf")
+    wait_for(lambda: counts(store).get(sample))
+
+
+def with_the_daemon(work):
+    folder, store, starter = work / "exports", Store(work / "store"), starter_labeler()
+    folder.mkdir()
+    maps = lab_maps(LAB, field=1)
+    with running_daemon(folder, store, stderr=subprocess.DEVNULL):
+        for sample, simulated in maps.items():
+            scan(folder, store, sample, simulated)
+        printed = train("nightly", store)
+        assert store.models.candidate("labeler") and store.models.labeler().id == starter.bundle.id, printed
+        yield "nightly without corrections", "the candidate waits", "waits"
+
+        corrections = corrected_lab.correct_mistakes(store, maps, per_field=20)
+        before = totals(store)
+        shutil.copytree(store.folder, work / "corrected")
+        printed = train("nightly", store)
+        promoted = store.models.labeler()
+        assert promoted.id != starter.bundle.id, printed
+        was, now = score_labelers(lab_steels(LAB), [starter, Labeler(promoted)])
+        assert now.fraction_error < was.fraction_error
+        yield (
+            f"nightly with {corrections} corrections: fraction error on unseen fields",
+            f"promoted, {was.fraction_error:.2f} to {now.fraction_error:.2f} points",
+            "promoted, lower",
+        )
+
+        scan(folder, store, "next", lab_maps(LAB, field=2)["D"])
+        assert read_lab(store).sample("next").model == promoted.id
+        assert {name: figures for name, figures in totals(store).items() if name in before} == before
+        yield "the next sample uses it, and earlier figures are unchanged", "yes", "yes"
+
+
+def with_shuffled_labels(work):
+    store = Store(shutil.copytree(work / "corrected", work / "shuffled"))
+    with pytest.MonkeyPatch.context() as patch:
+        corrected_lab.train_instead(
+            patch,
+            corrected_lab.variant_of_starter(
+                work / "bad", "shuffled", corrected_lab.train_on_shuffled_labels
+            ),
+        )
+        (outcome, _), _ = run_night(store, 600, False, quietly)
+    assert outcome.decision == "rejected"
+    yield "a candidate trained on shuffled labels", outcome.decision, "rejected"
+
+
+def with_kills(work):
+    """Kill one night before its first write, another before its second, and so on until one gets through.
+
+    Training writes nothing, so the model from before stands in for it. Each store then gets another night.
+    """
+    better, usable = Store(work / "store").models.labeler(), {starter_labeler().bundle.id}
+    with pytest.MonkeyPatch.context() as patch:
+        corrected_lab.train_instead(patch, better)
+        for kills in itertools.count():
+            shutil.rmtree(work / "killed", ignore_errors=True)
+            store = Store(shutil.copytree(work / "corrected", work / "killed"))
+            before = totals(store)
+            if not was_killed(store, kills):
+                break
+            assert store.models.labeler().id in usable | {better.id}
+            try_out(store.models.labeler())
+            assert totals(store) == before and not find_damage(store)
+            run_night(store, 600, False, quietly)
+            assert store.models.labeler().id == better.id
+    assert kills > 10
+    yield "kill -9 before each write of a night", f"a working model after all {kills}", "always"
+
+
+def was_killed(store, writes_allowed):
+    if (child := os.fork()) == 0:
+        try:
+            writes = itertools.count()
+            corrected_lab.on_each_write(
+                lambda: next(writes) == writes_allowed and os.kill(os.getpid(), signal.SIGKILL)
+            )
+            run_night(store, 600, False, quietly)
+            os._exit(0)
+        finally:
+            os._exit(1)
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    assert code in (0, -signal.SIGKILL)
+    return code != 0
+
+
+def rows():
+    torch.set_num_threads(1)  # its threads would not survive a fork
+    with tempfile.TemporaryDirectory() as folder:
+        for check in (with_the_daemon, with_shuffled_labels, with_kills):
+            yield from check(Path(folder))
+
+
+if __name__ == "__main__":
+    for row in rows():
+        print(*row, sep=" | ", flush=True)

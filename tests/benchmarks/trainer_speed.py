@@ -1,0 +1,81 @@
+"""Time and memory of nightly, promote, rollback, engines, evaluate and doctor, on simulated stores.
+
+The large store's 1,000 records are links to the arrays of five distinct full-size maps, so they are read from
+the page cache. It also has 40 specimens with measured Ms^σ, so that both models train.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from edge.constituents.names import Constituent
+from edge.samples import actions
+from edge.samples.lab import read_lab
+from edge.samples.sheet_row import SampleRow
+from tests.support import corrected_lab, micrographs
+from tests.support.stores import add_scan, add_sheet, large_store
+
+FULL_SIZE = (1196, 1592)
+
+
+def measured(program, command, store, *options):
+    started = time.monotonic()
+    words = [Path(sys.executable).with_name(program), command, "--store", store.folder, *options]
+    with tempfile.TemporaryFile("w+") as output:
+        process = subprocess.Popen(words, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        printed = output.read()
+    assert process.returncode == 0 and "too little data" not in printed, printed
+    cpu_s = usage.ru_utime + usage.ru_stime
+    return f"{time.monotonic() - started:.1f} s ({cpu_s:.1f} s of CPU), {usage.ru_maxrss / 1e6:.2f} GB"
+
+
+def busy_lab(folder):
+    """Every third field has a correction and every sample a measurement, which fills the gate's limits."""
+    store = large_store(folder, 1000, shape=FULL_SIZE)
+    samples = read_lab(store).samples
+    for field in [field for sample in samples.values() for field in sample.fields][::3]:
+        actions.correct(store, field, 500, 500, Constituent.MARTENSITE)
+    specimens = micrographs.lab(40, pictures=2, shape=(768, 1024))
+    sheet = [SampleRow(sample=name, measured_percent={"martensite": 60}) for name in samples]
+    sheet += [
+        SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens
+    ]
+    add_sheet(store, sheet)
+    for specimen in specimens:
+        for number, picture in enumerate(specimen.pictures):
+            add_scan(store, picture.load(), f"{specimen.name}/{number}.tif")
+    return store
+
+
+def large_rows(folder):
+    store = busy_lab(folder / "large")
+    yield (
+        "nightly, 1,000 full-size maps (linked)",
+        measured("phasewatch-train", "nightly", store),
+        "30 min, 4 GB",
+    )
+    yield "nightly with nothing new, the same store", measured("phasewatch-train", "nightly", store), ""
+    yield "doctor, the same store", measured("phasewatch", "doctor", store), ""
+
+
+def small_rows(folder):
+    store, _ = corrected_lab.lab_store(folder / "small", 1, (300, 400))
+    for command in ("nightly", "promote", "engines", "rollback", "evaluate"):
+        yield f"{command}, nine maps", measured("phasewatch-train", command, store), ""
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from large_rows(Path(folder))
+        yield from small_rows(Path(folder))
+
+
+if __name__ == "__main__":
+    for row in rows():
+        print(*row, sep=" | ", flush=True)

@@ -1,0 +1,105 @@
+"""A simulated lab in a store, a metallurgist who knows the truth, and labelers to tempt the gate with."""
+
+import os
+import shutil
+import sys
+from functools import cache
+from types import SimpleNamespace
+
+import numpy as np
+
+from edge.constituents.names import Constituent
+from edge.constituents.spec import LabelerSpec
+from edge.models.bundle import STARTER_DIR, load_bundle
+from edge.samples import actions
+from edge.samples.lab import read_lab
+from edge.store.maps import load_labelling, load_measurement
+from edge.store.store import Store
+from tests.support.stores import add_scan
+from trainer.evaluation.simulated import lab_maps, varied_steels
+from trainer.labeler.anchored import Pool, train_classifier
+from trainer.labeler.examples import CLASSES, simulated_table, true_points
+from trainer.labeler.packaging import read_classifier, write_labeler
+from trainer.labeler.trained import Trained
+from trainer.nightly import candidates, labeler_trials
+from trainer.progress import quietly
+
+
+def lab_store(folder, lab, shape):
+    """The store, with a sample for each of nine steels, and each sample's SimulatedMap."""
+    store, maps = Store(folder), lab_maps(lab, shape)
+    for name, simulated in maps.items():
+        add_scan(store, simulated.scan, f"{name}/{name}.ctf")
+    return store, maps
+
+
+def correct_mistakes(store, maps, per_field):
+    """Correct the largest misnamed grains of each sample's first field, and count them."""
+    count, samples = 0, read_lab(store).samples
+    for name, simulated in maps.items():
+        field = samples[name].fields[0]
+        grains, label = (
+            load_measurement(store, field.id).grains,
+            load_labelling(store, field.id, field.model).label,
+        )
+        true = true_points(grains, simulated.truth).argmax(axis=1)
+        wrong = np.flatnonzero((label != true) & (label < CLASSES) & (true < CLASSES))
+        for region in wrong[np.argsort(-grains.points[wrong])][:per_field]:
+            row, column = np.argwhere(grains.grain_map == region)[0]
+            actions.correct(store, field, row, column, Constituent(true[region]))
+            count += 1
+    return count
+
+
+def variant_of_starter(folder, name, change):
+    """A bundle of the starter's classifier once change(trained, simulated grains) has been at it."""
+    starter = load_bundle(STARTER_DIR)
+    trained, grains = (
+        Trained(read_classifier(starter), starter.spec(LabelerSpec)),
+        simulated_table(5, range(8)),
+    )
+    change(trained, grains)
+    return write_labeler(folder, name, trained, grains, {}, starter.manifest.scores)
+
+
+def lean_to_bainite(trained, grains):
+    trained.classifier[-1].bias.data[Constituent.BAINITE] += 5
+
+
+def train_on_shuffled_labels(trained, grains):
+    shuffled = np.random.default_rng(0).permutation(grains.known)
+    pool = Pool(trained.spec.network_inputs(grains.features), shuffled, grains.area)
+    train_classifier(trained.classifier, [(pool, 1.0)], 150, 3e-3, quietly)
+
+
+def train_instead(patch, bundle):
+    """Let nightly runs come up with this labeler at once, and then judge it as any other."""
+    patch.setattr(candidates, "adapt", lambda *arguments, **options: SimpleNamespace(history=None))
+    patch.setattr(
+        candidates,
+        "write_adapted",
+        lambda out, *_: load_bundle(shutil.copytree(bundle.folder, out, dirs_exist_ok=True)),
+    )
+    patch.setattr(labeler_trials, "varied_steels", _few_varied_steels)
+
+
+@cache
+def _few_varied_steels():
+    return list(varied_steels(15))
+
+
+def on_each_write(callback):
+    """Call back before anything on disk is made, renamed or removed. Returns a function that ends this."""
+    state = {"watching": True}
+
+    def hook(event, arguments):
+        writes = event in ("os.rename", "os.mkdir", "os.remove", "os.rmdir") or (
+            event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        )
+        if writes and state["watching"]:
+            state["watching"] = False
+            callback()
+            state["watching"] = True
+
+    sys.addaudithook(hook)
+    return lambda: state.update(watching=False)

@@ -1,0 +1,205 @@
+"""Whole nights on a small lab. tests/benchmarks/nightly.py does the same with full training and a daemon."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from edge.cli.checkup import try_out
+from edge.samples.lab import read_lab
+from edge.samples.relabelling import relabel
+from edge.samples.sheet_row import SampleRow
+from edge.store.store import Store
+from tests.support import corrected_lab, micrographs
+from tests.support.daemons import totals
+from tests.support.stores import add_scan, add_sheet
+from trainer.cli.main import main
+from trainer.evaluation import evidence, training_figures
+from trainer.evaluation.simulated import lab_maps
+from trainer.labeler.lab_grains import store_table
+from trainer.nightly import candidates, night
+from trainer.nightly.lock import training_lock
+
+LAB, SHAPE = 2, (90, 110)
+
+
+@pytest.fixture(scope="module")
+def models(tmp_path_factory):
+    changes = {
+        "biased": corrected_lab.lean_to_bainite,
+        "shuffled": corrected_lab.train_on_shuffled_labels,
+        "good": lambda *_: None,
+    }
+    folder = tmp_path_factory.mktemp("models")
+    return {
+        name: corrected_lab.variant_of_starter(folder / name, name, change)
+        for name, change in changes.items()
+    }
+
+
+@pytest.fixture(scope="module")
+def stores(tmp_path_factory, models):
+    """A lab whose labeler sees too much bainite, before and after someone has corrected it."""
+    folder = tmp_path_factory.mktemp("stores")
+    Store(folder / "plain").models.promote(models["biased"])
+    store, maps = corrected_lab.lab_store(folder / "plain", LAB, SHAPE)
+    corrected = Store(shutil.copytree(store.folder, folder / "corrected"))
+    corrected_lab.correct_mistakes(corrected, maps, per_field=10)
+    assert evidence.held_out_fields(read_lab(corrected))
+    return folder, maps
+
+
+@pytest.fixture
+def plain(stores, tmp_path):
+    return Store(shutil.copytree(stores[0] / "plain", tmp_path / "store"))
+
+
+@pytest.fixture
+def corrected(stores, tmp_path):
+    return Store(shutil.copytree(stores[0] / "corrected", tmp_path / "store"))
+
+
+@pytest.fixture
+def good(models, monkeypatch):
+    corrected_lab.train_instead(monkeypatch, models["good"])
+    return models["good"]
+
+
+def run(command, store, *arguments, code=0):
+    words = [command, "--store", str(store.folder), *map(str, arguments)]
+    result = CliRunner().invoke(main, words, catch_exceptions=False)
+    assert result.exit_code == code, result.output
+    return result.output
+
+
+def add_new_sample(store, name="new"):
+    add_scan(store, lab_maps(LAB, (50, 60), field=1)["D"].scan, f"{name}/map.ctf")
+    return read_lab(store).sample(name)
+
+
+def test_corrections_promote_a_better_model_for_new_samples_alone(corrected, good, models):
+    before = totals(corrected)
+    output = run("nightly", corrected)
+    assert f"{good.id} is promoted. Held-out corrections" in output
+    assert "Labeler: promoted" in Path(output.rpartition("Report: ")[2].strip()).read_text()
+    assert "Labeler: nothing new" in run("nightly", corrected)
+    assert totals(corrected) == before
+    assert add_new_sample(corrected).model == good.id
+
+    assert f"now use {models['biased'].id}" in run("rollback", corrected)
+    assert "was rolled back" in run("nightly", corrected)
+    assert corrected.models.labeler().id == models["biased"].id
+
+
+def test_without_evidence_it_waits_and_says_what_would_change(plain, good, models):
+    assert "is waiting" in run("nightly", plain)
+    assert plain.models.labeler().id == models["biased"].id
+    foretold = plain.models.candidate("labeler").changes["D"]
+
+    run("promote", plain)
+    assert plain.models.labeler().id == good.id
+    assert "No candidate is waiting" in run("promote", plain, code=1)
+    relabelled = relabel(plain, "D")
+    for name, points in foretold.items():
+        actual = relabelled.after.totals.percent[name] - relabelled.before.totals.percent[name]
+        assert points == pytest.approx(actual, abs=0.01)
+    assert foretold["bainite"] < -1
+
+
+def test_measured_fractions_are_evidence_too(plain, stores, good, monkeypatch):
+    monkeypatch.setattr(evidence, "is_held_out", lambda name: name in "BDEF")
+    add_sheet(
+        plain, [SampleRow(sample=name, measured_percent=each.percent) for name, each in stores[1].items()]
+    )
+    assert "is promoted. Held-out measured fractions" in run("nightly", plain)
+
+
+def test_a_candidate_trained_on_shuffled_labels_is_rejected(corrected, models, monkeypatch):
+    corrected_lab.train_instead(monkeypatch, models["shuffled"])
+    assert "is rejected" in run("nightly", corrected)
+    assert corrected.models.labeler().id == models["biased"].id
+    assert corrected.models.candidate("labeler") is None
+
+
+def test_held_out_corrections_never_reach_training(corrected):
+    lab = read_lab(corrected)
+    held_out = sum(len(field.corrections) for field in evidence.held_out_fields(lab))
+    total = sum(len(field.corrections) for field in evidence.usable_fields(lab))
+    assert 0 < store_table(corrected).table.is_known.sum() <= total - held_out < total
+
+
+def test_there_is_a_working_model_at_every_instant(corrected, good, models):
+    in_use = []
+
+    def look():
+        bundle = Store(corrected.folder).models.labeler()
+        if bundle.id not in in_use[-1:]:
+            try_out(bundle)
+            in_use.append(bundle.id)
+
+    stop = corrected_lab.on_each_write(look)
+    try:
+        run("nightly", corrected)
+    finally:
+        stop()
+    assert in_use == [models["biased"].id, good.id]
+
+
+def test_a_stale_candidate_or_a_damaged_bundle_is_not_promoted(plain, models, tmp_path):
+    plain.models.propose(models["good"], "waits")
+    run("rollback", plain)
+    assert "no longer in use" in run("promote", plain, code=1)
+    assert "nothing to roll back" in run("rollback", plain, code=1)
+    damaged = shutil.copytree(models["good"].folder, tmp_path / "damaged")
+    (damaged / "model.onnx").write_bytes(b"")
+    assert "is damaged" in run("promote", plain, damaged, code=1)
+    assert models["good"].id in run("promote", plain, models["good"].folder)
+
+
+def test_one_training_at_a_time(plain):
+    with training_lock(plain):
+        assert "A training is at work" in run("nightly", plain, code=1)
+
+
+def test_a_night_out_of_time_fails_and_is_tried_again(plain, good):
+    assert "time ran out" in run("nightly", plain, "--budget-min", 1e-9, code=1)
+    assert "is waiting" in run("nightly", plain)
+
+
+def test_missing_empty_and_small_stores(tmp_path):
+    store = Store(tmp_path / "store")
+    assert "There is no store" in run("nightly", store, code=1)
+    store.create()
+    assert "Labeler: nothing new" in run("nightly", store)
+    add_scan(store, lab_maps(LAB, (30, 30))["D"].scan, "coil/map.ctf")
+    assert "Labeler: too little data" in run("nightly", store)
+
+
+def test_old_reports_go_unless_a_model_cites_them(plain, good, monkeypatch):
+    monkeypatch.setattr(night, "KEPT_REPORTS", 1)
+    cited, old = (plain.folder / "training" / f"2020-01-0{day}T020000" for day in (1, 2))
+    for folder in (cited, old):
+        folder.mkdir(parents=True)
+    plain.models.promote(good, f"See {cited}/report.html")
+    run("nightly", plain)
+    assert cited.exists() and not old.exists()
+
+
+def test_both_models_really_train(plain, monkeypatch):
+    monkeypatch.setattr(candidates, "FULL_EFFORT_S", 1e9)
+    monkeypatch.setattr(training_figures, "EMBEDDED_SAMPLES", 40)
+    monkeypatch.setattr("trainer.ms_sigma.training.fetch_weights", lambda: None)
+    specimens = micrographs.lab(10)
+    add_sheet(
+        plain,
+        [SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens],
+    )
+    for specimen in specimens:
+        add_scan(plain, specimen.pictures[0].load(), f"{specimen.name}/picture.tif")
+    output = run("nightly", plain)
+    report = Path(output.rpartition("Report: ")[2].strip())
+    assert "Labeler: lab-" in output and report.with_name("labeler-training.html").exists()
+    assert "is promoted. Measured Ms^σ" in output and specimens[0].name in report.read_text()
+    assert plain.models.current("ms_sigma") is not None
+    assert "thermodynamic estimate alone" in run("rollback", plain)

@@ -11,10 +11,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 
 import numpy as np
-import onnxruntime
 from cuda.bindings.runtime import cudaError_t, cudaMemcpyKind
 
 from edge.models import engine_builder, engine_cache, gpu
+from edge.models.onnx_runner import onnxruntime  # loaded with its telemetry off
 
 SUCCESS = cudaError_t.cudaSuccess
 

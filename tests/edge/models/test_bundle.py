@@ -38,11 +38,16 @@ def test_the_other_kind_is_refused(bundle):
 
 
 @pytest.mark.skipif(has_driver(), reason="this machine has an NVIDIA driver")
-def test_without_a_driver_no_gpu_library_is_imported(bundle):
+def test_without_a_driver_no_gpu_library_is_imported_and_no_telemetry_is_kept(bundle, tmp_path):
     program = (
         "import sys, pathlib; from edge.models import bundle, runner;"
         "print(runner.open_runner(bundle.load_bundle(pathlib.Path(sys.argv[1]))).description);"
         "print([name for name in sys.modules if name.startswith(('cuda', 'tensorrt', 'torch'))])"
     )
-    printed = subprocess.check_output([sys.executable, "-c", program, bundle.folder], text=True)
+    home = tmp_path / "home"
+    home.mkdir()
+    printed = subprocess.check_output(
+        [sys.executable, "-c", program, bundle.folder], text=True, env={"HOME": home}
+    )
     assert printed.splitlines() == ["ONNX Runtime (CPU)", "[]"]
+    assert not any(home.iterdir())

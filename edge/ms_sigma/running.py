@@ -91,7 +91,9 @@ def _count(images: int) -> str:
 def _why_no_cnn(measured_specimens: int | None) -> str:
     if measured_specimens is None:
         return "no CNN trained on this lab's measurements is in use."
+    advice = f"training needs {LEAST_SPECIMENS}"
+    if measured_specimens >= LEAST_SPECIMENS:
+        advice = "enough for phasewatch-train ms-sigma; then relabel the sample"
     return (
-        f"no CNN is in use for this sample. Specimens collected with images and a measured Ms^σ: "
-        f"{measured_specimens} (training needs {LEAST_SPECIMENS})."
+        f"the sample has no CNN. Specimens with images and a measured Ms^σ: {measured_specimens} ({advice})."
     )

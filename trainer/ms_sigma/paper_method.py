@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from edge.ms_sigma.cnn_spec import NUMBER_NAMES
+from trainer.labeler.networks import descend
 from trainer.ms_sigma.dataset import Dataset
 from trainer.ms_sigma.network import Contrast, Examples, Ratio, Scaling, Views, look_at, turn_and_mirror
 
@@ -71,7 +72,7 @@ class PaperMethod:
             return readout(branch(torch.stack(tiles).float()))[:, 0] - target[batch]
 
         parameters = [*branch.parameters(), *readout.parameters()]
-        _descend(misses, parameters, _BRANCH_RATE, _MOST_BRANCH_STEPS, self._branch_s)
+        _fit(misses, parameters, _BRANCH_RATE, _MOST_BRANCH_STEPS, self._branch_s)
         return look_at(branch, data.tiles)
 
     def fit_head(self, examples: Examples, ratio: Ratio) -> nn.Module:
@@ -81,18 +82,16 @@ class PaperMethod:
             batch = torch.randint(len(examples.target), (64,))
             return head(examples.features[batch], examples.numbers[batch]) - examples.target[batch]
 
-        _descend(misses, head.parameters(), _HEAD_RATE, _MOST_HEAD_STEPS, self._head_s)
+        _fit(misses, head.parameters(), _HEAD_RATE, _MOST_HEAD_STEPS, self._head_s)
         return head
 
 
-def _descend(
+def _fit(
     misses: Callable[[], Tensor], parameters: Iterable[Tensor], rate: float, steps: int, limit_s: float
 ) -> None:
     optimiser = torch.optim.Adam(parameters, lr=rate, fused=True)
     deadline = time.monotonic() + limit_s
     for _ in range(steps):
-        optimiser.zero_grad()
-        misses().square().mean().backward()
-        optimiser.step()
+        descend(optimiser, misses().square().mean())
         if time.monotonic() > deadline:
             break

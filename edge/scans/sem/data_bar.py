@@ -44,6 +44,15 @@ def _top_of_margin(on_paper: NDArray[np.float64], top: int) -> int:
     return int(picture_rows[-1]) + 1 if is_distinct else top
 
 
+def find_empty_rows(grey: NDArray[np.uint8]) -> int:
+    """Rows of one level below a sharp edge: a bar without text, or a scan or copy that stopped early."""
+    filled_share = (grey != grey[-1, -1]).mean(axis=1)
+    filled = np.flatnonzero(filled_share)
+    if len(filled) < 2 or filled_share[filled[-2]] < 0.8 or filled[-1] >= len(grey) - 8:
+        return 0
+    return len(grey) - 1 - int(filled[-1])
+
+
 def find_text_rows(grey: NDArray[np.uint8]) -> int:
     """Rows from the top of white text that lies on the picture itself; 0 if there is none."""
     height = len(grey) // 8

@@ -13,6 +13,7 @@ from edge.scans.unfinished import Unfinished
 
 MAX_PIXELS = 80_000_000
 """Above the 8192 x 8192 of the largest common frame store."""
+_LIMIT = f"The limit is {MAX_PIXELS // 10**6} million pixels: save it in parts."
 
 Tags = dict[int, Any]
 SOFTWARE_TAG = 305
@@ -26,6 +27,8 @@ def decode(path: Path) -> tuple[NDArray[np.uint8], Tags]:
         pixels, tags = _decode_tiff(path) if is_tiff else _decode_other(path)
     except Refusal:
         raise
+    except Image.DecompressionBombError as error:
+        raise Refusal(f"The picture is far too large. {_LIMIT}") from error
     except Exception as error:  # the decoders raise all kinds on a damaged file
         raise Unfinished(f"The picture is damaged, or still being written ({error}).") from error
     return _to_8_bits(pixels), tags
@@ -76,10 +79,7 @@ def _decode_other(path: Path) -> tuple[NDArray[Any], Tags]:
 
 def _check_size(rows: int, columns: int) -> None:
     if rows * columns > MAX_PIXELS:
-        raise Refusal(
-            f"The picture has {columns} x {rows} pixels, and the limit is {MAX_PIXELS // 10**6} million. "
-            "Save it in parts."
-        )
+        raise Refusal(f"The picture has {columns} x {rows} pixels. {_LIMIT}")
     if not rows * columns:
         raise ValueError("it has no pixels")
 

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from edge.scans.micrograph import Micrograph, sidecar_paths
-from edge.scans.sem.data_bar import find_bar_rows, find_text_rows
+from edge.scans.sem.data_bar import find_bar_rows, find_empty_rows, find_text_rows
 from edge.scans.sem.pixels import SOFTWARE_TAG, decode
 from edge.scans.sem.screening import why_a_map, why_unusable
 from edge.scans.sem.vendors import Description, as_text, describe
@@ -32,7 +32,9 @@ def read_micrograph(path: Path) -> Micrograph:
     if described.bar_rows and 0 < described.bar_rows < rows / 2:
         bar_rows = int(described.bar_rows)
     else:
-        bar_rows = find_bar_rows(grey) or (find_text_rows(grey) if described.text_on_picture else 0)
+        bar_rows = find_bar_rows(grey) or find_empty_rows(grey)
+    if described.text_on_picture and not bar_rows:
+        bar_rows = find_text_rows(grey)
     pixels, grey = pixels[: rows - bar_rows], np.ascontiguousarray(grey[: rows - bar_rows])
 
     reason = "it is from the chamber camera" if described.chamber_camera else why_unusable(pixels, grey)
@@ -45,9 +47,7 @@ def read_micrograph(path: Path) -> Micrograph:
     if unusable_reason:
         warnings.append(unusable_reason)
     elif um_per_px is None:
-        warnings.append(
-            "The picture states no scale. It needs its sidecar, or um_per_px in the sample sheet."
-        )
+        warnings.append("The picture states no scale, so only um_per_px in the sample sheet can give one.")
     return Micrograph(grey, um_per_px, bar_rows, unusable_reason, described.vendor, tuple(warnings))
 
 

@@ -25,7 +25,9 @@ def why_unusable(pixels: NDArray[np.uint8], grey: NDArray[np.uint8]) -> str | No
             return "it is in colour, like an EBSD map or a photograph"
     levels = grey[::stride, ::stride].ravel()
     shares = np.sort(np.bincount(levels, minlength=256)) / levels.size
-    if shares[-1] > 0.97 or not _has_structure(grey):
+    top, left = (max(0, size // 2 - 192) for size in grey.shape)
+    coarse_and_fine = grey[::stride, ::stride], grey[top : top + 384, left : left + 384]
+    if shares[-1] > 0.97 or not any(map(_has_structure, coarse_and_fine)):
         return "it is blank"
     if shares[-6:].sum() > 0.995 and np.mean(grey[::stride, 1:] == grey[::stride, :-1]) > 0.8:
         return "it has only a few flat grey levels, like a phase map"
@@ -45,9 +47,8 @@ def why_a_map(stem: str, software: str, grey: NDArray[np.uint8]) -> str | None:
     return None
 
 
-def _has_structure(grey: NDArray[np.uint8]) -> bool:
+def _has_structure(patch: NDArray[np.uint8]) -> bool:
     """Whether neighbouring blocks differ more than the noise within them explains."""
-    patch = grey[:: max(1, len(grey) // 384), :: max(1, grey.shape[1] // 384)]
     for side in (4, 16):
         rows, columns = (size // side for size in patch.shape)
         blocks = patch[: rows * side, : columns * side].reshape(rows, side, columns, side)

@@ -48,7 +48,7 @@ def ms_sigma(
     """Train the dual-mode CNN on the store's SEM images and measured Ms^σ.
 
     Without --out, it becomes the store's CNN if it beats the physical estimate and the current CNN on
-    held-out specimens. Samples that already have a CNN keep it until they are relabelled.
+    held-out specimens. A sample that already has images takes it up when it is relabelled.
     """
     import tempfile
     from functools import partial

@@ -155,6 +155,16 @@ def test_bar_is_found_in_plain_pictures(tmp_path, suffix, paper, ink):
     assert abs(read.data_bar_rows - 43) <= 1
 
 
+def test_rows_that_were_never_scanned_are_cut(tmp_path):
+    stopped = PICTURE.copy()
+    stopped.ravel()[200 * 512 - 100 :] = 0
+    assert read_micrograph(tiff(tmp_path, stopped)).pixels.shape == (200, 512)
+
+
+def test_fine_structure_in_a_large_frame_is_not_blank(tmp_path):
+    assert read_micrograph(tiff(tmp_path, etched(islands(0.3, 1, (2048, 2048))))).unusable_reason is None
+
+
 def test_every_encoding_gives_the_same_picture(tmp_path):
     grey = PICTURE.copy()
     grey[0, :2] = 0, 255

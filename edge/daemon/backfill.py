@@ -1,6 +1,7 @@
 """An archive of exports, analysed on Dask's workers and committed here, by the daemon's own rules."""
 
 import logging
+import signal
 import tempfile
 import time
 from collections import Counter
@@ -44,6 +45,8 @@ def dask_client(scheduler: str | None, workers: int, config: Config) -> Iterator
         if scheduler is None:
             spawned = {"NUMBA_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
             stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": spawned}))
+            # The workers inherit this, so Ctrl-C reaches only this process, which then closes them.
+            on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
             cluster = LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
@@ -54,6 +57,7 @@ def dask_client(scheduler: str | None, workers: int, config: Config) -> Iterator
                 silence_logs=logging.CRITICAL,
             )
             stack.enter_context(cluster)
+            signal.signal(signal.SIGINT, on_interrupt)
         try:
             client = Client(scheduler or cluster, timeout=CONNECT_S)
         except (OSError, ValueError) as error:

@@ -146,13 +146,16 @@ class Daemon:
         with suppress(Empty):
             changes = self._inbox.get(timeout=wait_s)
             while changes:
-                if not (self._once and changes.folder in self._pulse.folder_problems):
-                    self._pulse.note_folder(changes.folder, changes.problems)
+                if not (self._once and changes.subject in self._pulse.folder_problems):
+                    self._pulse.note_folder(changes.subject, changes.problems)
                     self._queue.notice(changes)
                 changes = self._inbox.get_nowait()
             raise _Stop
-        if not all(watch.thread.is_alive() for watch in self._watches):
-            raise Refusal("A folder can no longer be watched. The log says why.")
+        for watch in self._watches:
+            if not watch.thread.is_alive():
+                raise Refusal("A folder can no longer be watched. The log says why.")
+            if not self._once:
+                watch.report_if_hung()
 
     def _make_watches(self) -> list[FolderWatch]:
         config, watches = self._config, []

@@ -1,6 +1,8 @@
 """Committing a result, linked to the earlier versions of its field or picture."""
 
+import os
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -27,22 +29,17 @@ class Intake:
         """Committing the same export again changes nothing, so a crash at any point does no harm."""
         self._reader.journal()
         record = self._commit_map(result) if isinstance(result, MapResult) else self._commit_picture(result)
-        place = result.source.place
-        journal = self._reader.journal()
+        self._reader.journal()
         stored = self._stored.get(record.id, record)
-        if place not in (stored.source.place, *journal.places.get(record.id, ())):
-            record_action(self._store, Found(record.id, place))
+        self._note_place(stored, result.source.place)
         partial = isinstance(record, MapRecord) and record.partial
         what = ("partial scan" if partial else "field") if isinstance(record, MapRecord) else "picture"
-        known = [each for each in stored.same_as if each in self._stored]
+        versions = [self._stored[each].source.place.path for each in stored.same_as if each in self._stored]
         if stored.time != record.time:
-            return Done(
-                f"{place.path}: the {what} {record.id[:8]}, which is already stored", partial, record.id
-            )
-        version = f", a version of {self._stored[known[0]].source.place.path}" if known else ""
-        return Done(
-            f"{place.path}: {what} {record.id[:8]}{version}, in {record.seconds:.2f} s", partial, record.id
-        )
+            news = "which is already stored"
+        else:
+            news = (f"a version of {versions[0]}, " if versions else "") + f"in {record.seconds:.2f} s"
+        return Done(f"{result.source.place.path}: {what} {record.id[:8]}, {news}", partial, record.id)
 
     def fingerprints(self, field_key: str | None = None) -> dict[str, Fingerprint]:
         """Of the stored maps with this key, or of all. They stay in memory."""
@@ -57,11 +54,8 @@ class Intake:
         return {name: self._fingerprints[name] for name in wanted if name in self._fingerprints}
 
     def _commit_map(self, result: MapResult) -> MapRecord:
-        measurement, labelling, new = (
-            result.analysis.measurement,
-            result.analysis.labelling,
-            result.fingerprint,
-        )
+        measurement, labelling = result.analysis.measurement, result.analysis.labelling
+        new = result.fingerprint
         record = maps.map_record(measurement, labelling, new, result.source, result.analysis.seconds)
         if record.id in self._stored:
             return record
@@ -108,6 +102,14 @@ class Intake:
         if record.id not in self._stored:
             pictures.save_picture(self._store, record, result.micrograph, other_versions)
         return record
+
+    def _note_place(self, stored: MeasurementRecord, place: Place) -> None:
+        journal = self._reader.journal()
+        known = {stored.source.place, *journal.places.get(stored.id, ())}
+        if place not in known or place in journal.left.get(stored.id, ()):
+            nearby = sorted(each for each in known - {place} if each.folder == place.folder)
+            left = tuple(each for each in nearby if not os.path.lexists(Path(each.folder, each.path)))
+            record_action(self._store, Found(stored.id, place, left if Path(place.folder).exists() else ()))
 
     def _last_at(self, place: Place) -> MeasurementRecord | None:
         found = self._reader.journal().places

@@ -27,7 +27,8 @@ SYSTEM_FOLDERS = {
 
 @dataclass
 class Changes:
-    folder: Path
+    subject: Path
+    """The folder, or the sheet, that was looked at."""
     whole: bool
     """This is all that is there: the first look, or the first since the folder came back."""
     changed: list[Export] = field(default_factory=list)
@@ -51,12 +52,12 @@ def look_at(folder: Path, path: Path) -> Export | None:
 
 class Listing:
     def __init__(self, folder: Path, leave_out: Collection[Path] = ()) -> None:
-        self.folder = folder
+        self.folder = self.subject = folder
         self._leave_out = {str(path) for path in leave_out}
         self._stamps: dict[str, int] = {}
 
     def changes(self) -> Changes:
-        changes = Changes(self.folder, whole=not self._stamps)
+        changes = Changes(self.subject, whole=not self._stamps)
         before, self._stamps = self._stamps, self._walk(changes.problems)
         if before == self._stamps:
             return changes
@@ -129,20 +130,15 @@ class SheetListing(Listing):
 
     def __init__(self, sheet: Path) -> None:
         super().__init__(sheet.parent)
-        self._sheet = sheet
-
-    def changes(self) -> Changes:
-        changes = super().changes()
-        changes.folder = self._sheet
-        return changes
+        self.subject = sheet
 
     def _is_wanted(self, path: Path) -> bool:
         return True
 
     def _walk(self, problems: list[str]) -> dict[str, int]:
-        if export := look_at(self.folder, self._sheet):
-            return {str(self._sheet): hash(export.signature)}
-        problems.append(f"The sample sheet {plain_text(self._sheet)} cannot be found.")
+        if export := look_at(self.folder, self.subject):
+            return {str(self.subject): hash(export.signature)}
+        problems.append(f"The sample sheet {plain_text(self.subject)} cannot be found.")
         return {}
 
 

@@ -70,7 +70,7 @@ class Queue:
         self._ledger.forget(map(self._key, changes.gone))
         if changes.whole and not changes.problems:
             present = {str(export.path) for export in changes.changed}
-            self._ledger.forget(self._ledger.refused_below(str(changes.folder)) - present)
+            self._ledger.forget(self._ledger.refused_below(str(changes.subject)) - present)
         earlier = self._pending if changes.whole else {}
         self._pending = {} if changes.whole else self._pending
         sheets_first = sorted(changes.changed, key=lambda export: not self._is_sheet(export.path))

@@ -1,6 +1,7 @@
 """A thread for each watched folder, so that a share that hangs holds up nothing else."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -11,11 +12,13 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from edge.daemon.listing import ENDINGS, Changes, Listing
+from edge.store.text import plain_text
 
 REST_PER_CPU_S = 100
 """However many files there are, looking through them takes about a hundredth of a core."""
 REST_PER_WALL_S = 5
 """And leaves a slow share alone most of the time."""
+HUNG_AFTER_S = 300
 HINTS = [
     *(events.FileClosedEvent, events.FileCreatedEvent, events.FileMovedEvent, events.FileDeletedEvent),
     *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
@@ -35,11 +38,20 @@ class FolderWatch(events.FileSystemEventHandler):
         self._stopping = False
         self._observer: BaseObserver | None = None
         self._observed: tuple[int, int] | None = None
+        self._looking_since = math.inf
+        self._problems: list[str] | None = None
         self.thread = threading.Thread(target=self._run, name=f"watch {listing.folder}", daemon=True)
 
     def stop(self) -> None:
         self._stopping = True
         self._hint.set()
+
+    def report_if_hung(self) -> None:
+        """For another thread to call, since this one may be stuck in the kernel."""
+        if time.monotonic() > self._looking_since + HUNG_AFTER_S:
+            self._looking_since, folder = math.inf, self._listing.folder
+            self._problems = [f"The folder {plain_text(folder)} does not answer. Check its share."]
+            self._report(Changes(self._listing.subject, whole=False, problems=self._problems))
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
         if event.is_directory or str(event.dest_path or event.src_path).lower().endswith(ENDINGS):
@@ -49,17 +61,18 @@ class FolderWatch(events.FileSystemEventHandler):
         self._hint.set()
 
     def _run(self) -> None:
-        problems = None
         while not self._stopping:
+            self._looking_since = time.monotonic()
+            self._hint.clear()
             if self._use_events:
                 self._keep_observing()
-            self._hint.clear()
             cpu_s, wall_s = time.thread_time(), time.monotonic()
             changes = self._listing.changes()
             cpu_s, wall_s = time.thread_time() - cpu_s, time.monotonic() - wall_s
-            if changes.changed or changes.gone or changes.problems != problems:
+            self._looking_since = math.inf
+            if changes.changed or changes.gone or changes.problems != self._problems:
                 self._report(changes)
-            problems = changes.problems
+            self._problems = changes.problems
             rest_s = 0 if changes.whole else max(REST_PER_CPU_S * cpu_s, REST_PER_WALL_S * wall_s)
             del changes
             if self._hint.wait(max(self._rescan_s, rest_s)):

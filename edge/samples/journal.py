@@ -22,6 +22,7 @@ class Journal:
         self.undone = {each.action.number for each in self.records if isinstance(each.action, actions.Undo)}
         self.on_measurement: dict[str, list[ActionRecord]] = defaultdict(list)
         self.places: dict[str, list[Place]] = defaultdict(list)
+        self.left: dict[str, tuple[Place, ...]] = {}
         self.methods: dict[str, Method] = {}
         self.cnns: dict[str, str | None] = {}
         self.sheets: dict[str, dict[str, dict[str, Any]]] = {}
@@ -53,6 +54,7 @@ class Journal:
         match action := record.action:
             case actions.Found():
                 self.places[action.measurement].append(action.place)
+                self.left[action.measurement] = action.left
             case actions.Assign() | actions.Exclude() | actions.Accept() | actions.Correct():
                 self.on_measurement[action.measurement].append(record)
             case actions.Hold():

@@ -24,11 +24,7 @@ class Rule(IntEnum):
 
 
 class Claim(NamedTuple):
-    """Of the claims on a field that lies in several places, the least wins, whichever came first."""
-
     rule: Rule
-    depth: int
-    """So that a copy in backup/coil-17 does not take the field from coil-17."""
     sample: str
 
 
@@ -43,8 +39,7 @@ class Namer:
 
     def claim(self, place: Place) -> Claim:
         if place not in self._claims:
-            rule, sample = self._name(place)
-            self._claims[place] = Claim(rule, place.path.count("/"), sample)
+            self._claims[place] = Claim(*self._name(place))
         return self._claims[place]
 
     def sheet_name(self, text: str) -> str | None:

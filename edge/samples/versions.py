@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from edge.samples.journal import Journal
-from edge.samples.naming import UNASSIGNED, Claim
+from edge.samples.naming import UNASSIGNED
 from edge.store.actions import ActionRecord, Assign, Exclude
 from edge.store.records import MapRecord, MeasurementRecord, Place
 
@@ -124,9 +124,12 @@ def _leaders(measurements: Mapping[str, MeasurementRecord]) -> dict[str, str]:
 
 def _place(records: list[MeasurementRecord], journal: Journal) -> Versions:
     claim = journal.namer.claim
+    left = [place for record in records for place in journal.left.get(record.id, ())]
 
-    def precedence(place: Place) -> tuple[Claim, int, Place]:
-        return claim(place), len(place.path), place  # "map.ctf" before "map - Copy.ctf"
+    def precedence(place: Place) -> tuple[Any, ...]:
+        """A copy in backup/coil-17 does not take a field from coil-17, but a move to coil-18 does."""
+        rule, sample = claim(place)
+        return rule, place.path.count("/"), place in left, sample, len(place.path), place
 
     found: set[Place] = set()
     shown_at: dict[str, Place] = {}

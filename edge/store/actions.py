@@ -74,6 +74,8 @@ class Found(_Action, frozen=True):
 
     measurement: str
     place: Place
+    left: tuple[Place, ...] = ()
+    """Its former places that were empty by then: it was moved, not copied."""
 
 
 class Hold(_Action, frozen=True):

@@ -3,17 +3,19 @@
 import errno
 import os
 import shutil
+import threading
 
 import numpy as np
 import pytest
 import tifffile
 from scipy.ndimage import gaussian_filter
 
-from edge.daemon import examining, jobs
+from edge.daemon import examining, jobs, watching
 from edge.daemon.listing import Listing
 from edge.daemon.queue import CRASHES_TO_REFUSE
+from edge.daemon.watching import FolderWatch
 from edge.store import disk
-from tests.support.daemons import Stepper, counts, export, totals
+from tests.support.daemons import Stepper, counts, export, totals, wait_for
 
 
 def picture(path, seed=0):
@@ -82,6 +84,52 @@ def test_a_restart_reads_nothing_again_and_a_lost_index_counts_nothing_twice(dae
     again = Stepper(daemon.folder, daemon.store.folder)
     again.pause()
     assert (len(again.read), totals(again.store)) == (3, before)
+
+
+def test_a_misfiled_scan_follows_a_move_but_not_into_an_archive(daemon):
+    path = export(daemon.folder / "b/map.ctf")
+    daemon.step()
+    for folder, counted_in in (("c", "c"), ("b", "b"), ("archive/b", "b")):
+        (daemon.folder / folder).mkdir(parents=True, exist_ok=True)
+        path = path.rename(daemon.folder / folder / "map.ctf")
+        daemon.step()
+        assert [(field.sample, field.file) for field in daemon.lab.scans] == [
+            (counted_in, f"{counted_in}/map.ctf")
+        ]
+
+
+@pytest.mark.parametrize("use_events", [True, False])
+def test_files_are_found_by_events_or_rescans_in_a_folder_that_was_replaced(tmp_path, use_events):
+    folder, reports = tmp_path / "exports", []
+    export(folder / "first.ctf")
+    watch = FolderWatch(Listing(folder), reports.append, 3600 if use_events else 0.05, use_events)
+
+    def found(name):
+        return any(each.path.name == name for report in reports for each in report.changed)
+
+    watch.thread.start()
+    wait_for(lambda: found("first.ctf"))
+    export(tmp_path / "replacement/second.ctf")
+    (folder / "first.ctf").unlink()
+    (tmp_path / "replacement").replace(folder)
+    wait_for(lambda: found("second.ctf"))
+    export(folder / "new/third.ctf")
+    wait_for(lambda: found("third.ctf"))
+    watch.stop()
+    watch.thread.join()
+
+
+def test_a_share_that_hangs_is_reported_until_it_answers(tmp_path, monkeypatch):
+    listing, reports, answers = Listing(tmp_path), [], threading.Event()
+    monkeypatch.setattr(watching, "HUNG_AFTER_S", 0)
+    monkeypatch.setattr(listing, "changes", lambda look=listing.changes: answers.wait() and look())
+    watch = FolderWatch(listing, reports.append, 3600, use_events=False)
+    watch.thread.start()
+    wait_for(lambda: watch.report_if_hung() or reports)
+    answers.set()
+    wait_for(lambda: len(reports) == 2)
+    watch.stop()
+    assert ["does not answer" in "".join(report.problems) for report in reports] == [True, False]
 
 
 def test_results_outlast_the_exports(daemon):

@@ -16,7 +16,9 @@ from edge.samples.loading import load_analysis
 from edge.samples.relabelling import relabel
 from edge.samples.status import status_record
 from edge.scans.identity import fingerprint
+from edge.settings import Settings
 from edge.store import maps
+from edge.store.actions import Configure, record_action
 from edge.store.health import read_health
 from edge.store.records import Place, Source, SourceFile
 from edge.store.store import VERSION, Store
@@ -39,6 +41,8 @@ def test_an_archived_store_says_what_it_said_and_can_be_worked_on(tmp_path, vers
     for field in lab.sample("coil-1").fields:
         assert load_analysis(store, field).percent == pytest.approx(field.percent)
 
+    # Other settings have the points measured again, whatever has become of the features since.
+    record_action(store, Configure(lab.journal.configuration.name_patterns, Settings(grain_angle_deg=6)))
     assert relabel(store, "coil-1").after.model == starter_labeler().bundle.id
     scan = maps.load_measurement(store, lab.find("map1.ctf").id).scan
     add_scan(store, replace(scan, quality=2 * scan.quality), "coil-1/exported again.ang")

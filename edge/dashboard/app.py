@@ -79,7 +79,7 @@ class Dashboard(App[None]):
             said, refused = action(), False
         except Refusal as refusal:
             said, refused = str(refusal), True
-        self.call_from_thread(self._acted, said, refused, asked_by)
+        self.call_later(self._acted, said, refused, asked_by)
 
     def _acted(self, said: str, refused: bool, asked_by: Ask | None) -> None:
         if asked_by is self.screen and asked_by is not None:

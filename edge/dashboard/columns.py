@@ -44,7 +44,7 @@ def scan_state(scan: Scan) -> Text:
     if scan.not_counted:
         return plain(f"– {scan.not_counted}", DOUBT)
     if remarks := [*scan.warnings, *scan_advice(scan)]:
-        return plain(f"! {remarks[0]}", DOUBT)
+        return Text.assemble(("✔ ", GOOD), plain(f"! {remarks[0]}", DOUBT))
     return Text("✔ counted" if isinstance(scan, Field) else "✔ stored", GOOD)
 
 
@@ -60,6 +60,10 @@ def hit_rate(scan: Scan) -> Text:
     if isinstance(scan, Image):
         return Text()
     return Text(f"{100 * scan.record.hit_rate:.1f}", DOUBT if scan.record.hit_rate < GOOD_HIT_RATE else "")
+
+
+def sample_bar(sample: Sample) -> Cell:
+    return stacked_bar(sample.totals.percent if sample.totals else None)
 
 
 def sample_advice(sample: Sample) -> str:
@@ -87,7 +91,7 @@ def sample_columns() -> list[Column[Sample]]:
         Column("n", lambda sample: str(field_count(sample)), 3, right=True, shown=range(100)),
         Column("Fields", lambda sample: str(field_count(sample)), 6, right=True, shown=from_width(100)),
         Column("More", _more_fields, 4, right=True, shown=from_width(100)),
-        Column("Fractions", lambda sample: stacked_bar(sample.totals and sample.totals.percent), 8, grow=3),
+        Column("Fractions", sample_bar, 8, grow=3),
         *figure_columns(195),
         Column("Ms^σ °C @MPa", lambda sample: _ms(sample, short=True), 14, shown=range(130)),
         Column("Ms^σ", _ms, 30, shown=from_width(130)),

@@ -23,7 +23,13 @@ def assign(app: "Dashboard", lab: Lab, scan: Field | Image) -> None:
         return f"Assigned to {sample}. u undoes it."
 
     names = sorted({*lab.samples, *lab.rows})
-    _ask(app, f"Assign {scan.file} to which sample?", "A new name makes a new sample.", work, names=names)
+    _ask(
+        app,
+        f"Assign {scan.file} to which sample?",
+        "→ completes a name, and a new name makes a new sample.",
+        work,
+        names=names,
+    )
 
 
 def exclude_or_include(app: "Dashboard", scan: Field | Image) -> None:
@@ -64,7 +70,7 @@ def correct(app: "Dashboard", field: Field, row: int, column: int, now: str) -> 
         actions.correct(app.store, field, row, column, Constituent(CONSTITUENTS.index(name)))
         return f"Named {name}. n shows the next doubtful grain, u undoes."
 
-    question = f"Now {now}. What is this grain?"
+    question = f"Now {now}. It is:"
     app.push_screen(Choose(question, CONSTITUENTS, lambda name: app.act(lambda: work(name))))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import isqrt
 from pathlib import Path
 
 import matplotlib
@@ -68,7 +69,7 @@ class _Plate:
     """A picture, and legend items that flow beneath it in lines."""
 
     def __init__(self, picture: Image.Image, pixel_um: float | None) -> None:
-        self.em = max(12, max(picture.size) // 42)
+        self.em = max(12, max(picture.size) // 60, isqrt(picture.width * picture.height) // 38)
         self.line = 2 * self.em
         width = max(picture.width, 30 * self.em)
         self.sheet = Image.new("RGB", (width, picture.height + 8 * self.line), PAPER)

@@ -54,7 +54,7 @@ def size_text(size: GrainSize) -> str:
 
 
 def fields_advice(totals: Pooled) -> str:
-    more = more_fields_needed(totals)
+    more = int(float(f"{more_fields_needed(totals):.2g}"))
     target = f"for ±{TARGET_POINTS:g} point"
     if not more:
         return f"Enough fields {target}"

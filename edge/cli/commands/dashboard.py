@@ -1,5 +1,6 @@
 """phasewatch dashboard and demo"""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -13,11 +14,14 @@ from edge.refusal import Refusal
 @store_option
 def dashboard(store_dir: Path) -> None:
     """Watch results arrive, look at maps, and act on them. It needs no daemon, and any number may be open."""
+    if not _has_terminal():
+        raise Refusal("The dashboard needs a terminal. `phasewatch status` prints the same totals.")
+    # A large store is many small objects that are not garbage, and its reader must not hold up a key.
+    gc.set_threshold(100_000, 20, 100)
+    sys.setswitchinterval(0.0005)
     from edge.dashboard.app import Dashboard
     from edge.store.store import Store
 
-    if not _has_terminal():
-        raise Refusal("The dashboard needs a terminal. `phasewatch status` prints the same totals.")
     app = Dashboard(Store(store_dir))
     app.run()
     sys.exit(app.return_code)

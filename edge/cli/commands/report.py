@@ -71,6 +71,8 @@ def export(samples: tuple[str, ...], store_dir: Path, out: Path, table: str) -> 
         raise Refusal("The table is CSV, which Excel opens. Name the file .csv.")
     store = Store(store_dir)
     lab = read_lab(store)
+    if str(out.resolve()) in lab.journal.sheets:
+        raise Refusal(f"{out} is this store's sample sheet. Give the table another name.")
     chosen = [lab.sample(name) for name in dict.fromkeys(samples)] or list(lab.samples.values())
     if table == "grains":
         write_csv(out, tables.grain_table(chosen, store))

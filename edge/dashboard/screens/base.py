@@ -35,6 +35,10 @@ SAMPLE_KEYS = [
     key("e", "enter", "composition", "Enter the sample's composition, stress or limits"),
     key("r", "report", "report", "Write a numbered report on the sample"),
 ]
+PLOT_KEYS: list[BindingType] = [
+    key("right", "next_plot(1)", "plot", "Plot the next constituent's convergence", shown=False, sign="→"),
+    ("left", "next_plot(-1)"),
+]
 BACK = key("escape", "app.pop_screen", "back", "Go back", sign="Esc")
 COMMON_KEYS = [
     key("u", "undo", "undo", "Undo the latest action", shown=False),

@@ -1,7 +1,6 @@
 """A series of samples in one plot, under one model."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from typing import ClassVar
 
@@ -10,7 +9,7 @@ from textual.binding import BindingType
 from textual.widgets import Static
 
 from edge.dashboard import columns
-from edge.dashboard.marks import DOUBT, path_end, plain, stacked_bar
+from edge.dashboard.marks import DOUBT, path_end, plain
 from edge.dashboard.screens.base import BACK, COMMON_KEYS, LabScreen, key
 from edge.dashboard.screens.sample import SampleScreen
 from edge.dashboard.widgets.chart import Chart
@@ -36,9 +35,7 @@ class Compare(LabScreen):
             Column("No.", lambda sample: str(self._numbers[sample.name]), 3, right=True),
             Column("Sample", lambda sample: path_end(sample.name), 14, grow=1),
             Column("Fields", lambda sample: str(len(sample.counted)), 6, right=True),
-            Column(
-                "Fractions", lambda sample: stacked_bar(sample.totals and sample.totals.percent), 10, grow=2
-            ),
+            Column("Fractions", columns.sample_bar, 10, grow=2),
             *columns.figure_columns(140),
         ]
         self._series = Rows(table, lambda sample: sample.name, title="Samples", id="series")
@@ -50,15 +47,15 @@ class Compare(LabScreen):
 
     def show(self, lab: Lab) -> None:
         samples = [sample for name in self._names if (sample := lab.samples.get(name)) and sample.totals]
-        methods = Counter(sample.model for sample in samples)
-        model = max(methods, key=methods.__getitem__, default=None)
-        shown = [sample for sample in samples if sample.model == model]
+        methods = [sample.method for sample in samples]
+        method = max(methods, key=methods.count, default=None)
+        shown = [sample for sample in samples if sample.method == method]
         self._numbers = {sample.name: number for number, sample in enumerate(shown, 1)}
-        self.head(f"comparison under {model}" if model else "comparison")
+        self.head(f"comparison under {method.model}" if method else "comparison")
         self._series.show(shown, "None of these samples has totals yet.")
         self._chart.show_series([each.totals for each in shown if each.totals])
-        others = ", ".join(sample.name for sample in samples if sample.model != model)
-        remedy = f"Left out, since another model labelled them (see `phasewatch relabel`): {others}"
+        others = ", ".join(sample.name for sample in samples if sample.method != method)
+        remedy = f"Left out for their other model or settings (see `phasewatch relabel`): {others}"
         self._left_out.update(plain(remedy, DOUBT))
         self._left_out.display = bool(others)
 

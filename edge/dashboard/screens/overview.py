@@ -12,13 +12,14 @@ from textual.widgets import Static
 
 from edge.dashboard import columns
 from edge.dashboard.marks import BAD, DOUBT, FAINT, path_end, plain
-from edge.dashboard.screens.base import COMMON_KEYS, SAMPLE_KEYS, SCAN_KEYS, LabScreen, key
+from edge.dashboard.screens.base import COMMON_KEYS, PLOT_KEYS, SAMPLE_KEYS, SCAN_KEYS, LabScreen, key
 from edge.dashboard.screens.compare import MOST_COMPARED, Compare
 from edge.dashboard.screens.history import History
 from edge.dashboard.screens.models import Models
 from edge.dashboard.screens.sample import SampleScreen
 from edge.dashboard.screens.scan import ScanScreen
 from edge.dashboard.widgets.arrivals import Arrivals
+from edge.dashboard.widgets.convergence import Convergence
 from edge.dashboard.widgets.dialogs import Ask, Tell
 from edge.dashboard.widgets.fractions import Fractions
 from edge.dashboard.widgets.rows import Column, Rows
@@ -39,6 +40,7 @@ class Overview(LabScreen):
         key("h", "history", "history", "List the actions taken, and undo any"),
         key("m", "models", "models", "Show the model, its runner, and what a waiting model would change"),
         *(replace(binding, show=False) for binding in (*SCAN_KEYS, *SAMPLE_KEYS)),
+        *PLOT_KEYS,
         *COMMON_KEYS,
     ]
 
@@ -46,13 +48,12 @@ class Overview(LabScreen):
         super().__init__()
         self._wanted = ""
         self._marked: set[str] = set()
-        mark: Column[Sample] = Column("", lambda sample: "●" if sample.name in self._marked else "", 1)
-        self._mark_column = mark
+        self._mark_column: Column[Sample] = Column("", lambda each: "●" * (each.name in self._marked), 1)
         self._samples = Rows(
             columns.sample_columns(), lambda sample: sample.name, title="Samples", id="samples"
         )
         self._fractions, self._summary = Fractions(), Static(id="summary")
-        self._arrivals = Arrivals()
+        self._arrivals, self._convergence = Arrivals(), Convergence()
         refused: list[Column[Refused]] = [
             Column("", lambda each: path_end(each.file), 18, grow=1),
             Column("", lambda each: plain(each.reason, BAD), 40, grow=4),
@@ -64,12 +65,13 @@ class Overview(LabScreen):
         yield self._welcome
         yield self._samples
         with Container(id="below"):
-            yield Vertical(self._fractions, self._summary, id="chosen")
+            yield Vertical(self._fractions, self._summary, self._convergence, id="chosen")
             yield Vertical(self._arrivals, self._refused, id="incoming")
 
     def show(self, lab: Lab) -> None:
         waiting = [Text("a new model is waiting: press m", DOUBT)] if self.dashboard.candidates else []
-        self.head(*waiting or [plain(str(self.dashboard.store.folder), FAINT)])
+        where = [] if self.dashboard.note else [plain(str(self.dashboard.store.folder), FAINT)]
+        self.head(*waiting or where)
         samples = [
             sample for sample in lab.samples.values() if self._wanted.casefold() in sample.name.casefold()
         ]
@@ -79,7 +81,7 @@ class Overview(LabScreen):
         self._samples.border_title = plain(f"Samples ({len(samples):,}{narrowed})")
 
         refused = [Refused(f"{self.dashboard.store.folder}", damage, 0.0) for damage in lab.damaged]
-        refused += sorted(lab.refused, key=lambda each: -each.time)
+        refused += lab.refused
         self._refused.show(refused)
         self._refused.border_title = f"Refused ({len(refused):,})"
         self._refused.display = bool(refused)
@@ -132,6 +134,9 @@ class Overview(LabScreen):
             Compare(self._marked or {each.name for each in self._samples.items[:MOST_COMPARED]})
         )
 
+    def action_next_plot(self, step: int) -> None:
+        self._convergence.turn(step)
+
     def action_history(self) -> None:
         self.app.push_screen(History())
 
@@ -149,6 +154,7 @@ class Overview(LabScreen):
                 " · ".join(filter(None, (sample.name, columns.sample_advice(sample))))
             )
         self._summary.update(columns.ms_line(sample) if sample else "", layout=False)
+        self._convergence.show(sample)
 
     def _greet(self) -> None:
         lab, health = self.dashboard.lab, self.dashboard.health

@@ -13,9 +13,10 @@ from textual.worker import get_current_worker
 from edge.dashboard import columns
 from edge.dashboard.columns import Scan
 from edge.dashboard.marks import DOUBT, FAINT, outcome_mark, path_end, plain
-from edge.dashboard.screens.base import BACK, COMMON_KEYS, SAMPLE_KEYS, SCAN_KEYS, LabScreen, key
+from edge.dashboard.screens.base import BACK, COMMON_KEYS, PLOT_KEYS, SAMPLE_KEYS, SCAN_KEYS, LabScreen, key
 from edge.dashboard.screens.scan import ScanScreen
 from edge.dashboard.widgets.chart import Chart
+from edge.dashboard.widgets.convergence import Convergence
 from edge.dashboard.widgets.fractions import Fractions
 from edge.dashboard.widgets.rows import Column, Rows, from_width
 from edge.ms_sigma.estimate import MsEstimate
@@ -24,7 +25,6 @@ from edge.reports.summary import (
     FigureRow,
     figure_rows,
     outliers,
-    running_totals,
     sample_notes,
     stored_grain_counts,
 )
@@ -32,7 +32,6 @@ from edge.reports.wording import check_text, counted, size_text
 from edge.samples.grain_size import GrainSize, grain_sizes
 from edge.samples.lab import Lab
 from edge.samples.sample import Sample
-from edge.samples.statistics import Pooled
 
 VIEWS = ("scans", "convergence", "ms", "notes")
 
@@ -47,10 +46,7 @@ class SampleScreen(LabScreen):
             "view",
             "Show in turn the scans, the convergence, Ms^σ over images and the notes",
         ),
-        key(
-            "right", "next_plot(1)", "plot", "Plot the next constituent's convergence", shown=False, sign="→"
-        ),
-        ("left", "next_plot(-1)"),
+        *PLOT_KEYS,
         *SCAN_KEYS,
         *SAMPLE_KEYS,
         BACK,
@@ -84,9 +80,7 @@ class SampleScreen(LabScreen):
         ]
         self._scans = Rows(scans, columns.scan_key, title="Scans", id="scans")
         self._summary, self._notes = Static(id="summary"), Static()
-        self._convergence, self._ms = Chart("convergence"), Chart("ms")
-        self._running: list[Pooled] = []
-        self._plotted = 0
+        self._convergence, self._ms = Convergence(), Chart("ms")
 
     def content(self) -> ComposeResult:
         yield self._fractions
@@ -107,7 +101,7 @@ class SampleScreen(LabScreen):
             self._summary.update("")
             self.query_one("#views").display = False
         elif sample is not self._sample:
-            self._sample, self._sizes, self._outliers, self._running = sample, {}, {}, []
+            self._sample, self._sizes, self._outliers = sample, {}, {}
             self.query_one("#views").display = True
             self.head(Text.assemble(plain(sample.name, "bold"), "  ", columns.verdict_mark(sample)))
             self._fractions.border_title = plain(f"Fractions from {counted(len(sample.counted), 'field')}")
@@ -115,6 +109,7 @@ class SampleScreen(LabScreen):
             self._scans.show([*sample.fields, *sample.images])
             self._summary.update(_summary(sample))
             self._notes.update(Text("\n").join(plain(f"• {note}") for note in sample_notes(sample)))
+            self._convergence.show(sample)
             self._work_out(sample)
 
     def scan_in_hand(self) -> Scan | None:
@@ -134,16 +129,7 @@ class SampleScreen(LabScreen):
         self.query_one(f"#{VIEWS[self._view]}").focus()
 
     def action_next_plot(self, step: int) -> None:
-        if not (self._sample and self._running):
-            self._convergence.blank("Convergence: no field counts")
-            return
-        self._plotted += step
-        percent = self._running[-1].percent
-        names = sorted(filter(percent.get, percent), key=lambda name: -percent[name])
-        name = names[self._plotted % len(names)]
-        fields = [field.percent[name] for field in self._sample.counted if field.percent]
-        self._convergence.show_convergence(name, fields, self._running)
-        self._convergence.border_title = f"{self._convergence.border_title} · ← → others"
+        self._convergence.turn(step)
 
     def _state(self, scan: Scan) -> Text:
         if scan.id in self._outliers:
@@ -154,9 +140,7 @@ class SampleScreen(LabScreen):
     def _work_out(self, sample: Sample) -> None:
         """What takes too long for a key press: first the plots, then the sizes, which need every map."""
         worker, app = get_current_worker(), self.dashboard
-        app.call_from_thread(
-            self._plot, sample, outliers(sample), running_totals(sample), sample.ms_by_image()
-        )
+        self.call_later(self._plot, sample, outliers(sample), sample.ms_by_image())
         counts = []
         for field in sample.counted:
             if worker.is_cancelled:
@@ -168,19 +152,14 @@ class SampleScreen(LabScreen):
                 self.notify(str(damage), severity="error", markup=False)
                 return
             app.grain_counts[version] = counts[-1]
-        app.call_from_thread(self._show_sizes, sample, grain_sizes(counts))
+        self.call_later(self._show_sizes, sample, grain_sizes(counts))
 
-    def _plot(
-        self, sample: Sample, outlying: dict[str, str], totals: list[Pooled], ms: list[MsEstimate]
-    ) -> None:
-        if sample is self._sample and self.is_attached:
+    def _plot(self, sample: Sample, outlying: dict[str, str], ms: list[MsEstimate]) -> None:
+        if sample is self._sample:
             self._outliers = outlying
             self._scans.border_title = "Scans" + (f" · {len(outlying)} outlying" if outlying else "")
             self._scans.refresh()
-            self._running = totals
-            self.action_next_plot(0)
-            self._ms.show_ms(ms)
-            self.set_class(not self._ms.has_class("blank"), "with-ms")
+            self.set_class(self._ms.show_ms(ms), "with-ms")
 
     def _show_sizes(self, sample: Sample, sizes: dict[str, GrainSize]) -> None:
         if sample is self._sample:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from math import sqrt
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual import work
@@ -15,6 +15,7 @@ from edge.dashboard import prompts
 from edge.dashboard.columns import Scan, scan_advice, scan_key
 from edge.dashboard.marks import BAD, DOUBT, FAINT, GOOD, plain
 from edge.dashboard.screens.base import BACK, COMMON_KEYS, SAMPLE_KEYS, SCAN_KEYS, LabScreen, key
+from edge.dashboard.viewing import Viewing
 from edge.dashboard.widgets.map_view import MapView
 from edge.refusal import Refusal
 from edge.reports.grid import round_length
@@ -22,9 +23,7 @@ from edge.reports.wording import SHORT_ID
 from edge.samples.field import Field
 from edge.samples.lab import Lab
 from edge.samples.sample import Sample
-
-if TYPE_CHECKING:
-    from edge.dashboard.viewing import Viewing
+from edge.store.store import Store
 
 LONGEST_SCALE_BAR = 12
 
@@ -137,20 +136,29 @@ class ScanScreen(LabScreen):
 
     @work(thread=True, exclusive=True)
     def _load(self, scan: Scan, um_per_px: float | None, version: tuple[object, ...]) -> None:
-        from edge.dashboard.viewing import open_scan
-
         try:
-            viewing = open_scan(self.dashboard.store, scan, um_per_px)
+            viewing = _open(self.dashboard.store, scan, um_per_px)
         except Refusal as refusal:
-            self.app.call_from_thread(self._caption.update, plain(str(refusal), BAD))
+            self.call_later(self._caption.update, plain(str(refusal), BAD))
         else:
-            self.app.call_from_thread(self._view, viewing, version)
+            self.call_later(self._view, viewing, version)
             viewing.prepare()
 
-    def _view(self, viewing: "Viewing", version: tuple[object, ...]) -> None:
-        if version == self._loaded and self.is_attached:
+    def _view(self, viewing: Viewing, version: tuple[object, ...]) -> None:
+        if version == self._loaded:
             self._viewing = viewing
             self.action_layer(self._layer if self._layer < len(viewing.layers) else 0)
+
+
+def _open(store: Store, scan: Scan, um_per_px: float | None) -> Viewing:
+    """Each kind brings heavy libraries, which the dashboard starts without."""
+    if isinstance(scan, Field):
+        from edge.dashboard.map_viewing import MapViewing
+
+        return MapViewing(store, scan)
+    from edge.dashboard.picture_viewing import PictureViewing
+
+    return PictureViewing(store, scan, um_per_px)
 
 
 def _facts(scan: Scan) -> list[Text]:

@@ -14,30 +14,16 @@ from edge.samples.statistics import Pooled
 
 LEAST_PLOTTED_PERCENT = 0.5
 MOST_TICKS = 12
-MOST_DOTS = 200
 
 
 class Chart(PlotWidget, can_focus=False):
     def __init__(self, id: str) -> None:
-        super().__init__(id=id, classes="panel blank", allow_pan_and_zoom=False)
+        super().__init__(id=id, classes="panel", allow_pan_and_zoom=False)
+        self.set_xticks([])
+        self.set_yticks([])
 
     def on_mount(self) -> None:
         self.margin_top, self.margin_bottom, self.margin_left = 0, 1, 7
-
-    def show_convergence(self, name: str, fields: Sequence[float], totals: Sequence[Pooled]) -> None:
-        """One constituent: each field's own value, and the running mean between its 95 % limits."""
-        colour, counts = CONSTITUENT_COLOURS[name], [pooled.fields for pooled in totals]
-        estimates = [pooled.estimates[name] for pooled in totals]
-        low, high = min(fields), max(fields)
-        room = max(1.0, (high - low) / 4, estimates[-1].ci95 or 0)
-        self._frame(f"{name} in %: ● each field, ⠒ running mean and 95 % limits", len(fields))
-        low, high = self._span(max(0, low - room), min(100, high + room))
-        for side in (-1, 1):
-            limits = [min(max(each.mean + side * (each.ci95 or 0), low), high) for each in estimates]
-            self.plot(counts[1:], limits[1:], FAINT, HiResMode.BRAILLE)
-        self.plot(counts, [each.mean for each in estimates], f"bold {colour}", HiResMode.BRAILLE)
-        every = ceil(len(fields) / MOST_DOTS)
-        self.scatter(range(1, len(fields) + 1, every), fields[::every], "●", colour)
 
     def show_series(self, totals: Sequence[Pooled]) -> None:
         self._frame("Fractions in % by sample number, with 95 % intervals", len(totals))
@@ -50,10 +36,16 @@ class Chart(PlotWidget, can_focus=False):
             widths = [pooled.estimates[name].ci95 or 0.0 for pooled in totals]
             self.errorbar(numbers, means[name], yerr=widths, marker_style=CONSTITUENT_COLOURS[name])
         for name in names:  # last, so that no bar hides a value
-            self.scatter(numbers, means[name], CONSTITUENT_LETTERS[name], f"bold {CONSTITUENT_COLOURS[name]}")
+            present = {at: mean for at, mean in enumerate(means[name], 1) if mean >= LEAST_PLOTTED_PERCENT}
+            self.scatter(
+                [*present],
+                [*present.values()],
+                CONSTITUENT_LETTERS[name],
+                f"bold {CONSTITUENT_COLOURS[name]}",
+            )
 
-    def show_ms(self, estimates: Sequence[MsEstimate]) -> None:
-        """The running estimate after each image, where the images move it."""
+    def show_ms(self, estimates: Sequence[MsEstimate]) -> bool:
+        """The running estimate after each image, and whether the images move it at all."""
         used = [
             (count, each.ms_sigma_c, *each.interval_c)
             for count, each in enumerate(estimates, 1)
@@ -61,13 +53,14 @@ class Chart(PlotWidget, can_focus=False):
         ]
         if not used:
             self.blank("Ms^σ over images: " + ("they are stored, but not used" if estimates else "none yet"))
-            return
+            return False
         counts, values, lows, highs = zip(*used, strict=True)
         self._frame("Ms^σ in °C as images are added, with 95 % limits", len(estimates))
         self._span(min(lows) - 1, max(highs) + 1)
         for line, colour in ((lows, FAINT), (highs, FAINT), (values, ACCENT)):
             self.plot(counts, line, colour, HiResMode.BRAILLE)
         self.scatter(counts, values, "●", ACCENT)
+        return True
 
     def blank(self, why: str) -> None:
         self._frame(why, 0)
@@ -75,7 +68,7 @@ class Chart(PlotWidget, can_focus=False):
     def _frame(self, title: str, count: int) -> None:
         self.clear()
         self.border_title = title
-        self.set_class(not count, "blank")
+        self.set_yticks([])
         self.set_xlimits(0.5, max(count, 1) + 0.5)
         self.set_xticks(range(1, count + 1, ceil(count / MOST_TICKS) or 1))
 

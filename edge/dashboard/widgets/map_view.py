@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from itertools import groupby
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,9 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from edge.dashboard.viewing import Viewing
 from edge.grains.grains import NO_GRAIN
 from edge.reports.grid import Grid
-
-if TYPE_CHECKING:
-    from edge.dashboard.viewing import Viewing
 
 BACKGROUND = (16, 20, 30)
 MOST_PIXELS_A_POINT = 4
@@ -44,7 +42,7 @@ class MapView(Widget, can_focus=True):
         self._place = self._centre = (0.0, 0.0)
         self._lines: list[Strip] = []
 
-    def show(self, viewing: "Viewing", layer: str) -> None:
+    def show(self, viewing: Viewing, layer: str) -> None:
         grid = viewing.grid
         if grid != self.grid:
             self.zoom, self._place = 1.0, (grid.width / 2, grid.height / 2)
@@ -131,7 +129,8 @@ class MapView(Widget, can_focus=True):
             if self.zoom > 1:
                 pixels[_around(in_hand)] = 255
             # Five bits a channel look the same, and need far fewer distinct styles.
-            colours = np.where(pixels[..., 3:], pixels[..., :3] & 0xF8 | 4, BACKGROUND) @ (1 << 16, 1 << 8, 1)
+            channels = np.where(pixels[..., 3:], pixels[..., :3] & 0xF8 | 4, BACKGROUND).astype(np.int64)
+            colours = channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
             self._lines = [_half_blocks(line.tobytes()) for line in colours[::2] << 24 | colours[1::2]]
         column, line = np.clip(self._cursor_cell(grid), 0, (width - 1, height - 1)).tolist()
         cursor = Strip([Segment("+", Style(color="#ffffff", bgcolor="#000000", bold=True, reverse=True))])

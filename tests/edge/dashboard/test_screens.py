@@ -1,0 +1,205 @@
+import msgspec
+import pytest
+
+from edge.dashboard.widgets.chart import Chart
+from edge.dashboard.widgets.map_view import MapView
+from edge.ms_sigma.estimate import MsEstimate
+from edge.samples import actions
+from edge.samples.lab import read_lab
+from edge.store.health import Waiting
+from edge.store.ledger import Ledger
+from edge.store.store import Store
+from tests.support.dashboard import daemon_state, operate
+from tests.support.labs import AWKWARD_NAMES, sheet_row, striped
+from tests.support.stores import add_scan, add_sheet, other_labeler
+
+
+@pytest.mark.parametrize(("size", "colour"), [((80, 24), True), ((80, 24), False), ((200, 60), True)])
+def test_every_screen_shows_its_values(lab_store, monkeypatch, size, colour):
+    monkeypatch.setenv("NO_COLOR", "1")
+    if colour:
+        monkeypatch.delenv("NO_COLOR")
+    Ledger(lab_store).note_refused("/exports/junk.ctf", "junk.ctf", "it has no header")
+    ms = read_lab(lab_store).sample("coil-17").ms
+
+    async def script(user):
+        await user.sees("● watching", "9 files in the queue", "starter-1a2b3c · ONNX Runtime (CPU)")
+        await user.sees("Samples (2)", "next.ctf", "still being written", "junk.ctf it has no header")
+        await user.sees(ms.headline, "About 39 more fields for ±1 point", "30.0 ± 3.9 ✔ ≥ 20")
+        row = user.line_with("▶ coil-17")
+        assert all(part in row for part in ("70.0 ± 3.9", f"{ms.ms_sigma_c:.0f}", "300", "phys", "✔ pass"))
+        assert ("AAOOOOOO" in row) != colour
+
+        await user.press("enter")
+        await user.sees(
+            "Fractions from 5 fields", "30.0 ± 3.9", "map5.ctf", "100.0 ✔ ! The field holds", "6.5"
+        )
+        await user.press("v")
+        await user.sees("other, %: ● each field")
+        await user.press("right")
+        await user.sees("austenite, %: ● each field")
+        assert user.text.count("●") == 5 + 2
+        await user.press("v", "v")
+        await user.sees("Pass: austenite (≥ 20) may be 26.1 to 33.9 %")
+
+        await user.press("v", "enter")
+        await user.sees("austenite 26.0 %", "other 74.0 %", "Hit rate 100.0 %", "4,000 points at 0.5 µm")
+        assert ("aaaaaaaaoooooooo" in user.text) != colour
+        for key, legend in (("3", "Inverse pole figure"), ("4", "0° 3°"), ("5", "25 % 100 %")):
+            await user.press(key)
+            await user.sees(legend)
+        await user.press("right_square_bracket", "1")
+        await user.sees("map2.ctf", "austenite 28.0 %")
+
+        await user.press("escape", "escape", "c")
+        await user.sees("comparison under starter-", "1 coil-9 2", "2 coil-17 5", "65.0 ± 63.5", "70.0 ± 3.9")
+        await user.press("escape", "m")
+        await user.sees("New samples get starter-1a2b3c", "labels 2 samples", "No model is waiting")
+        await user.press("escape", "tab", "tab", "enter")
+        await user.sees("│ it has no header")
+        await user.press("escape", "question_mark")
+        await user.sees("Undo the latest action")
+
+    with daemon_state(lab_store, queued=9, queue=[Waiting("coil-17/next.ctf", "still being written")]):
+        operate(lab_store, script, size)
+
+
+def test_an_empty_store_says_what_to_do_and_then_fills(tmp_path):
+    store = Store(tmp_path / "s")
+
+    async def script(user):
+        await user.sees(
+            "DAEMON NOT STARTED", "No scans yet", "phasewatch watch FOLDER --store", "phasewatch demo"
+        )
+        await user.press("enter", "x", "e", "r", "space", "down", "c", "escape", "h", "u", "escape")
+        assert not store.folder.exists()
+        with daemon_state(store):
+            await user.sees("● watching", "Export a scan into /exports")
+            add_scan(store, striped(40, 1), "new/map.ctf")
+            await user.sees("O 60.0", "At least 4 more fields")
+        await user.sees("DAEMON STOPPED", "phasewatch watch /exports --store")
+        await user.press("enter")
+        await user.sees("Fractions from 1 field")
+
+    operate(store, script)
+
+
+@pytest.mark.parametrize(
+    ("health", "alarm"),
+    [({"heartbeat": 1.0}, "DAEMON NOT RESPONDING"), ({"problems": ["disk full"]}, "■ disk full")],
+)
+def test_a_daemon_in_trouble_raises_the_alarm(lab_store, health, alarm):
+    async def script(user):
+        await user.sees(alarm)
+        assert user.app.screen.query_one("HealthBar").has_class("alarm")
+
+    with daemon_state(lab_store, **health):
+        operate(lab_store, script)
+
+
+def test_outliers_advice_and_a_failed_limit(lab_store):
+    add_sheet(lab_store, [sheet_row("coil-17", "austenite_max=5")])
+    poor = striped(90, 6)
+    poor.phase[::2, ::4] = 0
+    add_scan(lab_store, poor, "coil-17/odd.ctf")
+
+    async def script(user):
+        await user.sees("✘ fail", "87.5 ✔ ! The hit rate")
+        await user.press("enter")
+        await user.sees("1 outlying", "! outlying in", "austenite (≤ 5) may be")
+
+    operate(lab_store, script)
+
+
+def test_zoom_and_cursor_keep_to_the_map(lab_store):
+    async def script(user):
+        await user.sees("coil-17")
+        await user.press("enter", "enter")
+        await user.sees("10 µm", "other, 100 % sure")
+        view = user.app.screen.query_one(MapView)
+        await user.press(*["shift+left"] * 4)
+        await user.sees("austenite, 100 % sure", "25.0 µm²")
+        assert view.point == (20, 0)
+        await user.press("plus", "plus")
+        await user.sees("━ 2 µm")
+        await user.press("minus", "minus", "minus")
+        assert (view.zoom, view.point) == (1, (20, 0))
+
+    operate(lab_store, script)
+
+
+def test_an_sem_image_shows_its_second_phase(lab_store):
+    async def script(user):
+        await user.sees("coil-9")
+        await user.press("down", "enter", "end", "v", "v")
+        await user.sees("they are stored, but not used")
+        await user.press("v", "v", "enter")
+        await user.sees("1 image 2 second phase", "bright phase 2", "µm")
+        await user.press("2", "n", "c", "5")
+        await user.sees("etched.tif")
+
+    operate(lab_store, script)
+
+
+def test_ms_is_plotted_over_images(lab_store):
+    first = MsEstimate(method="cnn", ms_sigma_c=210.0, interval_c=(180.0, 240.0))
+    estimates = [first, first, msgspec.structs.replace(first, ms_sigma_c=230.0, interval_c=(220.0, 255.0))]
+
+    async def script(user):
+        await user.sees("coil-17")
+        await user.press("enter", "v", "v")
+        await user.sees("Ms^σ over images: none yet")
+        user.app.screen.query_one("#ms", Chart).show_ms(estimates)
+        await user.sees("Ms^σ in °C as images are added", "260", "160")
+        assert [line.count("●") for line in user.text.splitlines() if "●" in line] == [1, 2]
+
+    operate(lab_store, script)
+
+
+def test_a_waiting_model_and_a_comparison_under_one_model(lab_store, tmp_path):
+    lab_store.models.promote(other_labeler(tmp_path / "second"))
+    add_scan(lab_store, striped(50, 20), "coil-30/a.ctf")
+    changes = {"coil-17": {"ferrite": -2.5, "bainite": 2.5}}
+    lab_store.models.propose(
+        other_labeler(tmp_path / "third", "third"), "No worse on simulated maps.", changes
+    )
+
+    async def script(user):
+        await user.sees("a new model is waiting")
+        await user.press("m")
+        await user.sees("No worse on simulated maps.", "coil-17 ferrite -2.5, bainite +2.5")
+        await user.press("escape", "c")
+        await user.sees("2 coil-17", "Left out", "coil-30")
+        await user.press("escape", "space", "c")
+        await user.sees("comparison under shifted-", "1 coil-30")
+        await user.press("escape", "slash")
+        await user.answer("IL-9")
+        await user.sees("Samples (1 of 3", "coil-9")
+
+    operate(lab_store, script)
+
+
+@pytest.mark.parametrize("name", [*AWKWARD_NAMES, "[b]a\x1b[31m"])
+def test_users_text_stays_text(tmp_path, name):
+    store = Store(tmp_path / "store")
+    add_scan(store, striped(40, 1), "s/[b]map[@click=app.quit].ctf")
+    actions.assign(store, read_lab(store).scans[0], name)
+    shown = name.replace("\x1b", "\\x1b")
+
+    async def script(user):
+        await user.sees(f"▶ {shown} ", f"{shown} · At least", "[@click=app.quit].ctf")
+        for keys, text in (
+            (["c"], f"1 {shown} "),
+            (["escape", "h"], f"to {shown}"),
+            (["escape", "enter"], f"› {shown}"),
+            (["e"], f"values for {shown}"),
+            (["escape", "enter"], f"{shown} › [b]map[@click=app.quit].ctf"),
+            (["r"], f"report on {shown}"),
+        ):
+            await user.press(*keys)
+            await user.sees(text)
+        assert user.app.screen.entry.value.removesuffix(".html").replace("-", "").isalnum()
+        await user.press("escape", "u")
+        await user.sees("Undone: Assigned", shown)
+
+    operate(store, script, (100, 30))

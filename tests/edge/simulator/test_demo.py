@@ -1,0 +1,34 @@
+import os
+import re
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from edge.cli.main import main
+from edge.simulator.microscope import STEELS
+
+
+def test_without_a_terminal_the_demo_prints_results_and_leaves_nothing(tmp_path):
+    environment = os.environ | {"TMPDIR": str(tmp_path), "PHASEWATCH_STORE": str(tmp_path / "own store")}
+    command = [sys.executable, "-m", "edge.cli", "demo"]
+    printed = subprocess.run(command, capture_output=True, text=True, env=environment, check=True).stdout
+    for steel in STEELS:
+        paragraph = printed.partition(f"{steel.name}: {steel.fields} fields")[2].partition("\n\n")[0]
+        for name, intended in steel.fractions.items():
+            found, true = map(float, re.search(rf"{name} +([\d.]+) ± [\d.]+ +([\d.]+)", paragraph).groups())
+            assert true == pytest.approx(intended, abs=3)
+            assert found == pytest.approx(true, abs=12)
+    assert all(text in printed for text in ("counts once", "partial scan", "Refused calibration.ctf"))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_demo_keeps_out_of_a_folder_in_use(tmp_path):
+    (tmp_path / "mine.txt").touch()
+    result = CliRunner().invoke(main, ["demo", "--keep", str(tmp_path)])
+    assert (result.exit_code, "is not empty" in result.output) == (1, True)
+
+
+def test_the_dashboard_needs_a_terminal(tmp_path):
+    assert "needs a terminal" in CliRunner().invoke(main, ["dashboard", "--store", str(tmp_path)]).output

@@ -14,7 +14,7 @@ from edge.grains.grains import Grains
 from edge.grains.grid import Grid
 from edge.grains.interior import FILLED, measure_interiors
 from edge.grains.local_misorientation import LocalMisorientation, local_misorientation
-from edge.grains.orientations import quaternion_planes
+from edge.grains.orientations import quaternion_planes, reduce_cubic
 from edge.grains.runs import runs_of
 from edge.grains.segmentation import segment
 from edge.grains.shape import measure_shapes
@@ -59,6 +59,7 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
 
     quality, has_quality = _usable_quality(scan)
     planes = planes.reshape(4, -1)
+    reduce_cubic(planes, phase, symmetries)
     regions = clean_up(grid, raw, planes, phase.reshape(-1), quality, symmetries, angle_deg)
     measures = _measure_regions(scan, settings, grid, regions, planes, local, quality, symmetries)
     del planes, local

@@ -127,36 +127,30 @@ def _average_orientations(
     aligned = np.empty((runs.points[start:stop].max(), 4), np.float32)
     for region in range(start, stop):
         phase = region_phase[region]
-        reference = undo = (f32(0), f32(0), f32(0), f32(0))
+        reference = (f32(0), f32(0), f32(0), f32(0))
         count, w, x, y, z = 0, 0.0, 0.0, 0.0, 0.0
         for run in range(u64(runs.first[region]), u64(runs.first[region + 1])):
             row_start = spans[run, 0] * grid.columns
             for point in range(u64(row_start + spans[run, 1]), u64(row_start + spans[run, 2])):
                 if close_neighbours[point] == FILLED:
                     continue
-                measured = quaternion_at(planes, point)
-                if count == 0:
-                    reference, undo = measured, (f32(1), f32(0), f32(0), f32(0))
-                q = multiply(measured, undo)  # most points are the same variant as the one before
-                if abs(dot(q, reference)) < _SAME_VARIANT:
-                    turn = multiply(inverse(reference), measured)
-                    undo = inverse(nearest_rotation(turn, rotations, phase, symmetries.order[phase]))
-                    q = multiply(measured, undo)
-                sign = np.copysign(f32(1), dot(q, reference))
-                q = sign * q[0], sign * q[1], sign * q[2], sign * q[3]
-                (
-                    aligned[u64(count), 0],
-                    aligned[u64(count), 1],
-                    aligned[u64(count), 2],
-                    aligned[u64(count), 3],
-                ) = q
+                q = quaternion_at(planes, point)
+                if dot(q, reference) < _SAME_VARIANT:
+                    reference = reference if count else q
+                    turn = multiply(inverse(reference), q)
+                    q = multiply(
+                        q, inverse(nearest_rotation(turn, rotations, phase, symmetries.order[phase]))
+                    )
+                    q = multiply(q, (np.copysign(f32(1), dot(q, reference)), f32(0), f32(0), f32(0)))
+                i = u64(count)
+                aligned[i, 0], aligned[i, 1], aligned[i, 2], aligned[i, 3] = q
                 count, w, x, y, z = count + 1, w + q[0], x + q[1], y + q[2], z + q[3]
         if count == 0:
             continue
         scale = 1 / np.sqrt(w * w + x * x + y * y + z * z)
         mean = f32(w * scale), f32(x * scale), f32(y * scale), f32(z * scale)
         spread = 0.0
-        for i in range(count):
+        for i in range(u64(count)):
             apart = (
                 aligned[i, 0] - mean[0],
                 aligned[i, 1] - mean[1],

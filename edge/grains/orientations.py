@@ -83,14 +83,18 @@ def dot(a: Quaternion, b: Quaternion) -> f32:
 
 
 @inline
+def _sorted_sizes(q: Quaternion) -> Quaternion:
+    """The components' absolute values, largest first."""
+    high1, low1 = max(abs(q[0]), abs(q[1])), min(abs(q[0]), abs(q[1]))
+    high2, low2 = max(abs(q[2]), abs(q[3])), min(abs(q[2]), abs(q[3]))
+    middle1, middle2 = min(high1, high2), max(low1, low2)
+    return max(high1, high2), max(middle1, middle2), min(middle1, middle2), min(low1, low2)
+
+
+@inline
 def cubic_disorientation_deg(first: Quaternion, second: Quaternion) -> f32:
     """Closed form for m-3m (Grimmer 1974), through the half angle's sine, which keeps small angles exact."""
-    w, x, y, z = multiply(inverse(first), second)
-    high1, low1 = max(abs(w), abs(x)), min(abs(w), abs(x))
-    high2, low2 = max(abs(y), abs(z)), min(abs(y), abs(z))
-    a, d = max(high1, high2), min(low1, low2)
-    b = max(min(high1, high2), max(low1, low2))
-    c = min(min(high1, high2), max(low1, low2))
+    a, b, c, d = _sorted_sizes(multiply(inverse(first), second))
     mean = f32(0.25) * (a + b + c + d)
     deviation = (a - mean, b - mean, c - mean, d - mean)
     ss = min(min(b * b, f32(0.5) * (a - b) * (a - b)) + c * c + d * d, dot(deviation, deviation))
@@ -98,9 +102,46 @@ def cubic_disorientation_deg(first: Quaternion, second: Quaternion) -> f32:
     return f32(360 / np.pi) * np.sqrt(ss) * (f32(1) + ss * (f32(1 / 6) + ss * (f32(3 / 40) + ss * series)))
 
 
+def reduce_cubic(planes: NDArray[np.float32], phase: NDArray[np.uint8], symmetries: Symmetries) -> None:
+    """Replace each m-3m orientation by its equivalent of least angle, so that a grain's points mostly agree."""
+    in_blocks(_reduce_cubic, phase.size, 1 << 17, planes.reshape(4, -1), phase.reshape(-1), symmetries.order)
+
+
+@kernel
+def _reduce_cubic(
+    start: int, stop: int, planes: NDArray[np.float32], phase: NDArray[np.uint8], order: NDArray[np.int64]
+) -> None:
+    w, x, y, z = planes[0, start:stop], planes[1, start:stop], planes[2, start:stop], planes[3, start:stop]
+    phases, is_cubic = phase[start:stop], np.empty(stop - start, np.bool_)
+    for i in range(stop - start):
+        is_cubic[i] = order[phases[i]] == CUBIC_ORDER
+    for i in range(stop - start):
+        q = w[i], x[i], y[i], z[i]
+        reduced = multiply(q, inverse(_nearest_cubic_rotation(q)))
+        w[i], x[i], y[i], z[i] = reduced if is_cubic[i] else q
+
+
+@inline
+def _nearest_cubic_rotation(turn: Quaternion) -> Quaternion:
+    """Every cubic rotation has one, two or four equal components: here, the turn's largest, with their signs."""
+    w, x, y, z = abs(turn[0]), abs(turn[1]), abs(turn[2]), abs(turn[3])
+    largest, second, _, _ = _sorted_sizes(turn)
+    one, two, four = largest, (largest + second) * f32(0.5**0.5), (w + x + y + z) * f32(0.5)
+    count = f32(4) if four >= max(one, two) else f32(2) if two >= one else f32(1)
+    size = f32(1) / np.sqrt(count)
+    return (
+        np.copysign(size * f32(f32(x > w) + f32(y > w) + f32(z > w) < count), turn[0]),
+        np.copysign(size * f32(f32(w >= x) + f32(y > x) + f32(z > x) < count), turn[1]),
+        np.copysign(size * f32(f32(w >= y) + f32(x >= y) + f32(z > y) < count), turn[2]),
+        np.copysign(size * f32(f32(w >= z) + f32(x >= z) + f32(y >= z) < count), turn[3]),
+    )
+
+
 @inline
 def nearest_rotation(turn: Quaternion, rotations: NDArray[np.float32], phase: int, order: int) -> Quaternion:
     """The crystal rotation that is closest to a turn."""
+    if order == CUBIC_ORDER:
+        return _nearest_cubic_rotation(turn)
     best, best_closeness = 0, f32(0)
     for k in range(order):
         candidate = (

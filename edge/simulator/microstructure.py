@@ -25,6 +25,8 @@ class Microstructure:
     lath: Keys
     """The same as grain where there are no laths."""
     brightness: Field
+    usual_brightness: Field
+    """That of the point's constituent."""
     noise_gain: Field
 
 
@@ -73,7 +75,7 @@ class _Furnace:
             np.empty(count, np.uint8),
             np.empty((4, count), np.float32),
             *np.empty((2, count), np.int64),
-            *np.empty((2, count)),
+            *np.empty((3, count)),
         )
 
     def form_ferrite(self) -> None:
@@ -124,40 +126,46 @@ class _Furnace:
         patterns, packet = self.patterns, self.packet[self.left]
         frame, across, along = self._packet_frames()
         across += 0.5 * laths.block_points * patterns.waves(along / 3, across, 2.5 * laths.block_points)
-        strip = patterns.strips(across / laths.block_points, packet)
-        block = patterns.strips(
-            (along + 1.5 * patterns.spread(strip) * across) / (laths.block_points * laths.block_aspect), strip
+        wide = self._blocks(packet, across, along, 2 * laths.block_points, min(laths.block_aspect, 4))
+        is_coarse = patterns.uniform(wide) < laths.coarse_share
+        block = np.where(
+            is_coarse, wide, self._blocks(packet, across, along, laths.block_points, laths.block_aspect)
         )
         mixing = self.recipe.interleaving
-        chosen, points = self._take(
-            constituent, (1 - mixing) * patterns.uniform(packet) + mixing * patterns.uniform(block)
+        score = (1 - mixing) * patterns.uniform(packet) + mixing * patterns.uniform(block)
+        chosen, points = self._take(constituent, score)
+        packet, block, across, along, is_coarse = (
+            each[chosen] for each in (packet, block, across, along, is_coarse)
         )
-        packet, block, across, along = packet[chosen], block[chosen], across[chosen], along[chosen]
         lath = patterns.strips((across + 0.06 * patterns.spread(block) * along) / laths.lath_points, block)
-        is_coarse = patterns.uniform(block) < laths.coarse_share
         lath = np.where(is_coarse, block, lath)
-        own_group = patterns.uniform(block) < laths.one_bain_group_share
-        bain_group = (3 * np.where(own_group, patterns.uniform(packet), patterns.uniform(block))).astype(int)
-        sub_block = (
-            patterns.uniform(patterns.strips(1.5 * across / laths.block_points, block))
-            < laths.sub_block_share
-        )
-        variant = 2 * bain_group + (sub_block ^ (patterns.uniform(block) < 0.5))
-        orientation = crystals.compose(
-            frame.take(chosen, 1),
-            crystals.packet_variants(self.recipe.towards_nishiyama_deg).take(variant, 1),
-        )
+        sub_block = np.where(is_coarse, block, patterns.strips(1.5 * across / laths.block_points, block))
+        variant = self._variants(laths, packet, block, sub_block)
+        variants = crystals.packet_variants(self.recipe.towards_nishiyama_deg)
+        orientation = crystals.compose(frame.take(chosen, 1), variants.take(variant, 1))
         turn_deg = np.stack([patterns.spread(lath) + 0.7 * patterns.spread(block) for _ in range(3)])
         orientation = crystals.turned(orientation, turn_deg * laths.lath_turn_deg / 2)
         self._set(
             points, laths.lattice, orientation, (packet ^ variant) + constituent, 3 * laths.block_points
         )
+        tempering = laths.lattice.brightness ** (-0.85 * is_coarse * patterns.uniform(block))
+        contrast = np.exp(laths.lath_contrast * (patterns.spread(lath) + patterns.spread(block)))
         self.steel.lath[points] = lath
-        self.steel.brightness[points] *= laths.lattice.brightness ** (
-            -0.7 * is_coarse * patterns.uniform(block)
+        self.steel.brightness[points] *= tempering * contrast
+
+    def _blocks(self, packet: Keys, across: Field, along: Field, width_points: float, aspect: float) -> Keys:
+        """Strips along the habit plane, cut aslant into lengths."""
+        strip = self.patterns.strips(across / width_points, packet)
+        slant = 1.5 * self.patterns.spread(strip)
+        return self.patterns.strips((along + slant * across) / (width_points * aspect), strip)
+
+    def _variants(self, laths: Laths, packet: Keys, block: Keys, sub_block: Keys) -> Points:
+        uniform = self.patterns.uniform
+        bain_group = 3 * np.where(
+            uniform(block) < laths.one_bain_group_share, uniform(packet), uniform(block)
         )
-        self.steel.brightness[points] *= np.exp(
-            laths.lath_contrast * (patterns.spread(lath) + patterns.spread(block))
+        return 2 * bain_group.astype(int) + (
+            (uniform(sub_block) < laths.sub_block_share) ^ (uniform(block) < 0.5)
         )
 
     def keep_austenite_grains(self) -> None:
@@ -215,21 +223,18 @@ class _Furnace:
         patterns, steel = self.patterns, self.steel
         # Shifting the patterns grain by grain keeps a bend from carrying across a boundary.
         x, y = self.x[points] + 997 * patterns.uniform(grain), self.y[points]
-        strain = np.exp(0.3 * patterns.spread(grain))
-        bend = (
-            np.stack([patterns.waves(x, y, bend_points) for _ in range(3)]) * lattice.bend_deg * strain / 1.2
-        )
-        kink_points = self.rng.uniform(1.2, 4)
-        kinks = (
-            np.stack([patterns.waves(x, y, kink_points) for _ in range(3)])
-            * lattice.kinks_deg
-            * kink_points
-            / 2.6
-        )
-        patches = patterns.waves(x, y, self.rng.uniform(4, 15))
-        kinks *= np.exp(self.recipe.patchiness * patches - self.recipe.patchiness**2 / 2)
-        steel.orientation[:, points] = crystals.turned(np.ascontiguousarray(orientation), bend + kinks)
+        patchiness, kink_points = self.recipe.patchiness, self.rng.uniform(1.2, 4)
+        by_grain, by_patch = patterns.spread(grain), patterns.waves(x, y, self.rng.uniform(4, 15))
+        bend_deg = lattice.bend_deg * np.exp(0.3 * by_grain) / 1.2
+        density = np.exp(patchiness * (by_patch + 0.5 * by_grain - patchiness / 2))
+        kinks_deg = lattice.kinks_deg * density * kink_points / 2.6
+        turn_deg = [
+            bend_deg * patterns.waves(x, y, bend_points) + kinks_deg * patterns.waves(x, y, kink_points)
+            for _ in range(3)
+        ]
+        steel.orientation[:, points] = crystals.turned(np.ascontiguousarray(orientation), np.stack(turn_deg))
         steel.grain[points] = steel.lath[points] = grain
-        mottle = patterns.waves(x, y, self.rng.uniform(1.2, 6))
+        mottle = patterns.waves(x, y, self.rng.uniform(1.2, 6)) - patchiness * by_grain
         steel.brightness[points] = lattice.brightness * np.exp(lattice.mottle * mottle)
+        steel.usual_brightness[points] = lattice.brightness
         steel.noise_gain[points] = lattice.noise_gain

@@ -37,7 +37,7 @@ class Laths:
     sub_block_share: float = 0.3
     """Of a block that is its second variant."""
     coarse_share: float = 0.0
-    """Blocks that formed first, as one wide lath that is brighter than the rest."""
+    """Area that formed first, as single wide laths that tempered themselves and so are brighter."""
     one_bain_group_share: float = 0.0
     """Blocks that take their packet's own Bain group, which gives the low angles of upper bainite."""
 
@@ -97,6 +97,8 @@ class Instrument:
     blur_points: float = 0.3
     angular_noise_deg: float = 0.22
     """The KAM of a perfect crystal."""
+    noise_follows_quality: float = 0.6
+    """The power by which angular noise rises as a pattern dims."""
     lost_below: float = 0.33
     """The brightness at which half the patterns go unsolved."""
     lost_anywhere: float = 0.003

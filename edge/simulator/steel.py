@@ -42,7 +42,8 @@ def simulate(recipe: Recipe, instrument: Instrument, shape: tuple[int, int], see
     steel = grow_microstructure(recipe, x, y, patterns)
     brightness = _brightness(steel, instrument, x, y, shape, patterns)
 
-    noise_deg = instrument.angular_noise_deg * steel.noise_gain * np.sqrt(steel.brightness / brightness)
+    dimming = (steel.usual_brightness / brightness) ** instrument.noise_follows_quality
+    noise_deg = instrument.angular_noise_deg * steel.noise_gain * dimming
     orientation = crystals.turned(
         steel.orientation, rng.standard_normal((3, len(x))) * noise_deg / _KAM_PER_SIGMA
     )

@@ -9,8 +9,8 @@ from edge.simulator.recipe import Instrument, Laths, Lattice, Recipe
 
 # How often each mixture is drawn. Ferrite, Bainite, Pearlite, Martensite, Austenite.
 _MIXTURES = {
-    "F": 8, "M": 8, "B": 5, "P": 1.5, "FM": 14, "FB": 8, "FP": 9, "BM": 9, "FBM": 15, "FBPM": 7, "FBP": 2,
-    "FPM": 1.5, "FA": 4, "BA": 4, "MA": 2, "FBA": 3, "FMA": 1.5, "BMA": 2, "FBMA": 7,
+    "F": 11, "M": 11, "B": 5, "P": 1.5, "FM": 14, "FB": 8, "FP": 9, "BM": 9, "FBM": 15, "FBPM": 7, "FBP": 2,
+    "FPM": 1.5, "FA": 4, "BA": 6, "MA": 2, "FBA": 3, "FMA": 1.5, "BMA": 2, "FBMA": 7,
 }  # fmt: skip
 _NAMES = {"F": "ferrite", "B": "bainite", "P": "pearlite", "M": "martensite", "A": "austenite"}
 
@@ -36,7 +36,7 @@ def random_fractions(rng: np.random.Generator) -> dict[str, float]:
 
 def random_recipe(rng: np.random.Generator) -> Recipe:
     fractions, uniform = random_fractions(rng), rng.uniform
-    duplex = set(fractions) == {"ferrite", "austenite"} and rng.random() < 0.85
+    duplex = set(fractions) == {"ferrite", "austenite"} and rng.random() < 0.92
     # Cold work is common in ferritic sheet, and slight in steels that were just transformed.
     strain = _log_uniform(rng, 0.12, 4.0 if set(fractions) <= {"ferrite", "pearlite", "austenite"} else 1.2)
     ferrite_points = _sometimes(rng, 0.15, _log_uniform(rng, 30, 100), _log_uniform(rng, 6, 40))
@@ -44,7 +44,9 @@ def random_recipe(rng: np.random.Generator) -> Recipe:
     bainite, martensite = _random_laths(rng, zoom)
     return Recipe(
         fractions=fractions,
-        ferrite=Lattice(1.0, uniform(0, 0.025) + 0.012 * strain, strain, strain * uniform(0.03, 0.35)),
+        ferrite=Lattice(
+            1.0, uniform(0, 0.025) + uniform(0.005, 0.03) * strain, strain, strain * uniform(0.03, 0.35)
+        ),
         ferrite_points=ferrite_points,
         ferrite_roundness=_sometimes(rng, 0.75, uniform(0.3, 1)),
         allotriomorphic=_sometimes(rng, 0.25, uniform(0.2, 2)),
@@ -84,33 +86,40 @@ def random_recipe(rng: np.random.Generator) -> Recipe:
 def _random_laths(rng: np.random.Generator, zoom: float) -> tuple[Laths, Laths]:
     """Martensite is darker, finer and more distorted than the bainite of the same steel."""
     uniform = rng.uniform
-    block_points, brightness = zoom * _log_uniform(rng, 2.8, 9), uniform(0.68, 0.93)
+    block_points = zoom * _log_uniform(rng, 2.8, 9)
     bainite_block_points = block_points * uniform(1.1, 2.2)
+    lattice = Lattice(
+        brightness=uniform(0.68, 0.93),
+        mottle=uniform(0.015, 0.08),
+        bend_deg=uniform(0.3, 1.4),
+        kinks_deg=uniform(0.06, 0.26),
+        noise_gain=uniform(1.1, 1.65),
+    )
     bainite = Laths(
-        Lattice(brightness, uniform(0.015, 0.08), uniform(0.3, 1.4), uniform(0.06, 0.28), uniform(1.15, 1.8)),
+        lattice,
         block_points=bainite_block_points,
         lath_points=min(max(bainite_block_points * uniform(0.3, 1), 2.2), 14),
         block_aspect=_log_uniform(rng, 2.5, 12),
-        lath_turn_deg=uniform(0.25, 1.2),
+        lath_turn_deg=uniform(0.25, 1.1),
         lath_contrast=uniform(0.005, 0.05),
         sub_block_share=uniform(0, 0.4),
-        one_bain_group_share=_sometimes(rng, 0.35, uniform(0, 0.85)),
+        one_bain_group_share=_sometimes(rng, 0.3, uniform(0, 0.8)),
     )
     martensite = Laths(
         Lattice(
-            brightness * uniform(0.58, 0.86),
-            uniform(0.02, 0.12),
-            uniform(0.3, 1.8),
-            uniform(0.25, 0.75),
-            uniform(1.8, 3.3),
+            brightness=lattice.brightness * uniform(0.58, 0.86),
+            mottle=uniform(0.02, 0.12),
+            bend_deg=uniform(0.3, 1.8),
+            kinks_deg=lattice.kinks_deg + uniform(0.1, 0.5),
+            noise_gain=lattice.noise_gain * uniform(1.25, 2.1),
         ),
         block_points=block_points,
         lath_points=max(block_points * uniform(0.2, 0.8), 1.4),
         block_aspect=_log_uniform(rng, 2.5, 12),
-        lath_turn_deg=uniform(0.5, 2.6),
+        lath_turn_deg=bainite.lath_turn_deg + uniform(0.1, 1.7),
         lath_contrast=uniform(0.02, 0.12),
         sub_block_share=uniform(0, 0.5),
-        coarse_share=_sometimes(rng, 0.45, uniform(0.05, 0.5)),
+        coarse_share=_sometimes(rng, 0.45, uniform(0.03, 0.45)),
     )
     return bainite, martensite
 
@@ -129,6 +138,7 @@ def random_instrument(rng: np.random.Generator) -> Instrument:
         boundary_darkening=uniform(0.06, 0.55),
         blur_points=_sometimes(rng, 0.5, uniform(0.3, 1)),
         angular_noise_deg=uniform(0.2, 1.4) if poor_polish else uniform(0.06, 0.38),
+        noise_follows_quality=uniform(0.2, 1.3),
         lost_below=uniform(0.1, 0.42),
         lost_anywhere=uniform(0, 0.45) if poor_polish else _log_uniform(rng, 0.0003, 0.05),
         lost_martensite=_sometimes(rng, 0.18, uniform(0.1, 0.8)),

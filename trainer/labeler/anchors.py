@@ -13,12 +13,12 @@ from trainer.labeler.lab_grains import LabGrains
 Shares = NDArray[np.float64]
 """(grains, CLASSES) probabilities."""
 
-ROUNDS = 6
+ROUNDS = 4
 _CONFIDENT = 0.85
 _LEAST_CONFIDENT_AREA = 0.05
 """In whole fields. With less, the lab does not show what a constituent looks like here."""
-_SHRINKAGE = 0.1
-_STARTER_WEIGHT, _LAB_WEIGHT = 0.7, 0.5
+_SHRINKAGE = 0.003
+_STARTER_WEIGHT, _LAB_WEIGHT = 3.0, 0.5
 _HALF_WEIGHT_CORRECTIONS = 100
 
 

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.constituents.names import Constituent
+from edge.grains.feature_names import COLUMN
+from edge.simulator.recipe import Instrument, Recipe
+from edge.simulator.steel import simulate
+from edge.simulator.variety import random_instrument, random_recipe
+from tests.support.drawing import grains_of
+
+
+@given(st.integers(0, 2**32))
+def test_any_recipe_gives_its_fractions_and_the_same_map_again(seed):
+    rng = np.random.default_rng(seed)
+    recipe, instrument = random_recipe(rng), random_instrument(rng)
+    steel, again = (simulate(recipe, instrument, (30, 40), seed) for _ in range(2))
+    assert {name: steel.percent[name] / 100 for name in recipe.fractions} == pytest.approx(
+        recipe.fractions, abs=0.002
+    )
+    assert np.array_equal(steel.scan.euler_rad, again.scan.euler_rad)
+    assert np.isfinite(steel.scan.euler_rad).all()
+
+
+def feature_mean(recipe, name, **instrument):
+    grains = grains_of(simulate(recipe, Instrument(**instrument), (150, 150), seed=1).scan)
+    return np.average(grains.features[:, COLUMN[name]], weights=grains.points)
+
+
+def test_variants_of_one_parent_avoid_the_angles_that_random_grains_favour():
+    assert feature_mean(Recipe({"martensite": 1}, parent_points=1e6), "random_share") < 0.01
+    assert feature_mean(Recipe({"ferrite": 1}, ferrite_points=8), "random_share") == pytest.approx(
+        0.61, abs=0.04
+    )
+
+
+def test_bainite_meets_its_austenite_at_the_parent_angle():
+    recipe = Recipe({"bainite": 3, "austenite": 1}, parent_points=1e6, austenite_form="films")
+    assert feature_mean(recipe, "map_parent_share") > 0.9 * feature_mean(recipe, "map_austenite_share") > 0.1
+
+
+def test_angular_noise_is_the_kam_of_ferrite():
+    assert feature_mean(Recipe({"ferrite": 1}), "gam_deg", angular_noise_deg=0.6) == pytest.approx(
+        0.6, rel=0.1
+    )
+
+
+def test_austenite_is_indexed_as_fcc():
+    steel = simulate(Recipe({"ferrite": 1, "austenite": 1}), Instrument(), (60, 60), seed=2)
+    assert np.mean((steel.scan.phase == 2) == (steel.truth == Constituent.AUSTENITE)) > 0.98
+
+
+def test_a_misspelt_constituent_is_an_error():
+    with pytest.raises(ValueError, match="ferite"):
+        simulate(Recipe({"ferite": 1}), Instrument(), (10, 10), seed=0)

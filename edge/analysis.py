@@ -84,7 +84,7 @@ class SemAnalysis:
     seconds: float
 
     def record(self) -> dict[str, Any]:
-        """The line of `analyze --json`, less the file's name. Ms^σ needs a sample sheet, so it is null here."""
+        """The line of `analyze --json`, less the file's name. Ms^σ is left to whoever has the sheet."""
         return {
             "kind": "sem",
             "state": "complete",

@@ -43,7 +43,7 @@ class Measurement:
 def measure(scan: EbsdMap, settings: Settings) -> Measurement:
     if scan.phase.min() == ABSENT:
         raise Refusal("The map has no measured point.")
-    grid, angle_deg = Grid(*scan.phase.shape, bool(scan.hexagonal)), float(settings.grain_angle_deg)
+    grid, angle_deg = _grid(scan), float(settings.grain_angle_deg)
     symmetries, planes, phase = _symmetries(scan, settings), quaternion_planes(scan.euler_rad), scan.phase
     local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
     raw = segment(grid, local.links, phase)
@@ -72,11 +72,16 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
 
 def kam_map_deg(scan: EbsdMap, settings: Settings) -> NDArray[np.float32]:
     """(rows, columns) KAM before clean-up, NaN where a point has no close neighbour."""
-    grid, planes = Grid(*scan.phase.shape, bool(scan.hexagonal)), quaternion_planes(scan.euler_rad)
+    grid, planes = _grid(scan), quaternion_planes(scan.euler_rad)
     local = local_misorientation(
         grid, planes, scan.phase, _symmetries(scan, settings), settings.grain_angle_deg
     )
     return np.where(local.close_neighbours > 0, local.kam_deg, np.float32(np.nan))
+
+
+def _grid(scan: EbsdMap) -> Grid:
+    rows, columns = scan.phase.shape
+    return Grid(rows, columns, bool(scan.hexagonal))
 
 
 def _symmetries(scan: EbsdMap, settings: Settings) -> Symmetries:

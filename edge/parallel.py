@@ -14,10 +14,9 @@ Result = TypeVar("Result")
 # Without the GIL, plain threads run kernels side by side. Unlike prange, that is safe in any thread or child
 # process and compiles quickly. Of fastmath, only fused multiply-add is taken: NaN keeps its meaning.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+_NO_WRAPPER: dict[str, Any] = {"no_cpython_wrapper": True}
 kernel: Callable[[Callable[..., Any]], Any] = numba.njit(cache=True, **_OPTIONS)
-inline: Callable[[Callable[..., Any]], Any] = numba.njit(
-    forceinline=True, no_cpython_wrapper=True, **_OPTIONS
-)
+inline: Callable[[Callable[..., Any]], Any] = numba.njit(forceinline=True, **_NO_WRAPPER, **_OPTIONS)
 """For small steps that only kernels call."""
 
 

@@ -22,7 +22,7 @@ from edge.settings import Settings
 
 _BLOCK_GRAINS = 4096
 _NOT_STEEL_SHARE = 0.99
-_UNSURE_BELOW = 0.75
+_MOST_DOUBT = 0.25
 _WORTH_A_WARNING = 0.01
 
 
@@ -110,8 +110,6 @@ def _unresolved(points: NDArray[np.int32], which: NDArray, reason: str) -> list[
 
 def _unsure(mean_confidence: float, points: NDArray[np.int32], named: NDArray[np.bool_]) -> list[str]:
     doubt = (1 - mean_confidence) * points[named].sum() / points.sum()
-    if doubt <= 1 - _UNSURE_BELOW:
+    if doubt <= _MOST_DOUBT:
         return []
-    return [
-        f"The labeler is unsure of this map: it expects {doubt:.0%} of the area to be misnamed. Check it by eye."
-    ]
+    return [f"The labeler is unsure: it expects {doubt:.0%} of this map to be misnamed. Check it by eye."]

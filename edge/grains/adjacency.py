@@ -32,7 +32,7 @@ def neighbour_means(
     values: NDArray[np.float32],
     own_weight: NDArray[np.float32],
 ) -> NDArray[np.float32]:
-    """Weighted means of (regions, k) values over each region and its neighbours; its own if nothing weighs."""
+    """Weighted means of (regions, k) values over each region and its neighbours."""
     means = np.empty_like(values)
     for_regions(_average_neighbours, len(values), adjacency, contact_weight, values, own_weight, means)
     return means

@@ -158,7 +158,7 @@ def _choose_donors(
     grain_map: NDArray[np.int32],
     quality: NDArray[np.float32],
 ) -> NDArray[np.int32]:
-    """The grain that most of a gap's neighbours are in, the nearer quality settling a tie; _ISLAND if none."""
+    """The commonest grain beside each gap, the nearer quality settling a tie; _ISLAND if there is none."""
     points = gaps[start:stop]
     donor = np.empty(len(points), np.int32)
     beside, contrast = np.empty(6, np.int32), np.empty(6, np.float32)

@@ -121,7 +121,7 @@ def _add_neighbours(column: Columns, measures: Measures) -> None:
     # Two rounds that a large grain resists more than a small one: a lath is judged with its whole packet.
     family = pooled
     for _ in range(2):
-        family = neighbour_means(adjacency, weights.sibling, family, column["points"] / 2)
+        family = neighbour_means(adjacency, weights.sibling, family, column["points"] * np.float32(0.5))
     for prefix, names, means in (
         ("neighbour", AREA_WEIGHTED, by_area),
         ("adjoining", POOLED, adjoining),

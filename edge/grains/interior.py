@@ -19,7 +19,7 @@ _SAME_VARIANT = f32(np.cos(np.radians(29) / 2))  # no two crystal rotations are 
 
 
 class Interior(NamedTuple):
-    """Each is (regions,). Inner points are those whose neighbours are all close; quality is in the file's scale."""
+    """Each is (regions,). Inner points have only close neighbours. Quality is in the file's scale."""
 
     oriented_points: NDArray[np.float32]
     gam_deg: NDArray[np.float32]
@@ -142,8 +142,8 @@ def _average_orientations(
                         q, inverse(nearest_rotation(turn, rotations, phase, symmetries.order[phase]))
                     )
                     q = multiply(q, (np.copysign(f32(1), dot(q, reference)), f32(0), f32(0), f32(0)))
-                i = u64(count)
-                aligned[i, 0], aligned[i, 1], aligned[i, 2], aligned[i, 3] = q
+                at = u64(count)
+                aligned[at, 0], aligned[at, 1], aligned[at, 2], aligned[at, 3] = q
                 count, w, x, y, z = count + 1, w + q[0], x + q[1], y + q[2], z + q[3]
         if count == 0:
             continue

@@ -97,7 +97,7 @@ def _measure_rows(
             column_sums[i] += row_kam[i]
     total = 0.0
     for column_sum in column_sums:
-        total += column_sum
+        total += float(column_sum)
     return total
 
 

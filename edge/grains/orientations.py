@@ -103,7 +103,7 @@ def cubic_disorientation_deg(first: Quaternion, second: Quaternion) -> f32:
 
 
 def reduce_cubic(planes: NDArray[np.float32], phase: NDArray[np.uint8], symmetries: Symmetries) -> None:
-    """Replace each m-3m orientation by its equivalent of least angle, so that a grain's points mostly agree."""
+    """Give each m-3m point its equivalent of least angle, so that a grain's points mostly agree."""
     in_blocks(_reduce_cubic, phase.size, 1 << 17, planes.reshape(4, -1), phase.reshape(-1), symmetries.order)
 
 
@@ -123,7 +123,7 @@ def _reduce_cubic(
 
 @inline
 def _nearest_cubic_rotation(turn: Quaternion) -> Quaternion:
-    """Every cubic rotation has one, two or four equal components: here, the turn's largest, with their signs."""
+    """A cubic rotation has one, two or four components of equal size: here, the turn's largest."""
     w, x, y, z = abs(turn[0]), abs(turn[1]), abs(turn[2]), abs(turn[3])
     largest, second, _, _ = _sorted_sizes(turn)
     one, two, four = largest, (largest + second) * f32(0.5**0.5), (w + x + y + z) * f32(0.5)

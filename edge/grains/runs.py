@@ -29,7 +29,7 @@ def runs_of(grid: Grid, grain_map: NDArray[np.int32], regions: int) -> Runs:
 
 
 def for_regions(work: Callable[..., Result], regions: int, *arguments: Any) -> list[Result]:
-    """Spread work(start, stop, *arguments) over the regions, in few enough blocks that each can afford scratch."""
+    """Call work(start, stop, *arguments) in so few blocks that each can afford scratch for all regions."""
     return in_blocks(work, regions, max(1024, regions // 16 + 1), *arguments)
 
 
@@ -65,13 +65,13 @@ def _sort_by_region(
     for i in range(len(found)):
         row += found[i] == (row + 1) * grid.columns
         end = found[i + 1] if i + 1 < len(found) else len(grain_map)
-        slot = u64(slot_of[i])
-        run = u64(cursor[slot])
+        own = u64(slot_of[i])
+        run = u64(cursor[own])
         spans[run, 0], spans[run, 1], spans[run, 2] = (
             row,
             found[i] - row * grid.columns,
             end - row * grid.columns,
         )
-        cursor[slot] += 1
-        points[slot] += end - found[i]
+        cursor[own] += 1
+        points[own] += end - found[i]
     return first, spans, points[1:].copy()

@@ -24,7 +24,7 @@ def summed_cells(
     close_neighbours: NDArray[np.uint8],
     quality: NDArray[np.float32],
 ) -> NDArray[np.float64]:
-    """From flat maps: (cell rows + 1, cell columns + 1, sums), each entry totalling all above and left of it."""
+    """(cell rows + 1, cell columns + 1, sums) from flat maps; an entry totals all above and left of it."""
     cell_rows, cell_columns = -(-grid.rows // CELL_POINTS), -(-grid.columns // CELL_POINTS)
     table = np.zeros((cell_rows + 1, cell_columns + 1, _SUM_COUNT))
     in_blocks(_sum_cells, cell_rows, 16, grid, grain_map, kam_deg, close_neighbours, quality, table)
@@ -32,7 +32,7 @@ def summed_cells(
 
 
 def window_means(table: NDArray[np.float64], shape: Shape, reach_cells: int) -> NDArray[np.float32]:
-    """(len(WINDOW_MEANS), regions), over the cell that holds each region's centre and reach_cells on each side."""
+    """(len(WINDOW_MEANS), regions), over the cell at each region's centre and reach_cells to each side."""
     means = np.empty((len(WINDOW_MEANS), len(shape.centre_row)), np.float32)
     for_regions(
         _look_up, len(shape.centre_row), table, shape.centre_row, shape.centre_column, reach_cells, means
@@ -83,7 +83,7 @@ def _sum_cells(
                     u64(cell * CELL_POINTS), u64(min((cell + 1) * CELL_POINTS, grid.columns))
                 ):
                     in_cell += sums[k, column]
-                running += in_cell
+                running += float(in_cell)
                 table[cell_row + 1, cell + 1, k] = running
 
 

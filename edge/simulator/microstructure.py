@@ -134,9 +134,8 @@ class _Furnace:
         mixing = self.recipe.interleaving
         score = (1 - mixing) * patterns.uniform(packet) + mixing * patterns.uniform(block)
         chosen, points = self._take(constituent, score)
-        packet, block, across, along, is_coarse = (
-            each[chosen] for each in (packet, block, across, along, is_coarse)
-        )
+        packet, block, is_coarse = packet[chosen], block[chosen], is_coarse[chosen]
+        across, along = across[chosen], along[chosen]
         lath = patterns.strips((across + 0.06 * patterns.spread(block) * along) / laths.lath_points, block)
         lath = np.where(is_coarse, block, lath)
         sub_block = np.where(is_coarse, block, patterns.strips(1.5 * across / laths.block_points, block))
@@ -195,7 +194,7 @@ class _Furnace:
         self._set(points, self.recipe.austenite, self.parents[:, parent % TABLE_SIZE], parent, 20)
 
     def _packet_frames(self) -> tuple[Quaternions, Field, Field]:
-        """The parent's orientation with the packet's habit plane as (111), and positions across and along it."""
+        """The parent's orientation with the habit plane as (111), and positions across and along it."""
         frames = crystals.compose(self.parents.repeat(4, 1), np.tile(crystals.CUBIC[:, :4], TABLE_SIZE))
         normal = Rotation.from_quat(frames.T, scalar_first=True).apply(crystals.CLOSE_PACKED)[:, :2]
         steepness = np.linalg.norm(normal, axis=1)

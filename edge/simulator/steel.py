@@ -69,11 +69,17 @@ def simulate(recipe: Recipe, instrument: Instrument, shape: tuple[int, int], see
         shaded += instrument.quality_noise * rng.standard_normal(len(x)) * np.sqrt(shaded)
         shaded[phase == UNINDEXED] *= not instrument.zero_where_lost
         quality = (instrument.gain * shaded.clip(0)).astype(np.float32).reshape(shape)
-    step_um = instrument.step_um
     scan = EbsdMap(
-        euler_rad.reshape(*shape, 3), phase.reshape(shape), quality, PHASES, step_um, float(step_um * row_pitch),
-        instrument.hexagonal, points=len(x), stated_points=len(x),
-    )  # fmt: skip
+        euler_rad=euler_rad.reshape(*shape, 3),
+        phase=phase.reshape(shape),
+        quality=quality,
+        phases=PHASES,
+        step_x_um=instrument.step_um,
+        step_y_um=float(instrument.step_um * row_pitch),
+        hexagonal=instrument.hexagonal,
+        points=len(x),
+        stated_points=len(x),
+    )
     return SimulatedMap(scan, steel.constituent.reshape(shape))
 
 

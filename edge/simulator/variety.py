@@ -146,5 +146,5 @@ def random_instrument(rng: np.random.Generator) -> Instrument:
         misindexed_share=_sometimes(rng, 0.2, uniform(0.5, 1), uniform(0, 0.2)),
         zero_where_lost=bool(rng.random() < 0.06),
         scratches_per_100_points=_sometimes(rng, 0.4, uniform(0, 1.5)),
-        clean_up_passes=int(_sometimes(rng, 0.25, rng.integers(1, 9))),
+        clean_up_passes=int(_sometimes(rng, 0.25, int(rng.integers(1, 9)))),
     )

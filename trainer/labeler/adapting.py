@@ -42,7 +42,7 @@ ALL_STEPS = Steps()
 def check_enough(lab: LabGrains) -> None:
     if len(lab.table) < FEWEST_GRAINS:
         raise TooFewGrains(
-            f"There is too little data to train on: {len(lab.table)} bcc grains in maps that can be labelled, "
+            f"There is too little data to train on: {len(lab.table)} bcc grains in usable maps, "
             f"where {FEWEST_GRAINS} are needed. Scan more fields; the present model stays in use."
         )
 
@@ -66,7 +66,7 @@ def adapt(
     real = Pool(inputs, shares, table.area)
     anchors = [(real, 1 - correction_share(table) / 2)]
     if table.is_known.any():
-        anchors.append((Pool(inputs, shares, table.is_known), correction_share(table) / 2))
+        anchors.append((Pool(inputs, shares, table.known.sum(1)), correction_share(table) / 2))
     rehearsal = (
         [(_rehearsal(starter, round(effort * _REHEARSED_MAPS), progress), 1.0)]
         if steps.simulated_anchors

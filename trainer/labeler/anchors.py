@@ -1,4 +1,4 @@
-"""The best guess at each of a lab's grains, from the starter, the lab's evidence and the grains themselves."""
+"""The best guess at a lab's grains, from the starter, the lab's evidence and the grains themselves."""
 
 from collections.abc import Mapping
 
@@ -109,7 +109,7 @@ def _with_evidence(lab: LabGrains, shares: Shares) -> Shares:
     return shares
 
 
-def _scaled_to(shares: Shares, area: NDArray[np.float32], percent: Mapping[str, float]) -> Shares:
+def _scaled_to(shares: Shares, area: NDArray[np.floating], percent: Mapping[str, float]) -> Shares:
     groups = [(np.isin(BCC_CONSTITUENTS, name.split("+")), value / 100) for name, value in percent.items()]
     for _ in range(20):
         for members, wanted in groups:

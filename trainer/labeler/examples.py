@@ -40,7 +40,7 @@ class GrainTable:
 
     @property
     def is_known(self) -> NDArray[np.bool_]:
-        return self.known.any(1)
+        return self.known.sum(1) > 0
 
     @property
     def field_position(self) -> NDArray[np.intp]:

@@ -77,7 +77,7 @@ def store_table(store: Store, seed: int = 0, progress: Progress = quietly) -> La
 
 
 def _choose_fields(lab: Lab) -> list[Field]:
-    """Corrected fields first. Then a field from each sample in turn, so that a month of one steel crowds out no other."""
+    """Corrected fields, then one from each sample in turn, so that no steel crowds out the others."""
     usable = evidence.usable_fields(lab)
     chosen = {
         each.id: each for each in islice((each for each in usable if each.corrections), MOST_FIELDS // 2)

@@ -64,7 +64,7 @@ def calibrate(trained: Trained, held_out: GrainTable) -> None:
 
     sharpening = optimize.minimize_scalar(surprise, bounds=(0.2, 5), method="bounded").x
     for parameter in trained.classifier[-1].parameters():
-        parameter *= sharpening
+        parameter.mul_(sharpening)
 
 
 def write_labeler(

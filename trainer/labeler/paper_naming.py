@@ -1,4 +1,4 @@
-"""The paper's method as a labeler. The paper does not say how a code gets its name, so the starter names it."""
+"""The paper's method as a labeler. It does not say how a code gets its name, so the starter names it."""
 
 import numpy as np
 

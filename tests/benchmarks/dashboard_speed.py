@@ -25,7 +25,7 @@ from tests.support.stores import add_scan, large_store
 
 STYLE = re.compile(rb"\x1b\[[0-9;]*m")
 DOWN, RIGHT, END, HOME, ESCAPE = "\x1b[B", "\x1b[C", "\x1b[F", "\x1b[H", "\x1b[27u"
-LIST_KEYS = ((DOWN, "▶"), (DOWN, "▶"), (END, "coil-00000"), (HOME, "full-size"), ("\t", "▶"), ("\x1b[Z", "▶"))
+LIST_KEYS = ((DOWN, "▶"), (DOWN, "▶"), (END, "coil-00001"), (HOME, "full-size"), ("\t", "▶"), ("\x1b[Z", "▶"))
 SCREEN_KEYS = (("c", "by sample number"), (ESCAPE, "Arrivals"), ("\r", "Fractions from"), ("\r", "Hit rate"))
 MAP_KEYS = (*((key, "▀") for key in "23451+n-"), (RIGHT, "sure"))
 

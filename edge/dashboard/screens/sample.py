@@ -110,7 +110,7 @@ class SampleScreen(LabScreen):
             self._summary.update(_summary(sample))
             self._notes.update(Text("\n").join(plain(f"• {note}") for note in sample_notes(sample)))
             self._convergence.show(sample)
-            self._work_out(sample)
+            self.call_after_refresh(self._work_out, sample)
 
     def scan_in_hand(self) -> Scan | None:
         return self._scans.chosen if self._scans.display else None

@@ -74,7 +74,7 @@ class ScanScreen(LabScreen):
                 self._legend.update("")
                 self._caption.update("Loading…", layout=False)
             self._loaded = version
-            self._load(scan, row.specimen.um_per_px if row else None, version)
+            self.call_after_refresh(self._load, scan, row.specimen.um_per_px if row else None, version)
 
     def scan_in_hand(self) -> Scan:
         return self._scan

@@ -1,5 +1,6 @@
 """A map or micrograph in half-block characters, with zoom and a cursor."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import ClassVar
@@ -11,6 +12,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.filter import LineFilter
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -96,6 +98,10 @@ class MapView(Widget, can_focus=True):
 
     def on_resize(self) -> None:
         self._draw()
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """True colours need no translating, and a map has thousands of them."""
+        return super().get_line_filters() if self.app.no_color else ()
 
     def render_line(self, y: int) -> Strip:
         line = self._lines[y] if y < len(self._lines) else Strip([])

@@ -1,6 +1,7 @@
 """Header values and columns from HDF5, whatever their exact type and shape."""
 
 import os
+import struct
 from collections.abc import Iterator, Mapping
 from math import isfinite
 from typing import Any
@@ -15,6 +16,8 @@ from edge.scans.unfinished import Unfinished
 
 _LONGEST_VALUE_BYTES = 1 << 16
 _PROBE_BYTES = 1 << 20
+_HEAP_REFERENCE = struct.Struct("<4xQ4x")
+_HEAP_ENTRY = struct.Struct("<H6xQ")
 
 
 def member(group: h5py.Group, *names: str) -> Any:
@@ -41,7 +44,29 @@ def _values(group: h5py.Group, *names: str) -> list[Any]:
     dataset = member(group, *names)
     if dataset is None or not dataset.size or dataset.nbytes > _LONGEST_VALUE_BYTES:
         return []
+    if dataset.dtype.hasobject:
+        _check_string_heaps(dataset)
     return list(np.ravel(_stored_here(dataset)[()]))
+
+
+def _check_string_heaps(dataset: h5py.Dataset) -> None:
+    """The HDF5 library loops for ever on a heap of strings that ends in zeros, as in a half-made copy."""
+    if (offset := dataset.id.get_offset()) is None or dataset.file.id.get_create_plist().get_sizes() != (
+        8,
+        8,
+    ):
+        return
+    descriptor = dataset.file.id.get_vfd_handle()
+    references = os.pread(descriptor, _HEAP_REFERENCE.size * dataset.size, offset)
+    for (address,) in set(_HEAP_REFERENCE.iter_unpack(references)) - {(0,)}:
+        heap = os.pread(descriptor, _PROBE_BYTES, dataset.file.userblock_size + address)
+        at, end = _HEAP_ENTRY.size, min(_HEAP_ENTRY.unpack_from(heap)[1], len(heap))
+        while at + _HEAP_ENTRY.size <= end:
+            index, size = _HEAP_ENTRY.unpack_from(heap, at)
+            step = _HEAP_ENTRY.size + -(-size // 8) * 8 if index else size
+            if not 0 < step < 1 << 32:
+                raise Unfinished(f"the text of {dataset.name} is damaged or still being written")
+            at += step
 
 
 def text(group: h5py.Group, *names: str) -> str:

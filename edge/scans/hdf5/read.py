@@ -1,6 +1,7 @@
 """Opens an HDF5 file and tells whose layout it has."""
 
 import fcntl
+import struct
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,8 +18,17 @@ from edge.scans.unfinished import NotAScan, Unfinished
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # By a dataset that only this vendor has, since not every exporter writes Manufacturer.
 _READERS = {"Euler": read_oxford, "Phi1": read_edax, "phi1": read_bruker}
-# h5py reports damage through all of these; the last two also come from a group where a dataset should be.
-_DAMAGE = (OSError, RuntimeError, KeyError, ValueError, OverflowError, TypeError, AttributeError)
+# h5py reports damage through all of these; some come from a group where a dataset should be.
+_DAMAGE = (
+    OSError,
+    RuntimeError,
+    KeyError,
+    ValueError,
+    OverflowError,
+    TypeError,
+    AttributeError,
+    struct.error,
+)
 
 
 def read_hdf5(path: Path, start: bytes) -> EbsdMap:

@@ -113,6 +113,14 @@ def test_a_file_that_is_still_open_and_half_filled(h5oina):
             read_scan(h5oina)
 
 
+def test_a_half_written_heap_of_strings_does_not_hang(h5oina):
+    content = h5oina.read_bytes()
+    start, stop = content.index(b"Iron fcc") + 8, content.index(b"GCOL") + 4096
+    h5oina.write_bytes(content[:start] + bytes(stop - start) + content[stop:])
+    with pytest.raises(Unfinished, match="Phase Name is damaged"):
+        read_scan(h5oina)
+
+
 def test_several_slices_and_none(h5oina):
     with h5py.File(h5oina, "a") as file:
         file.copy("1", "2")

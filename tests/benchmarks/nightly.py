@@ -1,4 +1,4 @@
-"""Nightly training beside a running daemon: promotion, waiting, rejection and kill -9. All data are simulated."""
+"""Nightly training on a simulated lab, beside a daemon: promotion, waiting, rejection and kill -9."""
 
 import itertools
 import os

@@ -14,7 +14,7 @@ from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from trainer.labeler.networks import mlp
+from trainer.labeler.networks import descend, mlp
 from trainer.labeler.paper import BATCH, train_paper
 
 Grains = NDArray[np.float32]
@@ -38,7 +38,7 @@ def gaussian_mixture(grains: Grains, count: int, seed: int) -> NDArray[np.intege
 
 
 def dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.integer]:
-    """Of several radii, take the one that makes the count-th cluster largest. Other grains join the nearest."""
+    """Takes the radius that gives the most even clusters. Grains outside them join the nearest."""
     sample = np.random.default_rng(seed).permutation(grains)[:DENSITY_SAMPLE]
     reach = NearestNeighbors(n_neighbors=CORE_NEIGHBOURS).fit(sample).kneighbors(sample)[0][:, -1]
     radii = np.quantile(reach, np.linspace(0.1, 0.9, 9)).clip(min=1e-6)
@@ -65,14 +65,12 @@ def autoencoder_dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.inte
     optimiser = torch.optim.Adam(autoencoder.parameters(), 3e-3, fused=True)
     for _ in range(REDUCTION_STEPS):
         batch = rows[torch.randint(len(rows), (BATCH,))]
-        optimiser.zero_grad()
-        torch.nn.functional.mse_loss(autoencoder(batch), batch).backward()
-        optimiser.step()
+        descend(optimiser, torch.nn.functional.mse_loss(autoencoder(batch), batch))
     return dbscan(encoder(rows).detach().numpy(), count, seed)
 
 
 def gan_dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.integer]:
-    """With one code, an InfoGAN is a plain GAN. Its discriminator's last hidden layer is what is clustered."""
+    """With one code, an InfoGAN is a plain GAN. Its discriminator's last hidden layer is clustered."""
     discriminator = train_paper(grains, 1, seed, REDUCTION_STEPS).gan.discriminator
     return pca_dbscan(discriminator[:-1](torch.from_numpy(grains)).detach().numpy(), count, seed)
 

@@ -1,4 +1,4 @@
-"""What is known about a lab's own steels: held-out corrections and measurements, or truth that a user gives."""
+"""What is known of a lab's own steels: held-out corrections and measurements, or a truth file."""
 
 import logging
 import math
@@ -14,20 +14,18 @@ from edge.refusal import Refusal
 from edge.samples.field import Field
 from edge.samples.lab import Lab
 from edge.samples.sample import Sample
-from edge.samples.sheet import read_sheet
-from edge.samples.sheet_row import rows_by_sample
 from edge.store.damage import Damage
 from edge.store.maps import load_measurement
 from edge.store.store import Store
 from trainer.evaluation.fields import FieldRegions, stored_regions
 from trainer.evaluation.scores import Truth
 from trainer.evaluation.steels import Steel, fully_known_steel
+from trainer.evaluation.truth_table import read_truth_table
 from trainer.nightly.holdout import corrections_are_held_out, is_held_out
 
 log = logging.getLogger(__name__)
 
 FIELDS_PER_STEEL = 12
-TRUTH_HEADINGS = {"file": "sample"} | {name: f"{name}_measured" for name in CONSTITUENTS}
 
 
 def usable_fields(lab: Lab) -> list[Field]:
@@ -92,14 +90,12 @@ def _with_fractions(
 
 
 def steels_of_table(store: Store, lab: Lab, path: Path) -> Iterator[Steel]:
-    """Each row gives true fractions for a sample or a file. Rows for what is not in the store are passed over."""
+    """A row gives the fractions of a sample or a file. What is not in the store is passed over."""
     fields = usable_fields(lab)
-    for name, row in rows_by_sample(read_sheet(path, TRUTH_HEADINGS)).items():
-        if row.specimen.fault:
-            raise Refusal(f"{path}: {row.specimen.fault}")
+    for name, percent in read_truth_table(path).items():
         named = lab.samples[name].counted if name in lab.samples else []
         named = named or _only([field for field in fields if _is_named(field, name)], name)
-        yield from _with_fractions(store, name, named, row.measured_percent)
+        yield from _with_fractions(store, name, named, percent)
 
 
 def steels_of_maps(store: Store, lab: Lab, folder: Path) -> Iterator[Steel]:
@@ -119,7 +115,7 @@ def steels_of_maps(store: Store, lab: Lab, folder: Path) -> Iterator[Steel]:
             ):
                 raise Refusal(
                     f"The truth in {path} must be {stored.scan.phase.shape} numbers, one for each point of "
-                    f"{field.file}: {', '.join(f'{number} {name}' for number, name in enumerate(CONSTITUENTS))}."
+                    f"{field.file}, counting from 0 through {', '.join(CONSTITUENTS)}."
                 )
             yield fully_known_steel(
                 path.stem, measure(stored.scan, stored.settings), true_map.astype(np.uint8)

@@ -60,7 +60,7 @@ class Score:
 
 
 def score_steel(truth: Truth, label: NDArray[np.uint8]) -> SteelScore:
-    """Every steel's confusion is in percent of its own area, so that a large map does not drown the others."""
+    """The confusion is in percent of the steel's area, so that a large map does not drown the others."""
     to_percent = 100 / truth.area.sum()
     given = np.bincount(label, truth.area * to_percent, len(CONSTITUENTS))
     confusion = [np.bincount(label, known * to_percent, len(CONSTITUENTS)) for known in truth.known_area.T]

@@ -30,7 +30,7 @@ LAB_STEELS: dict[str, dict[str, float]] = {  # A to F are those of Kim et al. 20
 
 
 def varied_steels(count: int = 120) -> Iterator[Steel]:
-    """Always the same small maps, each of another steel on another instrument. Unreadable ones are left out."""
+    """Always the same small maps, each of another steel and instrument, less those out of range."""
     for number in range(count):
         rng = np.random.default_rng([*_VARIED_STREAM, number])
         steel = _steel(

@@ -64,7 +64,7 @@ def densities(history: History, features: Sequence[int]) -> Figure:
 
 
 def _density(values: NDArray[np.float32], grid: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Gaussian kernels of one width for all curves, so that they compare and a constant feature has a curve."""
+    """One kernel width serves all curves, so that they compare and a constant feature has one too."""
     width = np.ptp(grid) / 30
     return np.exp(-0.5 * ((grid[:, None] - values) / width) ** 2).mean(axis=1) / (width * np.sqrt(2 * np.pi))
 

@@ -126,7 +126,7 @@ def _train_classifier(gan: InfoGan) -> tuple[nn.Sequential, float]:
 
     with torch.no_grad():  # the first layer takes over the 0 to 1 scaling
         first_weight, first_bias = weights[:2]
-        first_weight /= span
-        first_bias -= first_weight @ low
+        first_weight.div_(span)
+        first_bias.sub_(first_weight @ low)
         right = classifier(generated[:tested]).argmax(dim=1) == codes[:tested]
     return classifier.eval(), 100 * right.float().mean().item()

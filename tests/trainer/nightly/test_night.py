@@ -201,5 +201,6 @@ def test_both_models_really_train(plain, monkeypatch):
     report = Path(output.rpartition("Report: ")[2].strip())
     assert "Labeler: lab-" in output and report.with_name("labeler-training.html").exists()
     assert "is promoted. Measured Ms^σ" in output and specimens[0].name in report.read_text()
-    assert plain.models.current("ms_sigma") is not None
+    cnn = plain.models.current("ms_sigma")
     assert "thermodynamic estimate alone" in run("rollback", plain)
+    assert cnn.id in run("promote", plain, cnn.folder, "--kind", "ms-sigma")

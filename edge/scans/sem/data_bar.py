@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 _TALLEST_SHARE = 0.25
 _INK_CONTRAST = 60
 _JPEG_RINGING = 16
+_MOST_TRIES = 24
 
 
 def find_bar_rows(grey: NDArray[np.uint8]) -> int:
@@ -21,7 +22,8 @@ def find_bar_rows(grey: NDArray[np.uint8]) -> int:
     if ruled[0]:  # the picture itself is saturated down to the bar
         ruled[: int(np.argmax(~ruled | (level != level[0])))] = False
     slack = max(2, len(grey) // 40)  # Zeiss leaves a strip of picture under its bar
-    for top in np.flatnonzero(ruled[:-8]):
+    starts = ruled & (np.diff(np.where(ruled, level, -1), prepend=-1) != 0)
+    for top in np.flatnonzero(starts[:-8])[:_MOST_TRIES]:
         stop = max(top + 8, height - slack)
         paper = int(np.median(window[top:stop]))
         off_paper = np.abs(window - paper)

@@ -1,5 +1,6 @@
 """Decoding a picture file to 8-bit pixels and its TIFF tags."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,7 @@ def _decode_tiff(path: Path) -> tuple[NDArray[Any], Tags]:
         if page.tilelength * page.tilewidth > MAX_PIXELS:
             raise ValueError("its tiles are larger than any picture")
         ends = (start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True))
-        if max(ends) > tiff.filehandle.size:
+        if max(ends) > tiff.filehandle.size or len(page.dataoffsets) < math.prod(page.chunked):
             raise ValueError("its pixels are cut short")
         pixels = page.asarray(maxworkers=1)
         if page.axes == "SYX":

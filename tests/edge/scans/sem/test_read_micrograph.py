@@ -224,6 +224,13 @@ def test_a_cut_file_is_unfinished(tmp_path, suffix, kept):
         read_micrograph(path)
 
 
+def test_a_tiff_that_promises_more_tiles_than_it_has_is_unfinished(tmp_path):
+    with tifffile.TiffFile(tiff(tmp_path, tile=(64, 64)), mode="r+") as file:
+        file.pages.first.tags["ImageLength"].overwrite(45_000)
+    with pytest.raises(Unfinished, match="cut short"):
+        read_micrograph(tmp_path / "a.tif")
+
+
 @pytest.mark.parametrize("suffix", ["tif", "png"])
 def test_pixel_limit(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(pixels, "MAX_PIXELS", PICTURE.size - 1)

@@ -1,6 +1,5 @@
 """Making file names and typed text safe to store and to print."""
 
-import os
 import re
 
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -8,7 +7,7 @@ CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 def plain_text(text: object) -> str:
     """A path or typed text that JSON can hold: bytes that are not UTF-8 become escapes."""
-    return os.fsencode(str(text)).decode(errors="backslashreplace")
+    return str(text).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def printable(text: str) -> str:

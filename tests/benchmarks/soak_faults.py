@@ -105,7 +105,7 @@ def kills(scratch):
     assert not any(store.local.glob("staging/*"))
     yield (
         f"{KILLS} kill -9s of the daemon and {worker_kills} of its worker, over {written} fields",
-        f"equal; {mid_commit} left a record half written; {reads} reads, all whole",
+        f"equal; a record lay half written after {mid_commit}; {reads} reads, all whole",
         TARGET,
     )
 

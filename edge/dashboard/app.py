@@ -81,14 +81,18 @@ class Dashboard(App[None]):
             said, refused = str(refusal), True
         self.call_later(self._acted, said, refused, asked_by)
 
+    def say(self, text: str, refused: bool = False) -> None:
+        """One short message at a time."""
+        self.clear_notifications()
+        self.notify(printable(text), severity="error" if refused else "information", markup=False)
+
     def _acted(self, said: str, refused: bool, asked_by: Ask | None) -> None:
         if asked_by is self.screen and asked_by is not None:
             if refused:
                 asked_by.object(said)
                 return
             asked_by.dismiss()
-        self.clear_notifications()
-        self.notify(printable(said), severity="error" if refused else "information", markup=False)
+        self.say(said, refused)
 
     def _front(self) -> LabScreen:
         return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, LabScreen))

@@ -87,11 +87,11 @@ def figure_columns(width: int) -> list[Column[Sample]]:
 
 def sample_columns() -> list[Column[Sample]]:
     return [
-        Column("Sample", lambda sample: path_end(sample.name), 17, grow=2),
+        Column("Sample", lambda sample: path_end(sample.name), 16, grow=2),
         Column("n", lambda sample: str(field_count(sample)), 3, right=True, shown=range(100)),
         Column("Fields", lambda sample: str(field_count(sample)), 6, right=True, shown=from_width(100)),
         Column("More", _more_fields, 4, right=True, shown=from_width(100)),
-        Column("Fractions", sample_bar, 8, grow=3),
+        Column("Fractions", sample_bar, 9, grow=3),
         *figure_columns(195),
         Column("Ms^σ °C @MPa", lambda sample: _ms(sample, short=True), 14, shown=range(130)),
         Column("Ms^σ", _ms, 30, shown=from_width(130)),

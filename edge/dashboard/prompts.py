@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edge.constituents.names import CONSTITUENTS, Constituent
-from edge.dashboard.widgets.dialogs import Ask, Choose
+from edge.dashboard.widgets.dialogs import Ask, Choose, Confirm
+from edge.reports.wording import entry_text, full_time
 from edge.samples import actions
 from edge.samples.field import Field
+from edge.samples.history import Entry
 from edge.samples.image import Image
 from edge.samples.lab import Lab
 from edge.samples.sample import Sample
@@ -74,15 +76,21 @@ def correct(app: "Dashboard", field: Field, row: int, column: int, now: str) -> 
     app.push_screen(Choose(question, CONSTITUENTS, lambda name: app.act(lambda: work(name))))
 
 
-def undo(app: "Dashboard", number: int | None) -> None:
-    app.act(lambda: f"Undone: {actions.undo(app.store, number).text}")
+def undo(app: "Dashboard", entry: Entry) -> None:
+    """It asks first, because the action may be a colleague's, and an undoing cannot be undone."""
+
+    def work() -> str:
+        return f"Undone: {actions.undo(app.store, entry.number).text}"
+
+    question = f"Undo what {entry.user} did at {full_time(entry.time)}?"
+    app.push_screen(Confirm(question, entry_text(entry), lambda: app.act(work)))
 
 
 def report(app: "Dashboard", sample: Sample) -> None:
     def work(typed: str) -> str:
         from edge.reports.report import write_report
 
-        path = Path(typed).expanduser().absolute()
+        path = (Path.home() / typed[2:] if typed.startswith("~/") else Path(typed)).absolute()
         return f"Report {write_report(app.store, sample.name, path).number} is in {path}"
 
     name = "".join(letter if letter.isalnum() else "-" for letter in sample.name).strip("-")[:80] or "sample"

@@ -22,9 +22,8 @@ from edge.samples.lab import Lab, read_lab
 from edge.samples.naming import UNASSIGNED
 from edge.samples.sample import Sample
 from edge.samples.sheet import row_pairs
-from edge.samples.status import status_record
+from edge.samples.status import sample_record
 from edge.store.actions import Assign
-from edge.store.health import Health
 from edge.store.snapshots import Snapshot, load_snapshot, save_snapshot
 from edge.store.store import Store
 
@@ -41,7 +40,7 @@ def write_report(store: Store, name: str, path: Path) -> Snapshot:
         def page(number: int, time: float) -> str:
             return render(TEMPLATES / "report.html", number=number, time=time, **facts)
 
-        snapshot = save_snapshot(store, name, _data(lab, sample, facts), page)
+        snapshot = save_snapshot(store, name, _data(sample, facts), page)
         draft.write_bytes(load_snapshot(store, snapshot.number)[2].encode())
     return snapshot
 
@@ -71,9 +70,9 @@ def _facts(store: Store, lab: Lab, sample: Sample) -> dict[str, Any]:
     }
 
 
-def _data(lab: Lab, sample: Sample, facts: dict[str, Any]) -> dict[str, Any]:
+def _data(sample: Sample, facts: dict[str, Any]) -> dict[str, Any]:
     """What the page says and was made from, for programs to read."""
-    return status_record(lab, Health(), [sample])["samples"][0] | msgspec.to_builtins(
+    return sample_record(sample) | msgspec.to_builtins(
         {
             "phasewatch": facts["version"],
             "settings": sample.settings,

@@ -26,7 +26,7 @@ def advise(points: int, indexed_points: int, grains: int, step_um: float) -> lis
     across = sqrt(points / grains)
     better_step = f"try a step of {step_um * across / AIMED_POINTS_ACROSS:.2g} µm"
     if across < LEAST_POINTS_ACROSS:
-        advice.append(f"Grains are only about {across:.0f} points across: {better_step}.")
+        advice.append(f"Grains are under {LEAST_POINTS_ACROSS} points across: {better_step}.")
     elif across > MOST_POINTS_ACROSS:
         advice.append(f"Grains are about {across:.0f} points across: {better_step}, and cover more area.")
     elif grains < LEAST_GRAINS:

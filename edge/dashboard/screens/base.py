@@ -128,11 +128,15 @@ class LabScreen(Screen[None]):
             prompts.report(self.dashboard, sample)
 
     def action_undo(self) -> None:
-        prompts.undo(self.dashboard, None)
+        history = self.dashboard.lab.history if self.dashboard.lab else []
+        if latest := next((entry for entry in reversed(history) if not entry.undone), None):
+            prompts.undo(self.dashboard, latest)
+        else:
+            self.dashboard.say("There is nothing to undo.")
 
     def _needed_scan(self) -> Field | Image | None:
         if (scan := self.scan_in_hand()) is None:
-            self.notify("First choose a scan: Tab moves to the list of scans.")
+            self.dashboard.say("First choose a scan: Tab moves to the list of scans.")
         return scan
 
     def _keys(self) -> list[Binding]:

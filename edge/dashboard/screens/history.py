@@ -49,4 +49,4 @@ class History(LabScreen):
 
     def action_undo(self) -> None:
         if entry := self._entries.chosen:
-            prompts.undo(self.dashboard, entry.number)
+            prompts.undo(self.dashboard, entry)

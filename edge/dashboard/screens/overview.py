@@ -1,6 +1,5 @@
 """The first screen: samples, what is arriving, and what was refused."""
 
-import shlex
 from dataclasses import replace
 from typing import ClassVar
 
@@ -22,6 +21,7 @@ from edge.dashboard.widgets.arrivals import Arrivals
 from edge.dashboard.widgets.convergence import Convergence
 from edge.dashboard.widgets.dialogs import Ask, Tell
 from edge.dashboard.widgets.fractions import Fractions
+from edge.dashboard.widgets.health_bar import first_steps
 from edge.dashboard.widgets.rows import Column, Rows
 from edge.reports.summary import TRACE_PERCENT, figure_rows
 from edge.samples.lab import Lab
@@ -80,7 +80,7 @@ class Overview(LabScreen):
         narrowed = f" of {len(lab.samples):,} with “{self._wanted}”" if self._wanted else ""
         self._samples.border_title = plain(f"Samples ({len(samples):,}{narrowed})")
 
-        refused = [Refused(f"{self.dashboard.store.folder}", damage, 0.0) for damage in lab.damaged]
+        refused = [Refused("damage in the store", damage, 0.0) for damage in lab.damaged]
         refused += lab.refused
         self._refused.show(refused)
         self._refused.border_title = f"Refused ({len(refused):,})"
@@ -106,7 +106,8 @@ class Overview(LabScreen):
         return self._arrivals.scan if self._arrivals.has_focus else None
 
     def sample_in_hand(self) -> Sample | None:
-        return self._samples.chosen
+        scan, lab = self.scan_in_hand(), self.dashboard.lab
+        return lab.samples.get(scan.sample) if scan and lab else self._samples.chosen
 
     def action_open(self) -> None:
         if self._refused.has_focus and (refused := self._refused.chosen):
@@ -147,7 +148,8 @@ class Overview(LabScreen):
         sample = self._samples.chosen
         rows = figure_rows(sample) if sample else []
         self._fractions.show(
-            [row for row in rows if row.check or row.estimate.mean >= TRACE_PERCENT], "No field counts."
+            [row for row in rows if row.check or row.estimate.mean >= TRACE_PERCENT],
+            "No field counts. Enter shows why.",
         )
         if sample:
             self._fractions.border_title = plain(
@@ -157,20 +159,6 @@ class Overview(LabScreen):
         self._convergence.show(sample)
 
     def _greet(self) -> None:
-        lab, health = self.dashboard.lab, self.dashboard.health
-        if lab is None or lab.samples or health is None:
-            return
-        if health.state == "running":
-            steps = [f"Export a scan into {health.folders[0] if health.folders else 'the watched folder'},"]
-            steps += ["in a subfolder named after its sample. It appears here within seconds."]
-        else:
-            command = shlex.join(
-                ["phasewatch", "watch", "FOLDER", "--store", str(self.dashboard.store.folder)]
-            )
-            steps = [
-                "In another terminal, start the daemon on the microscope's export folder:",
-                f"  {command}",
-            ]
-            steps += ["Then export a scan into a subfolder named after its sample.", ""]
-            steps += ["To look around first, run: phasewatch demo"]
-        self._welcome.update(Text("\n").join([Text("No scans yet.\n", "bold"), *map(plain, steps)]))
+        app = self.dashboard
+        if app.lab and not app.lab.samples and app.health:
+            self._welcome.update(first_steps(app.health, app.store.folder))

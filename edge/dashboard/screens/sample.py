@@ -106,7 +106,7 @@ class SampleScreen(LabScreen):
             self.head(Text.assemble(plain(sample.name, "bold"), "  ", columns.verdict_mark(sample)))
             self._fractions.border_title = plain(f"Fractions from {counted(len(sample.counted), 'field')}")
             self._fractions.show(figure_rows(sample), "No field counts. The list below says why.")
-            self._scans.show([*sample.fields, *sample.images])
+            self._scans.show([*sample.fields, *sample.also_found, *sample.images])
             self._summary.update(_summary(sample))
             self._notes.update(Text("\n").join(plain(f"• {note}") for note in sample_notes(sample)))
             self._convergence.show(sample)
@@ -132,13 +132,15 @@ class SampleScreen(LabScreen):
         self._convergence.turn(step)
 
     def _state(self, scan: Scan) -> Text:
+        if scan.sample != self._sample_name:
+            return plain(f"– counts in {scan.sample}", DOUBT)
         if scan.id in self._outliers:
             return Text(f"! outlying in {self._outliers[scan.id]}", f"bold {DOUBT}")
         return columns.scan_state(scan)
 
     @work(thread=True, exclusive=True)
     def _work_out(self, sample: Sample) -> None:
-        """What takes too long for a key press: first the plots, then the sizes, which need every map."""
+        """What takes too long for a key press. The sizes come last, since they need every map."""
         worker, app = get_current_worker(), self.dashboard
         self.call_later(self._plot, sample, outliers(sample), sample.ms_by_image())
         counts = []
@@ -149,7 +151,7 @@ class SampleScreen(LabScreen):
             try:
                 counts.append(app.grain_counts.get(version) or stored_grain_counts(app.store, field))
             except Refusal as damage:
-                self.notify(str(damage), severity="error", markup=False)
+                self.call_later(app.say, str(damage), refused=True)
                 return
             app.grain_counts[version] = counts[-1]
         self.call_later(self._show_sizes, sample, grain_sizes(counts))

@@ -115,7 +115,7 @@ class ScanScreen(LabScreen):
         doubt = next((each for each in self._viewing.doubts() if each.grain not in self._visited), None)
         if doubt is None:
             self._visited = set()
-            self.notify("No more doubtful grains.")
+            self.dashboard.say("No more doubtful grains.")
         else:
             self._visited.add(doubt.grain)
             self._map.go_to(doubt.row, doubt.column, sqrt(doubt.area_um2))

@@ -34,6 +34,18 @@ class Tell(Dialog):
             yield Static(self.text)
 
 
+class Confirm(Tell):
+    BINDINGS: ClassVar[list[BindingType]] = [("enter", "confirm", "Confirm")]
+
+    def __init__(self, question: str, text: str, confirmed: Callable[[], object]) -> None:
+        super().__init__(question, Text.assemble(plain(text), ("\nEnter confirms, Esc cancels.", FAINT)))
+        self.confirmed = confirmed
+
+    def action_confirm(self) -> None:
+        self.dismiss()
+        self.confirmed()
+
+
 class Ask(Dialog):
     """One line of text. The answer is given to a function, which closes the dialog or objects."""
 

@@ -1,4 +1,4 @@
-"""The top of every screen: where the user is, and whether the daemon lives."""
+"""Whether the daemon lives, at the top of every screen, and what to do about it."""
 
 import shlex
 from pathlib import Path
@@ -25,6 +25,24 @@ class HealthBar(Static):
             self.update(content)
 
 
+def first_steps(health: Health, store_dir: Path) -> Text:
+    """What to do next with an empty store."""
+    if health.state == "running":
+        steps = [
+            f"Export a scan into {' or '.join(health.folders)},",
+            "in a subfolder named after its sample. It appears here within seconds.",
+        ]
+    else:
+        steps = [
+            "In another terminal, start the daemon on the microscope's export folder:",
+            _command(health, store_dir),
+            "Then export a scan into a subfolder named after its sample.",
+            "",
+            "To look around first, run: phasewatch demo",
+        ]
+    return Text("\n").join([Text("No scans yet.\n", "bold"), *map(plain, steps)])
+
+
 def _running(health: Health) -> Text:
     work = f"{counted(health.queued, 'file')} in the queue" if health.queued else "queue empty"
     if health.working_on and not health.queued:
@@ -43,5 +61,10 @@ def _not_running(health: Health, store_dir: Path) -> list[str]:
     if health.state == "stalled":
         return [f"■ DAEMON NOT RESPONDING{since}. Restart it (process {health.pid})."]
     state = "STOPPED" if health.state == "stopped" else "NOT STARTED"
-    command = shlex.join(["phasewatch", "watch", *(health.folders or ["FOLDER"]), "--store", str(store_dir)])
-    return [f"■ DAEMON {state}{since}. New scans are not being analysed.", f"  {command}"]
+    return [f"■ DAEMON {state}{since}. New scans are not being analysed.", _command(health, store_dir)]
+
+
+def _command(health: Health, store_dir: Path) -> str:
+    return "  " + shlex.join(
+        ["phasewatch", "watch", *(health.folders or ["FOLDER"]), "--store", str(store_dir)]
+    )

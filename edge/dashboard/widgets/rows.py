@@ -67,20 +67,21 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
 
     def show(self, items: Sequence[Item], when_empty: str = "") -> None:
         """The cursor keeps to the first row until the user moves it, and then to its item."""
+        was_at = self.cursor
         if self._user_has_moved and (chosen := self.chosen) is not None:
             wanted = self.key(chosen)
             self.cursor = next((at for at, item in enumerate(items) if self.key(item) == wanted), self.cursor)
         self.items, self.when_empty = items, when_empty
         self.cursor = max(0, min(self.cursor, len(items) - 1))
         self.virtual_size = Size(1, max(len(items), 1) + self._header_lines)
+        if self.cursor != was_at:
+            self._scroll_to_cursor()
         self.refresh()
 
     def action_move(self, rows: int) -> None:
         self._user_has_moved = True
         self.cursor = max(0, min(self.cursor + rows, len(self.items) - 1))
-        self.scroll_to_region(
-            Region(0, self.cursor, 1, 1 + self._header_lines), animate=False, immediate=True
-        )
+        self._scroll_to_cursor()
         self.refresh()
         self.post_message(self.Moved())
 
@@ -108,6 +109,11 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
         else:
             line = Text(f"  {self.when_empty}" if at == 0 else "")
         return Strip(line.render(self.app.console)).apply_style(style).crop_extend(0, width, style)
+
+    def _scroll_to_cursor(self) -> None:
+        self.scroll_to_region(
+            Region(0, self.cursor, 1, 1 + self._header_lines), animate=False, immediate=True
+        )
 
     def _line(self, mark: str, cell_of: Callable[[Column[Any]], Cell], width: int) -> Text:
         columns = [column for column in self.columns if self.size.width in column.shown]

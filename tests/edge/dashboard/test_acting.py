@@ -23,6 +23,8 @@ def test_exclude_include_and_undo(lab_store):
         await user.answer("drift")
         await user.sees("29.0 ± 4.1")
         await user.press("u")
+        await user.sees("Undo what", "Excluded coil-17/map5.ctf: drift")
+        await user.press("enter")
         await user.sees("30.0 ± 3.9")
 
     operate(lab_store, script)
@@ -44,7 +46,7 @@ def test_accept_assign_and_undo_from_the_history(lab_store):
         await user.sees("Fractions from 2 fields", "75.0 ± 63.5")
         await user.press("escape", "h")
         await user.sees("Assigned coil-9/a.ctf to coil-17", "Accepted the partial scan")
-        await user.press("down", "u")
+        await user.press("down", "u", "enter")
         await user.sees("(undone) Accepted")
 
     operate(lab_store, script)

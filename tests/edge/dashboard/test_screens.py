@@ -1,3 +1,5 @@
+import shutil
+
 import msgspec
 import pytest
 
@@ -28,7 +30,7 @@ def test_every_screen_shows_its_values(lab_store, monkeypatch, size, colour):
         await user.sees(ms.headline, "About 39 more fields for ±1 point", "30.0 ± 3.9 ✔ ≥ 20")
         row = user.line_with("▶ coil-17")
         assert all(part in row for part in ("70.0 ± 3.9", f"{ms.ms_sigma_c:.0f}", "300", "phys", "✔ pass"))
-        assert ("AAOOOOOO" in row) != colour
+        assert ("AAAOOOOOO" in row) != colour
 
         await user.press("enter")
         await user.sees(
@@ -199,7 +201,34 @@ def test_users_text_stays_text(tmp_path, name):
             await user.press(*keys)
             await user.sees(text)
         assert user.app.screen.entry.value.removesuffix(".html").replace("-", "").isalnum()
-        await user.press("escape", "u")
+        await user.press("escape", "u", "enter")
         await user.sees("Undone: Assigned", shown)
 
     operate(store, script, (100, 30))
+
+
+def test_the_cursor_keeps_to_its_sample_while_others_arrive(lab_store):
+    async def script(user):
+        await user.sees("▶ coil-17")
+        await user.press("down")
+        for number in range(5):
+            add_scan(lab_store, striped(50, 30 + number), f"later-{number}/map.ctf")
+        await user.sees("Samples (7)", "▶ coil-9", "65.0 ± 63.5")
+
+    operate(lab_store, script)
+
+
+def test_a_damaged_map_is_reported_and_the_totals_stay(lab_store):
+    field = read_lab(lab_store).find("map1.ctf")
+    shutil.rmtree(lab_store.folder / "measurements" / field.id / "grain_map")
+
+    async def script(user):
+        await user.sees("coil-17")
+        await user.press("enter")
+        await user.sees("30.0 ± 3.9", "damaged")
+        await user.press("enter")
+        await user.no_longer_sees("Loading")
+        await user.press("n", "c", "plus", "down")
+        await user.sees("Hit rate")
+
+    operate(lab_store, script)

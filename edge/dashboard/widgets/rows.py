@@ -75,7 +75,7 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
         self.cursor = max(0, min(self.cursor, len(items) - 1))
         self.virtual_size = Size(1, max(len(items), 1) + self._header_lines)
         if self.cursor != was_at:
-            self._scroll_to_cursor()
+            self.call_after_refresh(self._scroll_to_cursor)
         self.refresh()
 
     def action_move(self, rows: int) -> None:

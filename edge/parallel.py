@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compiled on first use. numba keeps it beside the source or, if that is read-only, in the user's cache."""
+    """Compiled on first use, and kept beside the source or, if that is read-only, in the user's cache."""
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:

@@ -54,9 +54,7 @@ class OlsonCohen:
         try:
             import pycalphad
         except ImportError as error:
-            raise Refusal(
-                "The Olson-Cohen model needs pycalphad: pip install 'phasewatch[calphad]'"
-            ) from error
+            raise Refusal("The Olson-Cohen model needs pycalphad: pip install '.[calphad]'") from error
         import symengine
 
         self._name = database.name

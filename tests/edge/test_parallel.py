@@ -12,7 +12,7 @@ DIGEST = """
 import hashlib, json, sys, phasewatch
 result = phasewatch.analyze(sys.argv[1])
 arrays = result.measurement.grains.grain_map, result.measurement.grains.features, result.labelling.confidence
-print(json.dumps([result.measurement.mean_kam_deg, *(hashlib.sha256(a.tobytes()).hexdigest() for a in arrays)]))
+print(json.dumps([result.measurement.mean_kam_deg, [hashlib.md5(a.tobytes()).hexdigest() for a in arrays]]))
 """
 
 

@@ -1,0 +1,45 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import phasewatch
+from edge.models.bundle import STARTER_DIR
+from edge.simulator.exports import write_scan
+from edge.simulator.recipe import Instrument, Recipe
+from edge.simulator.steel import simulate
+
+
+@pytest.fixture
+def export(tmp_path):
+    write_scan(
+        simulate(Recipe({"ferrite": 7, "martensite": 3}), Instrument(), (120, 150), 0).scan,
+        tmp_path / "map.ctf",
+    )
+    return tmp_path / "map.ctf"
+
+
+def test_the_documented_example_runs(export, monkeypatch):
+    monkeypatch.chdir(export.parent)
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (Path(__file__).parents[1] / "docs/api.md").read_text(), re.S
+    )
+    names = {}
+    exec(example, names)
+    assert names["result"].percent["martensite"] == pytest.approx(30, abs=3)
+    assert names["label_map"].shape == (120, 150)
+    assert names["table"]["points"].sum() == 120 * 150
+
+
+def test_settings_and_a_model_are_taken(export):
+    result = phasewatch.analyze(
+        str(export), model=phasewatch.load_model(STARTER_DIR), phases={"Iron bcc": "fcc"}
+    )
+    assert result.percent["austenite"] > 99
+
+
+def test_bad_input_is_a_refusal(export):
+    with pytest.raises(phasewatch.Refusal, match="grain_angle_deg"):
+        phasewatch.analyze(export, grain_angle_deg=-1)
+    with pytest.raises(phasewatch.Refusal):
+        phasewatch.analyze(export.with_name("missing.ctf"))

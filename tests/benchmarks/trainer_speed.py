@@ -5,6 +5,7 @@ the page cache. It also has 40 specimens with measured Ms^σ, so that both model
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -26,13 +27,18 @@ def measured(program, command, store, *options):
     words = [Path(sys.executable).with_name(program), command, "--store", store.folder, *options]
     with tempfile.TemporaryFile("w+") as output:
         process = subprocess.Popen(words, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
+        peak_kb = 0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:  # its ru_maxrss would include ours
+            if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+                peak_kb = int(found[1])
+            time.sleep(0.01)
+        _, status, usage = ended
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         printed = output.read()
     assert process.returncode == 0 and "too little data" not in printed, printed
     cpu_s = usage.ru_utime + usage.ru_stime
-    return f"{time.monotonic() - started:.1f} s ({cpu_s:.1f} s of CPU), {usage.ru_maxrss / 1e6:.2f} GB"
+    return f"{time.monotonic() - started:.1f} s ({cpu_s:.1f} s of CPU), {peak_kb * 1024 / 1e9:.2f} GB"
 
 
 def busy_lab(folder):

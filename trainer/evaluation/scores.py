@@ -54,6 +54,12 @@ class Score:
         return sum((steel.confusion for steel in self.steels), np.zeros((len(CONSTITUENTS),) * 2))
 
     @property
+    def recall(self) -> NDArray[np.float64]:
+        """Percent of each constituent's true area that is given its name; 0 where there is none."""
+        confusion = self.confusion
+        return 100 * confusion.diagonal() / confusion.sum(axis=1).clip(min=1e-9)
+
+    @property
     def area_accuracy(self) -> float | None:
         confusion = self.confusion
         return float(100 * confusion.trace() / confusion.sum()) if confusion.any() else None

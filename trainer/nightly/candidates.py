@@ -38,7 +38,7 @@ def labeler_contest(store: Store, lab: Lab, folder: Path, deadline: float, progr
         write_training_report(
             report, trained.history, trained.classifier, trained.spec.classes, {"Model": candidate.id}
         )
-    return try_labeler(store, lab, store.models.labeler(), candidate)
+    return try_labeler(store, lab, store.models.labeler(), candidate, in_time)
 
 
 def cnn_contest(store: Store, lab: Lab, folder: Path, deadline: float, progress: Progress) -> Contest:

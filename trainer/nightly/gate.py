@@ -11,7 +11,9 @@ from trainer.nightly.outcome import Trial
 SIGNIFICANCE = 0.05
 MEASURED_GAIN_POINTS = 0.5
 MEASURED_SLACK_POINTS = 0.25
-SIMULATED_SLACK_POINTS = 1.0
+SIMULATED_SLACK_POINTS = 2.0
+"""Fitting one instrument costs up to about 1.5 points on maps from all the others."""
+FORGETTING_POINTS = 15.0
 UNASKED_CHANGE_PERCENT = 10.0
 
 
@@ -70,6 +72,12 @@ def on_simulation(starter: Score, current: Score, candidate: Score) -> Trial:
         f"and area right from {100 - wrong[1]:.1f} to {100 - wrong[2]:.1f} % "
         f"(the starter: {errors[0]:.2f} and {100 - wrong[0]:.1f})."
     )
+    *recalls_before, recall = (score.recall for score in (starter, current, candidate))
+    best = np.max(recalls_before, axis=0)
+    weakest = (best - recall).argmax()
+    if best[weakest] - recall[weakest] > FORGETTING_POINTS:
+        worse = True
+        detail += f" It finds {recall[weakest]:.0f} % of the {CONSTITUENTS[weakest]}, down from {best[weakest]:.0f}."
     return Trial("Fixed simulated steels", "worse" if worse else "no worse", detail)
 
 

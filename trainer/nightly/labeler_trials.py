@@ -16,17 +16,23 @@ from trainer.evaluation.steels import score_labelers
 from trainer.nightly import gate
 from trainer.nightly.holdout import corrections_are_held_out
 from trainer.nightly.outcome import Contest, Trial
+from trainer.progress import Progress
 
 CORRECTED_FIELDS = 300
 MEASURED_SAMPLES = 30
 RECENT_SAMPLES = 12
+_STAGE = "Judging"
 
 
-def try_labeler(store: Store, lab: Lab, current_bundle: Bundle, candidate_bundle: Bundle) -> Contest:
+def try_labeler(
+    store: Store, lab: Lab, current_bundle: Bundle, candidate_bundle: Bundle, progress: Progress
+) -> Contest:
     current, candidate = Labeler(current_bundle), Labeler(candidate_bundle)
     on_corrections, asked_for = _try_on_corrections(store, lab, current, candidate)
+    progress(_STAGE, 1, 4)
     measured = evidence.measured_steels(store, evidence.held_out_samples(lab)[:MEASURED_SAMPLES])
     on_measurements = gate.on_measurements(*score_labelers(measured, [current, candidate]))
+    progress(_STAGE, 2, 4)
 
     moved = np.zeros((len(CONSTITUENTS),) * 2)
     changes = {}
@@ -36,6 +42,7 @@ def try_labeler(store: Store, lab: Lab, current_bundle: Bundle, candidate_bundle
         moved += sample_moved
         if change:
             changes[sample.name] = change
+    progress(_STAGE, 3, 4)
 
     trials = [
         on_corrections,
@@ -43,6 +50,7 @@ def try_labeler(store: Store, lab: Lab, current_bundle: Bundle, candidate_bundle
         gate.on_simulation(*score_labelers(varied_steels(), [starter_labeler(), current, candidate])),
         gate.on_recent_maps(moved, asked_for, on_measurements),
     ]
+    progress(_STAGE, 4, 4)
     return Contest(candidate_bundle, current_bundle, trials, changes)
 
 
@@ -51,15 +59,15 @@ def _try_on_corrections(
 ) -> tuple[Trial, set[tuple[int, int]]]:
     """Also gives the changes of name that corrections ask of the current model, held out or not."""
     corrected_fields = [field for field in evidence.usable_fields(lab) if field.corrections]
-    asked_for, held_out = set(), []
+    asked_for: set[tuple[int, int]] = set()
+    held_out: list[tuple[float, ...]] = []
     for field, regions in evidence.readable(store, corrected_fields[:CORRECTED_FIELDS]):
-        was, now = regions.labelled_by(current), regions.labelled_by(candidate)
-        for region, name in regions.corrected.items():
-            asked_for.add((int(was[region]), int(name)))
-            if corrections_are_held_out(field):
-                held_out.append(
-                    (name, was[region], now[region], regions.points[region] / regions.points.sum())
-                )
+        grains, names = list(regions.corrected), [int(name) for name in regions.corrected.values()]
+        was = regions.labelled_by(current)[grains].tolist()
+        asked_for.update(zip(was, names, strict=True))
+        if corrections_are_held_out(field):
+            now, share = regions.labelled_by(candidate)[grains], regions.points[grains] / regions.points.sum()
+            held_out += zip(names, was, now, share, strict=True)
     return gate.on_corrections(*np.reshape(held_out, (-1, 4)).T), asked_for
 
 

@@ -67,9 +67,17 @@ def test_measured_fractions(before, after, finding):
 
 def test_simulation_never_promotes_and_small_losses_do_not_add_up():
     assert gate.on_simulation(score(3), score(3), score(1)).finding == "no worse"
-    assert gate.on_simulation(score(3), score(3), score(3.8)).finding == "no worse"
-    assert gate.on_simulation(score(3), score(3.8), score(4.6)).finding == "worse"
+    assert gate.on_simulation(score(3), score(3), score(4.5)).finding == "no worse"
+    assert gate.on_simulation(score(3), score(4.5), score(6)).finding == "worse"
     assert gate.on_simulation(score(3), score(3), score(3, right=80)).finding == "worse"
+
+
+def test_forgetting_a_rare_constituent_is_worse():
+    before, after = score(3), score(3)
+    before.steels[0].confusion[Constituent.PEARLITE, Constituent.PEARLITE] = 1
+    after.steels[0].confusion[Constituent.PEARLITE, Constituent.BAINITE] = 1
+    trial = gate.on_simulation(before, before, after)
+    assert trial.finding == "worse" and "0 % of the pearlite, down from 100" in trial.detail
 
 
 def test_a_large_change_needs_a_look_unless_evidence_asks_for_it():

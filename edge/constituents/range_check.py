@@ -16,6 +16,7 @@ _MIN_WIDTH_POINTS = 2.8
 _MAX_QUIET_KAM_DEG = 1.6
 _WIDE_ISLAND_POINTS, _WIDE_ISLAND_UM = 20, 12
 _MIN_INDEXED_PER_ISLAND_AREA = 0.2
+_LATHS = [Constituent.BAINITE, Constituent.MARTENSITE]
 _LOOKS_ALIKE = (0.65, 1.3)
 
 
@@ -55,7 +56,7 @@ def doubtful_islands(regions: Regions, label: NDArray[np.uint8]) -> NDArray[np.i
     """Islands that may as well be pores, dirt or the mount.
 
     An island keeps its name only if the map has indexed grains of that name too and, where the island is
-    wide, its pattern quality is like theirs.
+    wide, its pattern quality is like theirs. Bainite vouches for martensite, which forms between its laths.
     """
     is_island = regions["is_island"] > 0
     islands = np.flatnonzero(is_island)
@@ -71,5 +72,7 @@ def doubtful_islands(regions: Regions, label: NDArray[np.uint8]) -> NDArray[np.i
     width_points = regions["width_points"][islands]
     step_um = regions["diameter_um"][islands] / (2 * np.sqrt(regions.points[islands] / np.pi))
     is_wide = (width_points > _WIDE_ISLAND_POINTS) & (width_points * step_um > _WIDE_ISLAND_UM)
-    has_kin = grain_area[names] >= _MIN_INDEXED_PER_ISLAND_AREA * island_area[names]
+    kin_area = grain_area.copy()
+    kin_area[_LATHS] = grain_area[_LATHS].sum()
+    has_kin = kin_area[names] >= _MIN_INDEXED_PER_ISLAND_AREA * island_area[names]
     return islands[(names != Constituent.OTHER) & (~has_kin | (is_wide & ~looks_alike))]

@@ -1,6 +1,7 @@
 """A steel's true structure at given positions. Constituents form in the order that they do on cooling."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from edge.constituents.names import CONSTITUENTS, Constituent
 from edge.simulator import crystals
 from edge.simulator.crystals import TABLE_SIZE, Quaternions
-from edge.simulator.patterns import Field, Keys, Patterns
+from edge.simulator.patterns import Cells, Field, Keys, Patterns
 from edge.simulator.recipe import Laths, Lattice, Recipe
 
 Points = NDArray[np.intp]
@@ -78,11 +79,23 @@ class _Furnace:
             *np.empty((3, count)),
         )
 
+    @cached_property
+    def ferrite_cells(self) -> Cells:
+        return self.patterns.cells(
+            self.along, self.across, self.recipe.ferrite_points, self.recipe.unevenness
+        )
+
+    @cached_property
+    def ferrite_orientations(self) -> Quaternions:
+        return crystals.textured_orientations(
+            self.rng, self.recipe.texture_share, self.recipe.texture_spread_deg
+        )
+
     def form_ferrite(self) -> None:
         recipe, patterns, left = self.recipe, self.patterns, self.left
         if Constituent.FERRITE not in self.shares:
             return
-        cells = patterns.cells(self.along[left], self.across[left], recipe.ferrite_points, recipe.unevenness)
+        cells = Cells(*(each[left] for each in self.ferrite_cells))
         score = recipe.ferrite_roundness * cells.to_centre + (
             1 - recipe.ferrite_roundness
         ) * patterns.uniform(cells.key)
@@ -93,13 +106,12 @@ class _Furnace:
             self.along[left] / 12, self.across[left], recipe.ferrite_points
         )
         chosen, points = self._take(Constituent.FERRITE, score)
-        table = crystals.textured_orientations(self.rng, recipe.texture_share, recipe.texture_spread_deg)
         grain = cells.key[chosen]
         old_grain = patterns.cells(self.along[points], self.across[points], 2.2 * recipe.ferrite_points).key
         old_grain = _same_throughout(grain, old_grain)
         origin = np.where(patterns.uniform(grain) < recipe.subgrain_share, old_grain, grain)
         turn_deg = np.stack([patterns.spread(grain) for _ in range(3)]) * recipe.subgrain_turn_deg / 2.3
-        orientation = crystals.turned(table.take(origin % TABLE_SIZE, 1), turn_deg)
+        orientation = crystals.turned(self.ferrite_orientations.take(origin % TABLE_SIZE, 1), turn_deg)
         self._set(points, recipe.ferrite, orientation, grain, recipe.ferrite_points)
 
     def form_pearlite(self) -> None:
@@ -168,14 +180,25 @@ class _Furnace:
         )
 
     def keep_austenite_grains(self) -> None:
-        if Constituent.AUSTENITE in self.shares:
-            key = self.patterns.cells(self.along, self.across, self.recipe.austenite_points).key
-            clusters = self.patterns.waves(self.along / 2, self.across, 1.5 * self.recipe.austenite_points)
-            chosen, points = self._take(
-                Constituent.AUSTENITE, self.patterns.uniform(key) + self.rng.uniform(0, 0.5) * clusters
-            )
-            orientation = crystals.random_orientations(self.rng)[:, key[chosen] % TABLE_SIZE]
-            self._set(points, self.recipe.austenite, orientation, key[chosen], self.recipe.austenite_points)
+        """As in duplex steel, where austenite grew in the ferrite and some keeps its relation to it."""
+        if Constituent.AUSTENITE not in self.shares:
+            return
+        recipe, patterns = self.recipe, self.patterns
+        key = patterns.cells(self.along, self.across, recipe.austenite_points).key
+        clusters = patterns.waves(self.along / 2, self.across, 1.5 * recipe.austenite_points)
+        _, points = self._take(
+            Constituent.AUSTENITE, patterns.uniform(key) + self.rng.uniform(0, 0.5) * clusters
+        )
+        grain = key[points]
+        host = self.ferrite_orientations.take(
+            _same_throughout(grain, self.ferrite_cells.key[points]) % TABLE_SIZE, 1
+        )
+        to_austenite = crystals.packet_variants(recipe.towards_nishiyama_deg)[:, :1].repeat(24, 1)
+        to_austenite[0] *= -1  # the inverse
+        related = crystals.compose(host, crystals.compose(crystals.CUBIC, to_austenite).take(grain % 24, 1))
+        unrelated = crystals.random_orientations(self.rng).take(grain % TABLE_SIZE, 1)
+        orientation = np.where(patterns.uniform(grain) < recipe.austenite_related_share, related, unrelated)
+        self._set(points, recipe.austenite, orientation, grain, recipe.austenite_points)
 
     def keep_austenite_films(self) -> None:
         if Constituent.AUSTENITE in self.shares:

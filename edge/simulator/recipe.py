@@ -80,6 +80,8 @@ class Recipe:
     austenite: Lattice = Lattice(0.8, 0.03, 0.4, 0.1, 1.3)
     austenite_form: Literal["islands", "films", "grains"] = "islands"
     austenite_points: float = 6.0
+    austenite_related_share: float = 0.3
+    """Of austenite grains, those in the Kurdjumov-Sachs relation to the ferrite around them."""
 
 
 @dataclass(frozen=True)

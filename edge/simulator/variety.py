@@ -10,7 +10,7 @@ from edge.simulator.recipe import Instrument, Laths, Lattice, Recipe
 # How often each mixture is drawn. Ferrite, Bainite, Pearlite, Martensite, Austenite.
 _MIXTURES = {
     "F": 11, "M": 11, "B": 5, "P": 1.5, "FM": 14, "FB": 8, "FP": 9, "BM": 9, "FBM": 15, "FBPM": 7, "FBP": 2,
-    "FPM": 1.5, "FA": 4, "BA": 6, "MA": 2, "FBA": 3, "FMA": 1.5, "BMA": 2, "FBMA": 7,
+    "FPM": 1.5, "FA": 6, "BA": 6, "MA": 2, "FBA": 3, "FMA": 1.5, "BMA": 2, "FBMA": 7,
 }  # fmt: skip
 _NAMES = {"F": "ferrite", "B": "bainite", "P": "pearlite", "M": "martensite", "A": "austenite"}
 
@@ -79,6 +79,7 @@ def random_recipe(rng: np.random.Generator) -> Recipe:
             uniform(0.55, 1.1), uniform(0, 0.06), uniform(0.2, 1.2), uniform(0.02, 0.3), uniform(1, 2)
         ),
         austenite_form="grains" if duplex else "films" if rng.random() < 0.45 else "islands",
+        austenite_related_share=uniform(0, 0.9),
         austenite_points=ferrite_points * uniform(0.3, 1) + 3 if duplex else zoom * uniform(2.5, 8),
     )
 

@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from edge.grains.adjacency import find_adjacency
 from edge.grains.boundaries import measure_boundaries
-from edge.grains.cleanup import Regions, clean_up
+from edge.grains.cleanup import clean_up
 from edge.grains.feature_names import FEATURE_VERSION
-from edge.grains.features import Measures, feature_table
+from edge.grains.features import FeatureTable
 from edge.grains.grains import Grains
 from edge.grains.grid import Grid
 from edge.grains.interior import FILLED, measure_interiors
-from edge.grains.local_misorientation import LocalMisorientation, local_misorientation
+from edge.grains.local_misorientation import local_misorientation
 from edge.grains.orientations import quaternion_planes, reduce_cubic
 from edge.grains.runs import runs_of
 from edge.grains.segmentation import segment
@@ -61,10 +61,36 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
     planes = planes.reshape(4, -1)
     reduce_cubic(planes, phase, symmetries)
     regions = clean_up(grid, raw, planes, phase.reshape(-1), quality, symmetries, angle_deg)
-    measures = _measure_regions(scan, settings, grid, regions, planes, local, quality, symmetries)
-    del planes, local
-    features = feature_table(measures, scan.point_area_um2, grid.hexagonal, has_quality, angle_deg)
-    grains = Grains(regions.grain_map.reshape(phase.shape), regions.phase, measures.points, features)
+    grain_map, kam_deg, close = (
+        regions.grain_map,
+        local.kam_deg.reshape(-1),
+        local.close_neighbours.reshape(-1),
+    )
+    close[regions.filled], kam_deg[regions.filled] = FILLED, 0
+    runs = runs_of(grid, grain_map, len(regions.phase))
+
+    # With a grain for every few points, these arrays rival the map's own, so each goes once it is used.
+    interior, orientation = measure_interiors(
+        grid, runs, regions.phase, symmetries, planes, kam_deg, close, quality
+    )
+    cells = summed_cells(grid, grain_map, kam_deg, close, quality)
+    del planes, local, kam_deg, close
+    table = FeatureTable(runs.points, is_ferritic[regions.phase], interior)
+    del interior
+    table.add_shapes(measure_shapes(grid, runs, scan.step_y_um / scan.step_x_um), scan.point_area_um2, cells)
+    adjacency, points = find_adjacency(grid, runs, grain_map), runs.points
+    del runs, cells
+    is_austenite = phases_with_role(scan.phases, settings, "fcc")[regions.phase]
+    boundary, weights = measure_boundaries(
+        adjacency, points, regions.phase, is_austenite, orientation, symmetries
+    )
+    table.add_boundaries(boundary, grid.hexagonal)
+    del boundary, orientation
+    table.add_neighbours(adjacency, weights)
+    del adjacency, weights
+
+    features = table.finish(has_quality, grid.hexagonal, angle_deg)
+    grains = Grains(grain_map.reshape(phase.shape), regions.phase, points, features)
     unknown = [scan.phases[number - 1] for number in found]
     warnings = tuple(_how_to_map(phase.name) for phase in unknown if role_of(phase, settings.phases) is None)
     return Measurement(scan, settings, grains, FEATURE_VERSION, grains_min10, mean_kam_deg, warnings)
@@ -102,39 +128,6 @@ def _usable_quality(scan: EbsdMap) -> tuple[NDArray[np.float32], bool]:
             in_range = lowest >= 0 and highest <= _LARGEST_QUALITY
             return quality if in_range else quality.clip(0, _LARGEST_QUALITY), True
     return np.ones(scan.phase.size, np.float32), False
-
-
-def _measure_regions(
-    scan: EbsdMap,
-    settings: Settings,
-    grid: Grid,
-    regions: Regions,
-    planes: NDArray[np.float32],
-    local: LocalMisorientation,
-    quality: NDArray[np.float32],
-    symmetries: Symmetries,
-) -> Measures:
-    kam_deg, close_neighbours = local.kam_deg.reshape(-1), local.close_neighbours.reshape(-1)
-    close_neighbours[regions.filled] = FILLED
-    runs = runs_of(grid, regions.grain_map, len(regions.phase))
-    interior, orientation = measure_interiors(
-        grid, runs, regions.phase, symmetries, planes, kam_deg, close_neighbours, quality
-    )
-    adjacency = find_adjacency(grid, runs, regions.grain_map)
-    is_austenite = phases_with_role(scan.phases, settings, "fcc")[regions.phase]
-    boundary, weights = measure_boundaries(
-        adjacency, runs.points, regions.phase, is_austenite, orientation, symmetries
-    )
-    return Measures(
-        points=runs.points,
-        is_ferritic=phases_with_role(scan.phases, settings, "bcc")[regions.phase],
-        interior=interior,
-        shape=measure_shapes(grid, runs, scan.step_y_um / scan.step_x_um),
-        boundary=boundary,
-        adjacency=adjacency,
-        weights=weights,
-        summed_cells=summed_cells(grid, regions.grain_map, kam_deg, close_neighbours, quality),
-    )
 
 
 def _how_to_map(name: str) -> str:

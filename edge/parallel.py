@@ -30,8 +30,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def inline(function: Callable[..., Any]) -> Any:
-    """For small steps that only kernels call."""
-    return numba.njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True})(function)
+    """For small steps that only kernels call. They allocate nothing, so need not count references."""
+    return numba.njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False})(function)
 
 
 @cache

@@ -20,7 +20,7 @@ from edge.scans.ebsd_map import UNINDEXED, Phase
 from edge.scans.iron import phases_with_role
 from edge.settings import Settings
 
-_BLOCK_GRAINS = 4096
+_BLOCK_GRAINS = 3000  # not a power of two, whose columns would collide in the cache when transposed
 _NOT_STEEL_SHARE = 0.99
 _MOST_DOUBT = 0.25
 _WORTH_A_WARNING = 0.01

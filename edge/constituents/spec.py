@@ -36,8 +36,8 @@ class LabelerSpec(msgspec.Struct, frozen=True, dict=True):
         for values, column in zip(scaled, columns, strict=True):
             values[:] = features[:, column] if rows is None else features[:, column].take(rows)
         np.clip(scaled, lowest, highest, out=scaled)
-        is_logged = ~np.isnan(floors)
-        np.log(np.add(scaled, floors, out=scaled, where=is_logged), out=scaled, where=is_logged)
+        logged = np.flatnonzero(~np.isnan(floors))
+        scaled[logged] = np.log(scaled[logged] + floors[logged])
         scaled -= offset
         scaled /= scale
         return np.ascontiguousarray(scaled.T)

@@ -1,131 +1,113 @@
-"""The feature table: each region's own measures, its neighbours', its surroundings' and the map's.
+"""The feature table: each region's own measures, its surroundings', its neighbours' and the map's.
 
 Pattern quality appears only as ratios, since its scale differs a millionfold between instruments.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.grains.adjacency import Adjacency, neighbour_means
+from edge.grains.adjacency import Adjacency, average_neighbours
 from edge.grains.boundaries import Boundary, ContactWeights
-from edge.grains.feature_names import (
-    AREA_WEIGHTED,
-    COLUMN,
-    FEATURE_NAMES,
-    MAP_MEANS,
-    MAP_PERCENTILES,
-    POOLED,
-    WINDOW_MEANS,
-)
+from edge.grains.feature_names import AREA_WEIGHTED, COLUMN, MAP_MEANS, MAP_PERCENTILES, POOLED, WINDOW_MEANS
 from edge.grains.interior import Interior
 from edge.grains.shape import Shape
-from edge.grains.windows import window_means
+from edge.grains.windows import average_windows
 
 BRIGHT_END_PERCENTILE = 95
 _WINDOW_REACH_CELLS = {"near": 1, "far": 5}
 _MAP_SAMPLE_POINTS = 4096
-
-Columns = dict[str, NDArray[np.float32]]
-
-
-class Measures(NamedTuple):
-    """What the kernels found for each region."""
-
-    points: NDArray[np.int32]
-    is_ferritic: NDArray[np.bool_]
-    interior: Interior
-    shape: Shape
-    boundary: Boundary
-    adjacency: Adjacency
-    weights: ContactWeights
-    summed_cells: NDArray[np.float64]
+_SQUARE_PER_HEXAGONAL_PAIRS = 0.62  # across the same length of boundary
 
 
-def feature_table(
-    measures: Measures, point_area_um2: float, hexagonal: bool, has_quality: bool, grain_angle_deg: float
-) -> NDArray[np.float32]:
-    """(regions, len(FEATURE_NAMES)), each column contiguous."""
-    table = np.empty((len(FEATURE_NAMES), len(measures.points)), np.float32)
-    column = {name: table[row] for name, row in COLUMN.items()}
-    sample = _sample_by_area(measures)
-    bright_end = np.percentile(measures.interior.inner_quality[sample], BRIGHT_END_PERCENTILE) or 1.0
-    _add_own(column, measures, point_area_um2, hexagonal, np.float32(bright_end))
-    _add_neighbours(column, measures)
-    for window, reach_cells in _WINDOW_REACH_CELLS.items():
-        for name, means in zip(
-            WINDOW_MEANS, window_means(measures.summed_cells, measures.shape, reach_cells), strict=True
-        ):
-            column[f"{window}_{name}"][:] = means
-        column[f"{window}_quality"] /= bright_end
-    for name, percentiles in MAP_PERCENTILES.items():
-        for percentile, value in zip(
-            percentiles, np.percentile(column[name][sample], percentiles), strict=True
-        ):
-            column[f"map_p{percentile}_{name}"][:] = value
-    for name in MAP_MEANS:
-        column[f"map_{name}"][:] = column[name][sample].mean()
-    column["has_quality"][:], column["hexagonal"][:] = has_quality, hexagonal
-    column["grain_angle_deg"][:] = grain_angle_deg
-    return table.T
+class FeatureTable:
+    """Filled in the order of its methods, so that the caller can let go of each measure once it is in."""
 
-
-def _sample_by_area(measures: Measures) -> NDArray[np.intp]:
-    """The regions at evenly spaced points of the bcc grains' area, or of all area if there is none."""
-    area = measures.points * (measures.is_ferritic & (measures.interior.oriented_points > 0))
-    ends = np.cumsum(area if area.any() else measures.points)
-    return np.searchsorted(ends, (np.arange(_MAP_SAMPLE_POINTS) + 0.5) * ends[-1] / _MAP_SAMPLE_POINTS)
-
-
-def _add_own(
-    column: Columns, measures: Measures, point_area_um2: float, hexagonal: bool, bright_end: np.float32
-) -> None:
-    interior, shape, boundary = measures.interior, measures.shape, measures.boundary
-    points = measures.points.astype(np.float32)
-    own_quality = np.maximum(interior.inner_quality, 1e-6 * bright_end)
-    # A hexagonal grid has more pairs of neighbours across the same length of boundary.
-    perimeter = np.maximum(boundary.length * (0.62 if hexagonal else 1), 4 * np.sqrt(points))
-    own = {
-        "points": points,
-        "diameter_um": 2 * np.sqrt(points * (point_area_um2 / np.pi)),
-        "width_points": 4 * points / perimeter,
-        "quality": interior.quality / bright_end,
-        "quality_std": interior.quality_std / bright_end,
-        "inner_quality": interior.inner_quality / bright_end,
-        "quality_spread": np.where(
-            interior.inner_points > 1, interior.inner_quality_std, interior.quality_std
+    def __init__(self, points: NDArray[np.int32], is_ferritic: NDArray[np.bool_], interior: Interior) -> None:
+        self._columns = np.empty((len(COLUMN), len(points)), np.float32)
+        # What is said of the map is said of its bcc grains, at evenly spaced points of their area.
+        area = points * (is_ferritic & (interior.oriented_points > 0))
+        ends = np.cumsum(area if area.any() else points)
+        self._sample = np.searchsorted(
+            ends, (np.arange(_MAP_SAMPLE_POINTS) + 0.5) * ends[-1] / _MAP_SAMPLE_POINTS
         )
-        / own_quality,
-        "quality_roughness": interior.inner_quality_step / own_quality,
-        "inner_share": interior.inner_points / points,
-        "filled_share": 1 - interior.oriented_points / points,
-        "is_island": interior.oriented_points == 0,
-        "boundary_misorientation_deg": boundary.misorientation_deg,
-        **{name: getattr(interior, name) for name in ("gam_deg", "kam_std_deg", "gos_deg")},
-        **{name: getattr(shape, name) for name in ("aspect_ratio", "solidity", "sharpness")},
-        **{name: values for name, values in boundary._asdict().items() if name.endswith("_share")},
-    }
-    for name, values in own.items():
-        column[name][:] = values
+        self._bright_end = np.float32(
+            np.percentile(interior.inner_quality[self._sample], BRIGHT_END_PERCENTILE) or 1
+        )
+        self["points"] = points
+        self._add_interior(interior)
 
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        return self._columns[COLUMN[name]]
 
-def _add_neighbours(column: Columns, measures: Measures) -> None:
-    adjacency, weights = measures.adjacency, measures.weights
-    nothing = np.zeros(len(measures.points), np.float32)
-    by_area = neighbour_means(
-        adjacency, weights.area, np.stack([column[name] for name in AREA_WEIGHTED], 1), nothing
-    )
-    pooled = np.stack([column[name] for name in POOLED], 1)
-    adjoining = neighbour_means(adjacency, weights.same_phase, pooled, nothing)
-    # Two rounds that a large grain resists more than a small one: a lath is judged with its whole packet.
-    family = pooled
-    for _ in range(2):
-        family = neighbour_means(adjacency, weights.sibling, family, column["points"] * np.float32(0.5))
-    for prefix, names, means in (
-        ("neighbour", AREA_WEIGHTED, by_area),
-        ("adjoining", POOLED, adjoining),
-        ("family", POOLED, family),
-    ):
-        for name, values in zip(names, means.T, strict=True):
-            column[f"{prefix}_{name}"][:] = values
+    def __setitem__(self, name: str, values: NDArray | float) -> None:
+        self._columns[COLUMN[name]] = values
+
+    def _add_interior(self, interior: Interior) -> None:
+        self["gam_deg"], self["kam_std_deg"], self["gos_deg"] = (
+            interior.gam_deg,
+            interior.kam_std_deg,
+            interior.gos_deg,
+        )
+        for name in ("quality", "quality_std", "inner_quality"):
+            self[name] = getattr(interior, name) / self._bright_end
+        own_quality = np.maximum(interior.inner_quality, 1e-6 * self._bright_end)
+        spread = np.where(interior.inner_points > 1, interior.inner_quality_std, interior.quality_std)
+        self["quality_spread"] = spread / own_quality
+        self["quality_roughness"] = interior.inner_quality_step / own_quality
+        self["inner_share"] = interior.inner_points / self["points"]
+        self["filled_share"] = 1 - interior.oriented_points / self["points"]
+        self["is_island"] = interior.oriented_points == 0
+
+    def add_shapes(self, shape: Shape, point_area_um2: float, summed_cells: NDArray[np.float64]) -> None:
+        self["diameter_um"] = 2 * np.sqrt(self["points"] * (point_area_um2 / np.pi))
+        self["aspect_ratio"], self["solidity"], self["sharpness"] = (
+            shape.aspect_ratio,
+            shape.solidity,
+            shape.sharpness,
+        )
+        for window, reach_cells in _WINDOW_REACH_CELLS.items():
+            average_windows(summed_cells, shape, reach_cells, self._group(window, WINDOW_MEANS))
+            self[f"{window}_quality"] /= self._bright_end
+
+    def add_boundaries(self, boundary: Boundary, hexagonal: bool) -> None:
+        perimeter = boundary.length * (_SQUARE_PER_HEXAGONAL_PAIRS if hexagonal else 1)
+        self["width_points"] = 4 * self["points"] / np.maximum(perimeter, 4 * np.sqrt(self["points"]))
+        self["boundary_misorientation_deg"] = boundary.misorientation_deg
+        for name, values in boundary._asdict().items():
+            if name.endswith("_share"):
+                self[name] = values
+
+    def add_neighbours(self, adjacency: Adjacency, weights: ContactWeights) -> None:
+        nothing, family = np.zeros_like(self["points"]), self._group("family", POOLED)
+        by_area = self._group("neighbour", AREA_WEIGHTED)
+        average_neighbours(adjacency, weights.area, self._side_by_side(AREA_WEIGHTED), nothing, by_area)
+        pooled = self._side_by_side(POOLED)
+        average_neighbours(adjacency, weights.same_phase, pooled, nothing, self._group("adjoining", POOLED))
+        # Two rounds that a large grain resists more than a small one: a lath is judged with its whole packet.
+        resistance = self["points"] * np.float32(0.5)
+        average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
+        pooled[:] = family.T
+        average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
+
+    def finish(self, has_quality: bool, hexagonal: bool, grain_angle_deg: float) -> NDArray[np.float32]:
+        """(regions, len(FEATURE_NAMES)), each column contiguous."""
+        for name, percentiles in MAP_PERCENTILES.items():
+            values = np.percentile(self[name][self._sample], percentiles)
+            for percentile, value in zip(percentiles, values, strict=True):
+                self[f"map_p{percentile}_{name}"] = value
+        for name in MAP_MEANS:
+            self[f"map_{name}"] = self[name][self._sample].mean()
+        self["has_quality"], self["hexagonal"], self["grain_angle_deg"] = (
+            has_quality,
+            hexagonal,
+            grain_angle_deg,
+        )
+        return self._columns.T
+
+    def _group(self, prefix: str, names: tuple[str, ...]) -> NDArray[np.float32]:
+        """The adjacent columns prefix_name, to write into."""
+        first = COLUMN[f"{prefix}_{names[0]}"]
+        return self._columns[first : first + len(names)]
+
+    def _side_by_side(self, names: tuple[str, ...]) -> NDArray[np.float32]:
+        return np.stack([self[name] for name in names], 1)

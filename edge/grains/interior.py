@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from edge.grains.grid import Grid, back_directions
 from edge.grains.orientations import dot, inverse, multiply, nearest_rotation, quaternion_at
+from edge.grains.prefetch import point_ahead, prefetch
 from edge.grains.runs import Runs, for_regions
 from edge.grains.symmetry import Symmetries
 from edge.parallel import inline, kernel
 
 FILLED = 255
-"""In place of a point's count of close neighbours, where clean-up gave it its region."""
+"""In place of a point's count of close neighbours, where clean-up gave it its region. Its KAM is 0."""
 _SAME_VARIANT = f32(np.cos(np.radians(29) / 2))  # no two crystal rotations are closer than 60 degrees
 
 
@@ -82,25 +83,30 @@ def _average_points(
     out: Interior,
 ) -> None:
     spans, all_close = runs.spans, 2 * back_directions(grid)
+    is_inner = np.zeros(256, np.float32)  # a look-up, since a branch here is mispredicted at every boundary
+    is_inner[all_close] = 1
     for region in range(start, stop):
-        with_kam = kam_sum = kam_squares = total = squares = inner = inner_total = inner_squares = steps = 0.0
+        kam_sum = kam_squares = total = squares = inner_total = inner_squares = steps = 0.0
+        with_kam = inner = 0
         for run in range(u64(runs.first[region]), u64(runs.first[region + 1])):
             row_start = spans[run, 0] * grid.columns
-            above = u64(grid.columns if row_start else 0)
+            ahead = point_ahead(grid, spans, run)
+            prefetch(close_neighbours, ahead)
+            prefetch(kam_deg, ahead)
+            prefetch(quality, ahead)
+            left, above = u64(row_start > 0), u64(grid.columns * (row_start > 0))  # row 0 has no inner point
             for point in range(u64(row_start + spans[run, 1]), u64(row_start + spans[run, 2])):
-                close, value = close_neighbours[point], np.float64(quality[point])
-                has_kam, is_inner = (
-                    np.float64((close > 0) & (close != FILLED)),
-                    np.float64(close == all_close),
+                close, kam, value = close_neighbours[point], np.float64(kam_deg[point]), quality[point]
+                with_kam, inner = with_kam + ((close > 0) & (close != FILLED)), inner + (close == all_close)
+                kam_sum, kam_squares = kam_sum + kam, kam_squares + kam * kam
+                total, squares = total + value, squares + np.float64(value) * value
+                inner_value = np.float64(is_inner[close] * value)
+                inner_total, inner_squares = (
+                    inner_total + inner_value,
+                    inner_squares + inner_value * inner_value,
                 )
-                kam = has_kam * kam_deg[point]
-                with_kam, kam_sum, kam_squares = with_kam + has_kam, kam_sum + kam, kam_squares + kam * kam
-                total, squares = total + value, squares + value * value
-                inner, inner_total = inner + is_inner, inner_total + is_inner * value
-                inner_squares += is_inner * value * value
-                left = point - u64(close == all_close)
-                steps += is_inner * (
-                    abs(quality[point] - quality[left]) + abs(quality[point] - quality[point - above])
+                steps += is_inner[close] * (
+                    abs(value - quality[point - left]) + abs(value - quality[point - above])
                 )
         out.gam_deg[region], out.kam_std_deg[region] = _mean_and_std(with_kam, kam_sum, kam_squares)
         out.quality[region], out.quality_std[region] = _mean_and_std(runs.points[region], total, squares)
@@ -131,6 +137,10 @@ def _average_orientations(
         count, w, x, y, z = 0, 0.0, 0.0, 0.0, 0.0
         for run in range(u64(runs.first[region]), u64(runs.first[region + 1])):
             row_start = spans[run, 0] * grid.columns
+            ahead = point_ahead(grid, spans, run)
+            prefetch(close_neighbours, ahead)
+            for plane in range(4):
+                prefetch(planes, plane * planes.shape[1] + ahead + 4)
             for point in range(u64(row_start + spans[run, 1]), u64(row_start + spans[run, 2])):
                 if close_neighbours[point] == FILLED:
                     continue

@@ -5,7 +5,6 @@ from numpy import float32 as f32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from edge.grains.feature_names import WINDOW_MEANS
 from edge.grains.grid import Grid, back_directions
 from edge.grains.interior import FILLED
 from edge.grains.runs import for_regions
@@ -31,13 +30,11 @@ def summed_cells(
     return np.cumsum(table, axis=0, out=table)
 
 
-def window_means(table: NDArray[np.float64], shape: Shape, reach_cells: int) -> NDArray[np.float32]:
-    """(len(WINDOW_MEANS), regions), over the cell at each region's centre and reach_cells to each side."""
-    means = np.empty((len(WINDOW_MEANS), len(shape.centre_row)), np.float32)
-    for_regions(
-        _look_up, len(shape.centre_row), table, shape.centre_row, shape.centre_column, reach_cells, means
-    )
-    return means
+def average_windows(
+    table: NDArray[np.float64], shape: Shape, reach_cells: int, means: NDArray[np.float32]
+) -> None:
+    """Write a row for each of WINDOW_MEANS, over the cell at a region's centre and reach_cells to each side."""
+    for_regions(_look_up, means.shape[1], table, shape.centre_row, shape.centre_column, reach_cells, means)
 
 
 @kernel
@@ -73,7 +70,7 @@ def _sum_cells(
                 has_kam = f32((close[i] > 0) & (close[i] != FILLED))
                 filled[i] += f32(close[i] == FILLED)
                 with_kam[i] += has_kam
-                kam_sum[i] += has_kam * kam[i]
+                kam_sum[i] += kam[i]
                 boundary[i] += has_kam * (f32(1) - f32(close[i]) * per_neighbour)
         for k in range(_SUM_COUNT):
             running = 0.0

@@ -30,7 +30,7 @@ def feature_mean(recipe, name, **instrument):
 
 def test_variants_of_one_parent_avoid_the_angles_that_random_grains_favour():
     assert feature_mean(Recipe({"martensite": 1}, parent_points=1e6), "random_share") < 0.01
-    assert feature_mean(Recipe({"ferrite": 1}, ferrite_points=8), "random_share") == pytest.approx(
+    assert feature_mean(Recipe({"ferrite": 1}, ferrite_points=5), "random_share") == pytest.approx(
         0.61, abs=0.04
     )
 

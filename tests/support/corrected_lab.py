@@ -21,7 +21,7 @@ from trainer.labeler.anchored import Pool, train_classifier
 from trainer.labeler.examples import CLASSES, simulated_table, true_points
 from trainer.labeler.packaging import read_classifier, write_labeler
 from trainer.labeler.trained import Trained
-from trainer.nightly import candidates, labeler_trials
+from trainer.nightly import candidates, holdout, labeler_trials
 from trainer.progress import quietly
 
 
@@ -49,6 +49,12 @@ def correct_mistakes(store, maps, per_field):
             actions.correct(store, field, row, column, Constituent(true[region]))
             count += 1
     return count
+
+
+def hold_out(patch, store, samples):
+    """Hold out these samples' corrections, whatever ids the simulator's maps happen to have."""
+    ids = {field.id for name in samples for field in read_lab(store).sample(name).fields}
+    patch.setattr(holdout, "is_held_out", ids.__contains__)
 
 
 def variant_of_starter(folder, name, change):

@@ -18,7 +18,8 @@ Rows = list[list[str]]
 
 NAMING_NOTE = (
     "Methods marked * are trained anew on each steel, are told how many constituents it has, and have their "
-    "clusters named in the best way that the truth allows. Ours are told nothing."
+    "clusters named in the best way that the truth allows, which with fractions alone can come close by "
+    "luck. Ours are told nothing."
 )
 
 

@@ -77,7 +77,8 @@ def on_simulation(starter: Score, current: Score, candidate: Score) -> Trial:
     weakest = (best - recall).argmax()
     if best[weakest] - recall[weakest] > FORGETTING_POINTS:
         worse = True
-        detail += f" It finds {recall[weakest]:.0f} % of the {CONSTITUENTS[weakest]}, down from {best[weakest]:.0f}."
+        name = CONSTITUENTS[weakest]
+        detail += f" It finds {recall[weakest]:.0f} % of the {name}, down from {best[weakest]:.0f}."
     return Trial("Fixed simulated steels", "worse" if worse else "no worse", detail)
 
 

@@ -81,7 +81,8 @@ def test_true_maps_give_area_and_confusion(store, lab, tmp_path):
     assert "must be (80, 90) numbers" in invoke(store, "--truth", tmp_path).output
 
 
-def test_the_labs_own_held_out_evidence_comes_first(store, lab):
+def test_the_labs_own_held_out_evidence_comes_first(store, lab, monkeypatch):
+    corrected_lab.hold_out(monkeypatch, store, "BDF")
     corrected_lab.correct_mistakes(store, lab[1], per_field=2)
     add_sheet(store, [SampleRow(sample=name, measured_percent=each.percent) for name, each in lab[1].items()])
     corrections, measured = evaluate(store, *MODELS_ONLY)

@@ -46,7 +46,6 @@ def stores(tmp_path_factory, models):
     store, maps = corrected_lab.lab_store(folder / "plain", LAB, SHAPE)
     corrected = Store(shutil.copytree(store.folder, folder / "corrected"))
     corrected_lab.correct_mistakes(corrected, maps, per_field=10)
-    assert evidence.held_out_fields(read_lab(corrected))
     return folder, maps
 
 
@@ -56,8 +55,10 @@ def plain(stores, tmp_path):
 
 
 @pytest.fixture
-def corrected(stores, tmp_path):
-    return Store(shutil.copytree(stores[0] / "corrected", tmp_path / "store"))
+def corrected(stores, tmp_path, monkeypatch):
+    store = Store(shutil.copytree(stores[0] / "corrected", tmp_path / "store"))
+    corrected_lab.hold_out(monkeypatch, store, "BDF")
+    return store
 
 
 @pytest.fixture

@@ -86,6 +86,8 @@ def dashboard_rows(store, columns, lines):
         yield f"{where}: open", f"{terminal.seconds_until('coil-01999', started):.2f} s", "under 1.5 s"
         yield key_row(f"{where}: a key in a list", terminal, LIST_KEYS)
         yield key_row(f"{where}: a key that opens a screen", terminal, SCREEN_KEYS)
+        seconds = terminal.seconds_until("▀", time.perf_counter())
+        yield f"{where}: the first full-size map, after its screen opens", f"{seconds:.2f} s", ""
         terminal.drain(4.0)
         yield key_row(f"{where}: a key on a full-size map", terminal, MAP_KEYS)
         terminal.press(ESCAPE, "Fractions from")

@@ -28,10 +28,10 @@ class Arrivals(Rows[Arrival]):
     def __init__(self) -> None:
         columns: list[Column[Arrival]] = [
             Column("Time", _of_scans(lambda scan: short_time(scan.versions.records[-1].time)), 8),
-            Column("File", lambda each: path_end(each.file), 22, grow=2),
-            Column("Fractions", _of_scans(scan_bar), 10, grow=1, shown=from_width(78)),
+            Column("File", lambda each: path_end(each.file), 25, grow=2),
+            Column("Fractions", _of_scans(scan_bar), 9, grow=1, shown=from_width(78)),
             Column("Hit %", _of_scans(hit_rate), 5, right=True),
-            Column("State", _state, 20, grow=3),
+            Column("State", _state, 19, grow=3),
         ]
         super().__init__(
             columns,

@@ -33,7 +33,7 @@ def summed_cells(
 def average_windows(
     table: NDArray[np.float64], shape: Shape, reach_cells: int, means: NDArray[np.float32]
 ) -> None:
-    """Write a row for each of WINDOW_MEANS, over the cell at a region's centre and reach_cells to each side."""
+    """Write WINDOW_MEANS over the cell at each region's centre and reach_cells to each side."""
     for_regions(_look_up, means.shape[1], table, shape.centre_row, shape.centre_column, reach_cells, means)
 
 

@@ -15,7 +15,7 @@ from torch.nn.functional import cross_entropy, softplus
 
 from trainer.evaluation.history import History
 from trainer.labeler.examples import CLASSES
-from trainer.labeler.networks import InfoGan, descend
+from trainer.labeler.networks import InfoGan, descend, one_thread
 from trainer.progress import Progress
 
 _GAN_BATCH, _MLP_BATCH = 256, 512
@@ -72,6 +72,7 @@ class TrainedGan:
         )
 
 
+@one_thread()
 def train_infogan(
     real: Pool, anchors: Mixture, feature_names: Sequence[str], steps: int, progress: Progress
 ) -> TrainedGan:
@@ -116,6 +117,7 @@ def train_infogan(
     return TrainedGan(gan, prior, history)
 
 
+@one_thread()
 def train_classifier(
     classifier: nn.Sequential, mixture: Mixture, steps: int, rate: float, progress: Progress
 ) -> None:

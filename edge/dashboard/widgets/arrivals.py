@@ -31,7 +31,7 @@ class Arrivals(Rows[Arrival]):
             Column("File", lambda each: path_end(each.file), 25, grow=2),
             Column("Fractions", _of_scans(scan_bar), 9, grow=1, shown=from_width(78)),
             Column("Hit %", _of_scans(hit_rate), 5, right=True),
-            Column("State", _state, 19, grow=3),
+            Column("State", _state, 21, grow=3),
         ]
         super().__init__(
             columns,

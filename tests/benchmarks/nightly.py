@@ -25,7 +25,6 @@ from trainer.evaluation.steels import score_labelers
 from trainer.nightly.night import run_night
 from trainer.progress import quietly
 
-LAB = 0
 TRAIN = str(Path(sys.executable).with_name("phasewatch-train"))
 
 
@@ -44,7 +43,9 @@ def scan(folder, store, sample, simulated):
 def with_the_daemon(work):
     folder, store, starter = work / "exports", Store(work / "store"), starter_labeler()
     folder.mkdir()
-    maps = lab_maps(LAB, field=1)
+    # Where the starter is already right, there is no better model to promote: take the hardest of six labs.
+    lab = max(range(6), key=lambda lab: score_labelers(lab_steels(lab), [starter])[0].fraction_error)
+    maps = {f"{name}-{field}": each for field in (1, 2) for name, each in lab_maps(lab, field=field).items()}
     with running_daemon(folder, store, stderr=subprocess.DEVNULL):
         for sample, simulated in maps.items():
             scan(folder, store, sample, simulated)
@@ -52,13 +53,13 @@ def with_the_daemon(work):
         assert store.models.candidate("labeler") and store.models.labeler().id == starter.bundle.id, printed
         yield "nightly without corrections", "the candidate waits", "waits"
 
-        corrections = corrected_lab.correct_mistakes(store, maps, per_field=20)
+        corrections = corrected_lab.correct_mistakes(store, maps, per_field=10)
         before = totals(store)
         shutil.copytree(store.folder, work / "corrected")
         printed = train("nightly", store)
         promoted = store.models.labeler()
         assert promoted.id != starter.bundle.id, printed
-        was, now = score_labelers(lab_steels(LAB), [starter, Labeler(promoted)])
+        was, now = score_labelers(lab_steels(lab), [starter, Labeler(promoted)])
         assert now.fraction_error < was.fraction_error
         yield (
             f"nightly with {corrections} corrections: fraction error on unseen fields",
@@ -66,7 +67,7 @@ def with_the_daemon(work):
             "promoted, lower",
         )
 
-        scan(folder, store, "next", lab_maps(LAB, field=2)["D"])
+        scan(folder, store, "next", lab_maps(lab, field=3)["D"])
         assert read_lab(store).sample("next").model == promoted.id
         assert {name: figures for name, figures in totals(store).items() if name in before} == before
         yield "the next sample uses it, and earlier figures are unchanged", "yes", "yes"
@@ -93,7 +94,7 @@ def with_kills(work):
     """
     better, usable = Store(work / "store").models.labeler(), {starter_labeler().bundle.id}
     with pytest.MonkeyPatch.context() as patch:
-        corrected_lab.train_instead(patch, better)
+        corrected_lab.train_instead(patch, better, simulated_steels=120)
         for kills in itertools.count():
             shutil.rmtree(work / "killed", ignore_errors=True)
             store = Store(shutil.copytree(work / "corrected", work / "killed"))
@@ -103,8 +104,8 @@ def with_kills(work):
             assert store.models.labeler().id in usable | {better.id}
             try_out(store.models.labeler())
             assert totals(store) == before and not find_damage(store)
-            run_night(store, 600, False, quietly)
-            assert store.models.labeler().id == better.id
+            outcomes, _ = run_night(store, 600, False, quietly)
+            assert store.models.labeler().id == better.id, outcomes
     assert kills > 10
     yield "kill -9 before each write of a night", f"a working model after all {kills}", "always"
 

@@ -78,7 +78,7 @@ def train_on_shuffled_labels(trained, grains):
     train_classifier(trained.classifier, [(pool, 1.0)], 150, 3e-3, quietly)
 
 
-def train_instead(patch, bundle):
+def train_instead(patch, bundle, simulated_steels=15):
     """Let nightly runs come up with this labeler at once, and then judge it as any other."""
     patch.setattr(candidates, "adapt", lambda *arguments, **options: SimpleNamespace(history=None))
     patch.setattr(
@@ -86,12 +86,12 @@ def train_instead(patch, bundle):
         "write_adapted",
         lambda out, *_: load_bundle(shutil.copytree(bundle.folder, out, dirs_exist_ok=True)),
     )
-    patch.setattr(labeler_trials, "varied_steels", _few_varied_steels)
+    patch.setattr(labeler_trials, "varied_steels", _varied_steels(simulated_steels).copy)
 
 
 @cache
-def _few_varied_steels():
-    return list(varied_steels(15))
+def _varied_steels(count):
+    return list(varied_steels(count))
 
 
 def on_each_write(callback):

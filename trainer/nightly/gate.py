@@ -12,7 +12,7 @@ SIGNIFICANCE = 0.05
 MEASURED_GAIN_POINTS = 0.5
 MEASURED_SLACK_POINTS = 0.25
 SIMULATED_SLACK_POINTS = 2.0
-"""Fitting one instrument costs up to about 1.5 points on maps from all the others."""
+"""Fitting one instrument costs one point or so, at times 1.6, on maps from all the others."""
 FORGETTING_POINTS = 15.0
 UNASKED_CHANGE_PERCENT = 10.0
 

@@ -66,11 +66,13 @@ class Dashboard(App[None]):
 
     def on_lab_read(self, news: LabRead) -> None:
         self.lab, self.candidates = news.lab, news.candidates
-        self._front().update_lab()
+        if screen := self._front():
+            screen.update_lab()
 
     def on_health_read(self, news: HealthRead) -> None:
         self.health, self.fault = news.health, news.fault
-        self._front().update_health()
+        if screen := self._front():
+            screen.update_health()
 
     @work(thread=True)
     def act(self, action: Callable[[], str], asked_by: Ask | None = None) -> None:
@@ -87,12 +89,16 @@ class Dashboard(App[None]):
         self.notify(printable(text), severity="error" if refused else "information", markup=False)
 
     def _acted(self, said: str, refused: bool, asked_by: Ask | None) -> None:
-        if asked_by is self.screen and asked_by is not None:
+        if not self.is_running:
+            return
+        if asked_by is not None and asked_by is self.screen:
             if refused:
                 asked_by.object(said)
                 return
             asked_by.dismiss()
         self.say(said, refused)
 
-    def _front(self) -> LabScreen:
-        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, LabScreen))
+    def _front(self) -> LabScreen | None:
+        """None once the dashboard is closing, when news may still arrive."""
+        screens = [screen for screen in self.screen_stack if isinstance(screen, LabScreen)]
+        return screens[-1] if screens and self.is_running else None

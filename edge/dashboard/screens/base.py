@@ -90,11 +90,11 @@ class LabScreen(Screen[None]):
         self.update_lab()
 
     def update_lab(self) -> None:
-        if self._heading.is_mounted and self.dashboard.lab is not None:
+        if self.is_mounted and self.dashboard.lab is not None:
             self.show(self.dashboard.lab)
 
     def update_health(self) -> None:
-        if self._health.is_mounted and (health := self.dashboard.health):
+        if self.is_mounted and (health := self.dashboard.health):
             self._health.show(health, self.dashboard.store.folder, self.dashboard.fault)
 
     def head(self, *places: str | Text) -> None:

@@ -95,7 +95,7 @@ class Overview(LabScreen):
 
     def update_health(self) -> None:
         super().update_health()
-        if self._arrivals.is_mounted and self.dashboard.health:
+        if self.is_mounted and self.dashboard.health:
             self._arrivals.show_queue(self.dashboard.health)
             self._greet()
 

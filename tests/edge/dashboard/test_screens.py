@@ -3,6 +3,7 @@ import shutil
 import msgspec
 import pytest
 
+from edge.dashboard.feed import LabRead
 from edge.dashboard.widgets.chart import Chart
 from edge.dashboard.widgets.map_view import MapView
 from edge.ms_sigma.estimate import MsEstimate
@@ -232,3 +233,13 @@ def test_a_damaged_map_is_reported_and_the_totals_stay(lab_store):
         await user.sees("Hit rate")
 
     operate(lab_store, script)
+
+
+def test_news_that_arrives_while_closing_is_harmless(lab_store):
+    async def script(user):
+        await user.sees("coil-17")
+        return user.app
+
+    closed, lab = operate(lab_store, script), read_lab(lab_store)
+    closed.on_lab_read(LabRead(lab, []))
+    assert closed.lab is lab

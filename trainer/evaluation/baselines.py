@@ -14,7 +14,7 @@ from sklearn.decomposition import PCA
 from sklearn.mixture import GaussianMixture
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from trainer.labeler.networks import descend, mlp
+from trainer.labeler.networks import descend, mlp, one_thread
 from trainer.labeler.paper import BATCH, train_paper
 
 Grains = NDArray[np.float32]
@@ -57,6 +57,7 @@ def pca_dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.integer]:
     return dbscan(PCA(REDUCED_DIMENSIONS, random_state=seed).fit_transform(grains), count, seed)
 
 
+@one_thread()
 def autoencoder_dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.integer]:
     torch.manual_seed(seed)
     rows = torch.from_numpy(grains)

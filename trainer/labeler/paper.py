@@ -16,7 +16,7 @@ from torch.nn.functional import cross_entropy, softplus
 from edge.grains.feature_names import PAPER_FEATURES
 from edge.refusal import Refusal
 from trainer.evaluation.history import History
-from trainer.labeler.networks import InfoGan, descend, mlp
+from trainer.labeler.networks import InfoGan, descend, mlp, one_thread
 from trainer.progress import Progress, quietly
 
 STEPS = 30_000
@@ -47,6 +47,7 @@ class PaperModel:
         return self.classifier(torch.from_numpy((features - self.offset) / self.scale)).argmax(dim=1).numpy()
 
 
+@one_thread()
 def train_paper(
     features: NDArray[np.float32],
     codes: int,

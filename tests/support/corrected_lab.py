@@ -7,6 +7,7 @@ from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
+import torch
 
 from edge.constituents.names import Constituent
 from edge.constituents.spec import LabelerSpec
@@ -17,12 +18,11 @@ from edge.store.maps import load_labelling, load_measurement
 from edge.store.store import Store
 from tests.support.stores import add_scan
 from trainer.evaluation.simulated import lab_maps, varied_steels
-from trainer.labeler.anchored import Pool, train_classifier
 from trainer.labeler.examples import CLASSES, simulated_table, true_points
+from trainer.labeler.networks import descend
 from trainer.labeler.packaging import read_classifier, write_labeler
 from trainer.labeler.trained import Trained
 from trainer.nightly import candidates, holdout, labeler_trials
-from trainer.progress import quietly
 
 
 def lab_store(folder, lab, shape):
@@ -73,9 +73,11 @@ def lean_to_bainite(trained, grains):
 
 
 def train_on_shuffled_labels(trained, grains):
-    shuffled = np.random.default_rng(0).permutation(grains.known)
-    pool = Pool(trained.spec.network_inputs(grains.features), shuffled, grains.area)
-    train_classifier(trained.classifier, [(pool, 1.0)], 150, 3e-3, quietly)
+    inputs = torch.from_numpy(trained.spec.network_inputs(grains.features))
+    shuffled = torch.from_numpy(np.random.default_rng(0).permutation(grains.known))
+    optimiser = torch.optim.Adam(trained.classifier.parameters(), 3e-3)
+    for _ in range(100):
+        descend(optimiser, torch.nn.functional.cross_entropy(trained.classifier(inputs), shuffled))
 
 
 def train_instead(patch, bundle, simulated_steels=15):

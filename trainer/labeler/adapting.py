@@ -25,6 +25,7 @@ FEWEST_GRAINS = 500
 _REHEARSED_MAPS, _GAN_STEPS, _MLP_STEPS = 1000, 2000, 3000
 _REHEARSAL_SEED = 1
 _GENERATED_SHARE = 0.15
+_JITTER = 0.2
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,12 @@ def adapt(
         gan = train_infogan(real, anchors + rehearsal, names, round(effort * _GAN_STEPS), progress)
         generated, history = [(gan.samples(20_000), _GENERATED_SHARE)], gan.history
     train_classifier(
-        starter.classifier, anchors + rehearsal + generated, round(effort * _MLP_STEPS), 7e-4, progress
+        starter.classifier,
+        anchors + rehearsal + generated,
+        round(effort * _MLP_STEPS),
+        7e-4,
+        [_JITTER] * len(names),
+        progress,
     )
     return Trained(starter.classifier, starter.spec, history)
 

@@ -119,15 +119,21 @@ def train_infogan(
 
 @one_thread()
 def train_classifier(
-    classifier: nn.Sequential, mixture: Mixture, steps: int, rate: float, progress: Progress
+    classifier: nn.Sequential,
+    mixture: Mixture,
+    steps: int,
+    rate: float,
+    jitter: Sequence[float],
+    progress: Progress,
 ) -> None:
+    """Each input is jittered by its own deviation, which stops the network from leaning on any one detail."""
     classifier.to(training_device())
-    optimiser = torch.optim.AdamW(classifier.parameters(), rate, weight_decay=0.05, fused=True)
+    deviation = torch.tensor(jitter, device=training_device())
+    optimiser = torch.optim.AdamW(classifier.parameters(), rate, weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
     for step in range(1, steps + 1):
         inputs, targets = draw_mixture(mixture, _MLP_BATCH)
-        # Jitter stops the network from knowing a map by its map-wide features, or leaning on any one detail.
-        descend(optimiser, cross_entropy(classifier(inputs + 0.15 * torch.randn_like(inputs)), targets))
+        descend(optimiser, cross_entropy(classifier(inputs + deviation * torch.randn_like(inputs)), targets))
         schedule.step()
         if step % _RECORD_EVERY == 0 or step == steps:
             progress("MLP", step, steps)

@@ -14,7 +14,9 @@ from trainer.progress import Progress, quietly
 
 HIDDEN = (96, 48, 32)
 GENERATED_SHARE = 0.1
-_MLP_STEPS_PER_MAP = 5
+_MLP_STEPS_PER_MAP = 4
+# A real grain strays further from simulated ones than a real map's averages do.
+_GRAIN_JITTER, _MAP_JITTER = 0.32, 0.15
 
 
 def train_starter(folder: Path, maps: int, seed: int, progress: Progress = quietly) -> tuple[Bundle, Trained]:
@@ -27,7 +29,8 @@ def train_starter(folder: Path, maps: int, seed: int, progress: Progress = quiet
     gan = train_infogan(anchors, [(anchors, 1)], INPUT_FEATURES, min(maps, 4000), progress)
     classifier = mlp(len(INPUT_FEATURES), *HIDDEN, CLASSES)
     mixture = [(anchors, 1 - GENERATED_SHARE), (gan.samples(len(table) // 4), GENERATED_SHARE)]
-    train_classifier(classifier, mixture, _MLP_STEPS_PER_MAP * maps, 3e-3, progress)
+    jitter = [_MAP_JITTER if name.startswith("map_") else _GRAIN_JITTER for name in INPUT_FEATURES]
+    train_classifier(classifier, mixture, _MLP_STEPS_PER_MAP * maps, 3e-3, jitter, progress)
     trained = Trained(classifier, spec, gan.history)
     calibrate(trained, simulated_table(seed, range(maps, maps + held_out)))
     provenance = {"method": "anchored", "trained_on": "simulated maps", "maps": maps, "seed": seed}

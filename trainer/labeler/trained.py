@@ -14,7 +14,7 @@ from edge.constituents.spec import LabelerSpec
 from trainer.evaluation.history import History
 from trainer.labeler.examples import CLASSES, GrainTable, simulated_table
 
-_SCORING_SEED, _SCORING_MAPS = 1 << 40, 150
+_SCORING_SEED, _SCORING_MAPS = 1 << 40, 400
 
 
 @dataclass(frozen=True)

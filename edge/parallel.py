@@ -31,7 +31,8 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inline(function: Callable[..., Any]) -> Any:
     """For small steps that only kernels call. They allocate nothing, so need not count references."""
-    return numba.njit(**_OPTIONS | {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False})(function)
+    options: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True, "_nrt": False}
+    return numba.njit(**_OPTIONS, **options)(function)
 
 
 @cache

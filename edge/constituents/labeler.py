@@ -24,6 +24,10 @@ _BLOCK_GRAINS = 3000  # not a power of two, whose columns would collide in the c
 _NOT_STEEL_SHARE = 0.99
 _MOST_DOUBT = 0.25
 _WORTH_A_WARNING = 0.01
+_NO_QUALITY = (
+    "The map has no band contrast or image quality. Pearlite may be missed, and the other names are less "
+    "sure. Export that channel too."
+)
 
 
 class Labeler:
@@ -70,6 +74,7 @@ class Labeler:
                 probabilities[np.arange(len(best)), best],
             )
             warnings += _unsure(np.average(confidence[to_name], weights=points[to_name]), points, to_name)
+            warnings += [] if regions["has_quality"][0] else [_NO_QUALITY]
         islands = doubtful_islands(regions, label)
         islands = islands[label[islands] != Constituent.UNRESOLVED]
         label[islands] = Constituent.UNRESOLVED

@@ -95,7 +95,7 @@ class _Furnace:
         recipe, patterns, left = self.recipe, self.patterns, self.left
         if Constituent.FERRITE not in self.shares:
             return
-        cells = Cells(*(each[left] for each in self.ferrite_cells))
+        cells = Cells._make(each[left] for each in self.ferrite_cells)
         score = recipe.ferrite_roundness * cells.to_centre + (
             1 - recipe.ferrite_roundness
         ) * patterns.uniform(cells.key)

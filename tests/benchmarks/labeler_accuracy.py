@@ -5,6 +5,7 @@ python -m tests.benchmarks.labeler_accuracy
 
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from edge.constituents.labeler import Labeler, starter_labeler
@@ -40,13 +41,17 @@ def scored(maps, labeler):
 
 def described(*scores):
     score = Score([steel for each in scores for steel in each.steels])
-    return f"error {score.fraction_error:.2f}, worst map {score.worst_error:.1f}, area right {score.area_accuracy:.1f} %"
+    return (
+        f"error {score.fraction_error:.2f}, worst {score.worst_error:.1f}, {score.area_accuracy:.1f} % right"
+    )
 
 
 def rows():
     for lab in ("lab1", "lab2"):
         maps = public_lab(Path(os.environ["PHASEWATCH_REAL_DATA"]), lab)
         yield f"{lab}, starter", described(scored(maps, starter_labeler())), "4.3"
+        blind = {name: replace(each, scan=replace(each.scan, quality=None)) for name, each in maps.items()}
+        yield f"{lab}, starter, no quality channel", described(scored(blind, starter_labeler())), ""
         for seed in SEEDS:
             yield f"{lab}, adapted, seed {seed}", described(scored(maps, adapted(maps, seed))), "1.5, 5, 96 %"
         thirds = [dict(list(maps.items())[first::3]) for first in range(3)]

@@ -25,7 +25,8 @@ FEWEST_GRAINS = 500
 _REHEARSED_MAPS, _GAN_STEPS, _MLP_STEPS = 1000, 2000, 3000
 _REHEARSAL_SEED = 1
 _GENERATED_SHARE = 0.15
-_JITTER = 0.2
+_JITTER = 0.03
+"""More would smear the lab's commonest constituent over its neighbours."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def adapt(
     names = [each.feature for each in starter.spec.inputs]
     inputs = starter.spec.network_inputs(table.features)
     # Map-wide features would let a whole map vouch for its own mistake.
-    own_inputs = inputs[:, [not name.startswith("map_") for name in names]]
+    own_inputs = inputs[:, ~np.char.startswith(names, "map_")]
     shares = lab_anchors(
         lab, starter.logits(table.features), own_inputs, ROUNDS if steps.self_training else 0
     )

@@ -13,12 +13,12 @@ from trainer.labeler.lab_grains import LabGrains
 Shares = NDArray[np.float64]
 """(grains, CLASSES) probabilities."""
 
-ROUNDS = 4
+ROUNDS = 3
 _CONFIDENT = 0.85
-_LEAST_CONFIDENT_AREA = 0.05
-"""In whole fields. With less, the lab does not show what a constituent looks like here."""
+_LEAST_CONFIDENT_AREA = 0.12
+"""Of some one field. With less, it may be the starter's mistake, which self-training would only confirm."""
 _SHRINKAGE = 0.003
-_STARTER_WEIGHT, _LAB_WEIGHT = 3.0, 0.5
+_STARTER_WEIGHT, _LAB_WEIGHT = 2.0, 1.0
 _HALF_WEIGHT_CORRECTIONS = 100
 
 
@@ -38,12 +38,11 @@ def lab_anchors(
     """
     table = lab.table
     start = shares = _with_evidence(lab, _follow_corrections(table, logits, inputs))
-    present = (table.area @ (start > _CONFIDENT) >= _LEAST_CONFIDENT_AREA) | table.known.any(0)
+    present = (table.sums_by_field(start > _CONFIDENT).max(0) >= _LEAST_CONFIDENT_AREA) | table.known.any(0)
     for _ in range(rounds if present.sum() > 1 else 0):
         weight = table.area * (shares.max(1) > _CONFIDENT) + table.area.sum() * _correction_weights(table)
-        score = _STARTER_WEIGHT * np.log(start[:, present] + 1e-4)
+        score = _STARTER_WEIGHT * np.log(start[:, present] + 1e-3)
         score += _LAB_WEIGHT * _discriminant(inputs, (shares * weight[:, None])[:, present])
-        score += np.log(table.sums_by_field(shares)[:, present] + 1e-3)[table.field_position]
         # A constituent that the lab does not show keeps whatever the starter gave it.
         shares = start.copy()
         shares[:, present] = special.softmax(score, 1) * start[:, present].sum(1, keepdims=True)

@@ -47,7 +47,7 @@ class GrainTable:
         """Each row's field, numbered without gaps."""
         return np.unique(self.field, return_inverse=True)[1]
 
-    def sums_by_field(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
+    def sums_by_field(self, values: NDArray) -> NDArray[np.float64]:
         """(fields, k) area-weighted sums of (n, k) values."""
         position = self.field_position
         return np.stack([np.bincount(position, column * self.area) for column in values.T], 1)

@@ -31,16 +31,26 @@ def scanned(recipe, **instrument):
 
 @pytest.mark.parametrize(
     "instrument",
-    [{}, {"hexagonal": True}, {"step_um": 0.05}, {"step_um": 3}, {"gain": None}, {"clean_up_passes": 5}],
+    [{}, {"hexagonal": True}, {"step_um": 0.05}, {"step_um": 3}, {"clean_up_passes": 5}],
     ids=str,
 )
 def test_an_ordinary_steel_is_named_on_any_instrument(instrument):
     steel = scanned(MIXED, **instrument)
     result = analysed(steel.scan)
-    assert fraction_error(result.percent, steel.percent) < (10 if "gain" in instrument else 6)
+    assert (
+        fraction_error(result.percent, steel.percent)
+        < starter_labeler().bundle.manifest.scores["fraction_error"]
+    )
     assert result.percent["austenite"] == pytest.approx(8, abs=1.5)
     assert result.percent["unresolved"] < 0.5
     assert result.warnings == []
+
+
+def test_a_map_with_no_quality_channel_is_named_with_a_warning():
+    steel = scanned(Recipe({"ferrite": 30, "bainite": 30, "martensite": 40}), gain=None)
+    result = analysed(steel.scan)
+    assert fraction_error(result.percent, steel.percent) < 6
+    assert "Pearlite may be missed" in result.warnings[0]
 
 
 @pytest.mark.parametrize("patch_points", [0, 4, 15, 80])

@@ -1,10 +1,10 @@
+import numba
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from edge.grains.orientations import disorientation_deg, quaternions
+from edge.grains.orientations import disorientation_deg, quaternion_at, quaternions
 from edge.grains.symmetry import rotations_of, symmetries_of
-from edge.parallel import kernel
 from edge.scans.ebsd_map import Phase
 
 SCIPY_GROUPS = {
@@ -13,12 +13,12 @@ SCIPY_GROUPS = {
 }  # fmt: skip
 
 
-@kernel
+@numba.njit
 def disorientations_deg(first, second, symmetries):
-    return [
-        disorientation_deg((a[0], a[1], a[2], a[3]), (b[0], b[1], b[2], b[3]), symmetries, 1)
-        for a, b in zip(first, second)
-    ]
+    angles_deg = np.empty(first.shape[1])
+    for i in range(len(angles_deg)):
+        angles_deg[i] = disorientation_deg(quaternion_at(first, i), quaternion_at(second, i), symmetries, 1)
+    return angles_deg
 
 
 def test_quaternions_agree_with_scipy_for_angles_of_any_sign_and_size():
@@ -35,7 +35,7 @@ def test_disorientation_is_the_least_angle_over_the_group(laue):
     small = Rotation.from_rotvec(rng.normal(0, 0.03, (300, 3)), degrees=True)
     second = first * Rotation.concatenate([small, Rotation.random(300, rng=rng)]) * group[-1]
     expected = np.degrees(np.min([(first.inv() * second * each).magnitude() for each in group], 0))
-    pair = (each.as_quat(scalar_first=True).astype(np.float32) for each in (first, second))
+    pair = (each.as_quat(scalar_first=True).T.astype(np.float32) for each in (first, second))
     found = np.array(disorientations_deg(*pair, symmetries_of([Phase("", laue)])))
     assert found[:300] == pytest.approx(expected[:300], abs=2e-4)
     assert found[300:] == pytest.approx(expected[300:], abs=0.02)

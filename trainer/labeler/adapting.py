@@ -24,7 +24,7 @@ from trainer.progress import Progress, quietly
 FEWEST_GRAINS = 500
 _REHEARSED_MAPS, _GAN_STEPS, _MLP_STEPS = 1000, 2000, 3000
 _REHEARSAL_SEED = 1
-_GENERATED_SHARE = 0.15
+_GENERATED_SHARE = 0.1
 _JITTER = 0.03
 """More would smear the lab's commonest constituent over its neighbours."""
 
@@ -77,7 +77,8 @@ def adapt(
     generated, history = [], None
     if steps.infogan:
         gan = train_infogan(real, anchors + rehearsal, names, round(effort * _GAN_STEPS), progress)
-        generated, history = [(gan.samples(20_000), _GENERATED_SHARE)], gan.history
+        # Samples stray beyond the real grains, where they would claim constituents that the lab lacks.
+        generated, history = [(gan.samples(20_000, starter.classifier), _GENERATED_SHARE)], gan.history
     train_classifier(
         starter.classifier,
         anchors + rehearsal + generated,

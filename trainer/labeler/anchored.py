@@ -20,6 +20,7 @@ from trainer.progress import Progress
 
 _GAN_BATCH, _MLP_BATCH = 256, 512
 _RECORD_EVERY = 100
+_SURE = 0.95
 
 
 def training_device() -> torch.device:
@@ -62,11 +63,13 @@ class TrainedGan:
     history: History
 
     @torch.no_grad()
-    def samples(self, count: int) -> Pool:
-        """Generated grains, less those that Q takes for another code than they came from."""
+    def samples(self, count: int, judge: nn.Module | None = None) -> Pool:
+        """Generated grains, less those that Q takes for another code, or that the judge is unsure of."""
         codes = torch.multinomial(self.prior, count, replacement=True)
         generated = self.gan.generate(codes)
         agreed = self.gan.discriminate(generated)[1].argmax(1) == codes
+        if judge:
+            agreed &= judge.to(codes.device)(generated).softmax(1).gather(1, codes[:, None])[:, 0] > _SURE
         return Pool(
             generated.cpu().numpy(), np.eye(CLASSES)[codes.cpu().numpy()], agreed.cpu().numpy() + 1e-9
         )

@@ -42,14 +42,9 @@ class GrainTable:
     def is_known(self) -> NDArray[np.bool_]:
         return self.known.sum(1) > 0
 
-    @property
-    def field_position(self) -> NDArray[np.intp]:
-        """Each row's field, numbered without gaps."""
-        return np.unique(self.field, return_inverse=True)[1]
-
     def sums_by_field(self, values: NDArray) -> NDArray[np.float64]:
         """(fields, k) area-weighted sums of (n, k) values."""
-        position = self.field_position
+        position = np.unique(self.field, return_inverse=True)[1]
         return np.stack([np.bincount(position, column * self.area) for column in values.T], 1)
 
 

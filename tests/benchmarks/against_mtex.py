@@ -102,6 +102,13 @@ def tenfold(scan):
     return replace(scan, **arrays)
 
 
+def crowded():
+    """Grains of four points, below one that fills the rows left over."""
+    scan = patchwork(*FULL, grain=2, unindexed=0)
+    scan.euler_rad[:188], scan.phase[:188] = scan.euler_rad[0, 0], 1
+    return scan
+
+
 def rows(with_mtex=True):
     labeler = starter_labeler()
     square = simulate(RECIPE, Instrument(), FULL, seed=11).scan
@@ -141,7 +148,7 @@ def rows(with_mtex=True):
         yield "ten times the points, .ctf", figure, "at most 12x each"
         for what, scan in [
             ("one grain", patchwork(*FULL, grain=1592, unindexed=0)),
-            ("four-point grains", patchwork(*FULL, grain=2, unindexed=0)),
+            ("400,000 grains", crowded()),
         ]:
             seconds, stages, _ = timed(path := exported(scan), labeler)
             yield (

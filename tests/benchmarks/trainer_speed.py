@@ -1,4 +1,4 @@
-"""Time and memory of nightly, promote, rollback, engines, evaluate and doctor, on simulated stores.
+"""Time and memory of the trainer's commands and doctor, on simulated stores.
 
 The large store's 1,000 records are links to the arrays of five distinct full-size maps, so they are read from
 the page cache. It also has 40 specimens with measured Ms^σ, so that both models train.
@@ -74,6 +74,8 @@ def small_rows(folder):
     store, _ = corrected_lab.lab_store(folder / "small", 1, (300, 400))
     for command in ("nightly", "promote", "engines", "rollback", "evaluate"):
         yield f"{command}, nine maps", measured("phasewatch-train", command, store), ""
+    adapting = measured("phasewatch-train", "labeler", store, "--out", folder / "bundle")
+    yield "labeler, nine maps", adapting, "under 5 min"
 
 
 def rows():

@@ -85,7 +85,7 @@ def backfill(
     from edge.store.store import Store
 
     if not find_spec("distributed"):
-        raise Refusal("Backfill needs Dask. Install phasewatch[cluster], or use `phasewatch watch --once`.")
+        raise Refusal("Backfill needs Dask. Install the cluster extra, or use `phasewatch watch --once`.")
     from edge.daemon.backfill import Backfill, dask_client
 
     config, configuration = resolve_config(config_file, folders, store_dir, samples, must_exist=True)

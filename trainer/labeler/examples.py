@@ -8,7 +8,14 @@ from numpy.typing import NDArray
 
 from edge.constituents.labeler import label_by_phase
 from edge.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS, Constituent
-from edge.constituents.range_check import TRAINED_GRAIN_ANGLES_DEG, Regions, why_out_of_range
+from edge.constituents.range_check import (
+    IN_TRAINING,
+    IN_USE,
+    TRAINED_GRAIN_ANGLES_DEG,
+    Limits,
+    Regions,
+    why_out_of_range,
+)
 from edge.grains.grains import Grains
 from edge.measurement import measure
 from edge.settings import Settings
@@ -63,10 +70,11 @@ def field_table(
     rng: np.random.Generator,
     known: NDArray[np.float32] | None = None,
     always: Sequence[int] = (),
+    limits: Limits = IN_USE,
 ) -> GrainTable:
     """Up to most_grains regions drawn by area, and those in always. Empty if the map is out of range."""
     to_name = indexed_as == Constituent.UNRESOLVED
-    if to_name.any() and why_out_of_range(Regions(features, points), to_name):
+    if to_name.any() and why_out_of_range(Regions(features, points), to_name, limits):
         to_name[:] = False
     area = points * to_name / points.sum()
     if to_name.sum() > most_grains:
@@ -113,5 +121,7 @@ def _simulated_field(seed: int, number: int, most_grains: int, shape: tuple[int,
     counts = true_points(grains, simulated.truth)[:, :CLASSES]
     known = (counts / np.maximum(counts.sum(1, keepdims=True), 1)).astype(np.float32)
     indexed_as = label_by_phase(grains.phase, simulated.scan.phases, settings)
-    table = field_table(grains.features, grains.points, indexed_as, number, most_grains, rng, known)
+    table = field_table(
+        grains.features, grains.points, indexed_as, number, most_grains, rng, known, limits=IN_TRAINING
+    )
     return table[table.is_known]

@@ -92,6 +92,8 @@ def every_nth(scan, n):
             lambda: every_nth(scanned(replace(FERRITE, ferrite_points=8)).scan, 4), "finer step", id="coarse"
         ),
         pytest.param(lambda: scanned(FERRITE, lost_anywhere=0.6).scan, "polish", id="low hit rate"),
+        pytest.param(lambda: scanned(MIXED, lost_anywhere=0.33).scan, "polish", id="nothing indexes well"),
+        pytest.param(lambda: scanned(MIXED, angular_noise_deg=1.4).scan, "polish", id="all is noisy"),
         pytest.param(lambda: scanned(FERRITE, angular_noise_deg=2.2).scan, "polish", id="noisy"),
     ],
 )

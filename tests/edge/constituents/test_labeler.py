@@ -6,7 +6,7 @@ import pytest
 from edge.analysis import analyze_map
 from edge.constituents.labeler import starter_labeler
 from edge.constituents.labelling import rounded_percent
-from edge.constituents.names import Constituent
+from edge.constituents.names import BCC_CONSTITUENTS, Constituent
 from edge.refusal import Refusal
 from edge.scans.ebsd_map import UNINDEXED, Phase
 from edge.settings import Settings
@@ -99,7 +99,8 @@ def every_nth(scan, n):
 )
 def test_a_map_out_of_range_is_unresolved_with_a_reason(make, advice):
     result = analysed(make())
-    assert result.percent["unresolved"] > 95
+    assert not any(result.percent[name] for name in BCC_CONSTITUENTS)
+    assert result.percent["unresolved"] > 90  # indexed austenite keeps its name
     assert advice in result.warnings[0]
 
 

@@ -12,7 +12,7 @@ from edge.constituents.labeler import Labeler
 from edge.constituents.labelling import Labelling, percent_by_constituent, rounded_percent
 from edge.constituents.names import Constituent
 from edge.measurement import Measurement, measure
-from edge.scans.ebsd_map import UNINDEXED, EbsdMap
+from edge.scans.ebsd_map import EbsdMap
 from edge.scans.micrograph import Micrograph
 from edge.scans.read import read_scan
 from edge.settings import Settings
@@ -36,19 +36,13 @@ class EbsdAnalysis:
     @property
     def other_percent(self) -> dict[str, float]:
         """The area counted as other, by phase name."""
-        grains, names = (
-            self.measurement.grains,
-            ["unindexed", *(p.name for p in self.measurement.scan.phases)],
-        )
-        is_other = self.labelling.label == Constituent.OTHER
+        grains, is_other = self.measurement.grains, self.labelling.label == Constituent.OTHER
+        names = ["unindexed", *(phase.name for phase in self.measurement.scan.phases)]
+        points = np.bincount(grains.phase[is_other], grains.points[is_other], len(names))
         itemised: dict[str, float] = {}
-        for number, points in enumerate(
-            np.bincount(grains.phase[is_other], grains.points[is_other], UNINDEXED + 1)
-        ):
-            if points:
-                itemised[names[number]] = itemised.get(names[number], 0) + float(
-                    100 * points / grains.points.sum()
-                )
+        for name, percent in zip(names, (100 * points / grains.points.sum()).tolist(), strict=True):
+            if percent:
+                itemised[name] = itemised.get(name, 0) + percent
         return itemised
 
     @property

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,9 +12,7 @@ from edge.grains.feature_names import FEATURE_VERSION
 from edge.measurement import Measurement, measure
 from edge.samples.corrections import corrected_grains
 from edge.samples.field import Field
-from edge.scans.ebsd_map import Phase
-from edge.store.groups import read_attribute
-from edge.store.maps import load_grain_table, load_measurement
+from edge.store.maps import load_grain_table, load_measurement, load_phases
 from edge.store.store import Store
 
 
@@ -49,6 +45,5 @@ def stored_regions(store: Store, stored: Field) -> FieldRegions:
         corrected = {int(grain_map[each.row, each.column]): each.constituent for each in stored.corrections}
         return measured_regions(fresh, corrected)
     phase, points, features = load_grain_table(store, stored.id)
-    header = read_attribute(store.folder / "measurements" / stored.id, "scan", dict[str, Any])
-    indexed_as = label_by_phase(phase, msgspec.convert(header["phases"], list[Phase]), stored.record.settings)
+    indexed_as = label_by_phase(phase, load_phases(store, stored.id), stored.record.settings)
     return FieldRegions(features, points, indexed_as, corrected_grains(store, stored))

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 import phasewatch
-from edge.models.bundle import STARTER_DIR
-from edge.simulator.exports import write_scan
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
+from phasewatch.models.bundle import STARTER_DIR
+from phasewatch.simulator.exports import write_scan
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
 
 
 @pytest.fixture

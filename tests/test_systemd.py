@@ -10,9 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from edge.cli.main import main as phasewatch
-from edge.daemon.config import load_config
-from trainer.cli.main import main as phasewatch_train
+from phasewatch.cli.main import main as phasewatch
+from phasewatch.config import load_config
+from phasewatch_train.cli.main import main as phasewatch_train
 
 SHIPPED = Path(__file__).parents[1] / "systemd"
 SERVICES = ["phasewatch.service", "phasewatch-nightly.service"]

@@ -18,14 +18,14 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.constituents.labeler import starter_labeler
-from edge.measurement import measure
-from edge.scans.ebsd_map import ABSENT
-from edge.scans.read import read_scan
-from edge.settings import Settings
-from edge.simulator.exports import write_scan
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
+from phasewatch.constituents.labeler import starter_labeler
+from phasewatch.grains.measurement import measure
+from phasewatch.io.ebsd.ebsd_map import ABSENT
+from phasewatch.io.read import read_scan
+from phasewatch.settings import Settings
+from phasewatch.simulator.exports import write_scan
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
 from tests.support.maps import patchwork
 
 ROOT = Path(__file__).parents[2]
@@ -34,8 +34,8 @@ RECIPE = Recipe(fractions={"ferrite": 0.3, "bainite": 0.25, "martensite": 0.4, "
 MTEX_RUNS, OWN_RUNS_EACH = 3, 3
 FRESH_PROCESS = """
 import sys, pathlib
-from edge.analysis import analyze_file
-from edge.constituents.labeler import starter_labeler
+from phasewatch.analysis import analyze_file
+from phasewatch.constituents.labeler import starter_labeler
 analyze_file(pathlib.Path(sys.argv[1]), starter_labeler())
 print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 """

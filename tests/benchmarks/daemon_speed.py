@@ -10,12 +10,13 @@ from statistics import median
 
 import numpy as np
 
-from edge.samples.lab import LabReader
-from edge.simulator.exports import write_scan
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
-from edge.store.health import read_health
-from edge.store.store import Store
+from phasewatch.samples.contents import ContentsReader
+from phasewatch.simulator.exports import write_scan
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
+from phasewatch.store.health import read_health
+from phasewatch.store.writing.models import promote_model
+from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import counts, is_idle, run_phasewatch, running_daemon, wait_for
 from tests.support.stores import large_store, other_labeler
 
@@ -43,7 +44,7 @@ def write_archive(folder):
 
 def live_rows(archive, folder, store):
     (folder / "live").mkdir(parents=True)
-    reader, latencies_s = LabReader(store), []
+    reader, latencies_s = ContentsReader(store), []
     reader.read()
     started = time.perf_counter()
     with running_daemon(folder, store, stderr=subprocess.DEVNULL) as daemon:
@@ -76,7 +77,7 @@ def rows():
 
         write_archive(archive)
         yield from live_rows(archive, scratch / "exports", store)
-        store.models.promote(other_labeler(scratch / "model"))
+        promote_model(store, other_labeler(scratch / "model"))
         seconds = command_s("relabel", "live", "--store", store.folder)
         yield f"relabel, {LIVE} full-size fields among 10,000", f"{seconds:.2f} s", ""
 
@@ -86,7 +87,7 @@ def rows():
             ("backfill, two workers", "backfill", ["--workers", 2]),
         ):
             seconds = command_s(command, archive.parent, "--store", scratch / "filled", *options)
-            assert counts(Store(scratch / "filled")) == {"coil": ARCHIVE}
+            assert counts(WritableStore(scratch / "filled")) == {"coil": ARCHIVE}
             shutil.rmtree(scratch / "filled")
             yield f"{what}, {ARCHIVE} full-size .ctf files", f"{seconds:.1f} s", ""
 

@@ -16,9 +16,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from edge.simulator.exports import write_scan
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
+from phasewatch.simulator.exports import write_scan
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
 from tests.benchmarks.daemon_speed import FULL_SIZE, command_s
 from tests.support.labs import striped
 from tests.support.stores import add_scan, large_store
@@ -60,7 +60,7 @@ class Terminal:
 def dashboard(store, columns, lines):
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (lines, columns))
-    command = [sys.executable, "-m", "edge.cli", "dashboard", "--store", store.folder]
+    command = [sys.executable, "-m", "phasewatch.cli", "dashboard", "--store", store.folder]
     environment = {
         name: value for name, value in os.environ.items() if name not in ("NO_COLOR", "COLUMNS", "LINES")
     }

@@ -80,7 +80,7 @@ def mutate(content, rng):
 
 def seeds(names, folder):
     """Lists of (file, content), one for each valid scan."""
-    from edge.scans.ebsd_map import ABSENT
+    from phasewatch.io.ebsd.ebsd_map import ABSENT
     from tests.support.maps import IRON, patchwork
     from tests.support.vendor_files import written
 
@@ -97,9 +97,10 @@ def seeds(names, folder):
 
 
 def fuzz(names, folder, deadline, counts):
-    from edge.refusal import Refusal
-    from edge.scans.identity import fingerprint, same_field
-    from edge.scans.read import read_scan
+    from phasewatch.errors import Refusal
+    from phasewatch.io.read import read_scan
+    from phasewatch.store.fingerprint import fingerprint
+    from phasewatch.store.identity import same_field
     from tests.support.maps import assert_valid
 
     samples, known = list(seeds(names, folder)), set()
@@ -150,7 +151,7 @@ def supervise(names, root, deadline):
 
 
 def rows(seconds=600):
-    from edge.scans.read import read_scan
+    from phasewatch.io.read import read_scan
 
     root = Path(tempfile.mkdtemp(prefix="fuzz-"))
     for files in seeds(["map.ctf", "map.cpr"], root):  # Compiles the kernels once, for all processes.

@@ -8,16 +8,16 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from edge.constituents.labeler import Labeler, starter_labeler
-from edge.measurement import measure
-from edge.settings import Settings
-from edge.store.store import Store
+from phasewatch.constituents.labeler import Labeler, starter_labeler
+from phasewatch.grains.measurement import measure
+from phasewatch.settings import Settings
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.data.lab_grains import store_table
+from phasewatch_train.data.steels import fully_known_steel
+from phasewatch_train.evaluation.scores import Score, score_labelers
+from phasewatch_train.labeler.adapting import adapt, write_adapted
 from tests.support.public_labs import public_lab
 from tests.support.stores import add_scan
-from trainer.evaluation.scores import Score
-from trainer.evaluation.steels import fully_known_steel, score_labelers
-from trainer.labeler.adapting import adapt, write_adapted
-from trainer.labeler.lab_grains import store_table
 
 SEEDS = (0, 1, 2)
 
@@ -25,7 +25,7 @@ SEEDS = (0, 1, 2)
 def adapted(maps, seed):
     """Through a store and a bundle, as `phasewatch-train labeler` goes, with no truth."""
     with tempfile.TemporaryDirectory() as folder:
-        store = Store(Path(folder, "store"))
+        store = WritableStore(Path(folder, "store"))
         for name, steel in maps.items():
             add_scan(store, steel.scan, f"{name}/map.ctf")
         grains = store_table(store, seed)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.ms_sigma.correction import MOST_WT
-from edge.ms_sigma.olson_cohen import OlsonCohen
-from edge.ms_sigma.specimen import Specimen
-from trainer.ms_sigma.measured_ms import cross_validate, predict, read_measured, score
+from phasewatch.ms_sigma.correction import MOST_WT
+from phasewatch.ms_sigma.olson_cohen import OlsonCohen
+from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch_train.ms_sigma.measured_ms import cross_validate, predict, read_measured, score
 
 
 def rows():

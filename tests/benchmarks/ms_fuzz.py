@@ -20,12 +20,12 @@ import openpyxl
 import tifffile
 from PIL import Image
 
-from edge.ms_sigma.physical import physical_estimates
-from edge.ms_sigma.second_phase import segment
-from edge.refusal import Refusal
-from edge.samples.sheet import read_sheet
-from edge.samples.sheet_row import SampleRow
-from edge.scans.sem.read import read_micrograph
+from phasewatch.errors import Refusal
+from phasewatch.io.sem.read import read_sem_image
+from phasewatch.io.sem.second_phase import segment
+from phasewatch.ms_sigma.physical import physical_estimates
+from phasewatch.sheet.read import read_sheet
+from phasewatch.sheet.row import SampleRow
 from tests.support.micrographs import etched
 
 SHEET = (
@@ -67,7 +67,7 @@ def use(path):
         assert msgspec.json.decode(msgspec.json.encode(rows), type=list[SampleRow]) == rows
         physical_estimates([row.specimen for row in rows])
     else:
-        segment(read_micrograph(path.with_suffix(".tif") if path.suffix == ".txt" else path))
+        segment(read_sem_image(path.with_suffix(".tif") if path.suffix == ".txt" else path))
 
 
 def rows(seconds=600):

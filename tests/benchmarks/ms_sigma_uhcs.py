@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 import torch
 
-from edge.ms_sigma.specimen import Specimen
-from edge.scans.sem.read import read_micrograph
-from trainer.ms_sigma.dataset import Measured, Picture, prepare
-from trainer.ms_sigma.network import EQUAL, IMAGE_ONLY, SWEEP
-from trainer.ms_sigma.scoring import baselines, by_specimen, draw_folds, held_out_tiles, mae_k
-from trainer.ms_sigma.training import Options, choose_method, ratio_name
+from phasewatch.io.sem.read import read_sem_image
+from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch_train.ms_sigma.dataset import Measured, Picture, prepare
+from phasewatch_train.ms_sigma.network import EQUAL, IMAGE_ONLY, SWEEP
+from phasewatch_train.ms_sigma.scoring import baselines, by_specimen, draw_folds, held_out_tiles, mae_k
+from phasewatch_train.ms_sigma.training import Options, choose_method, ratio_name
 
 
 def uhcs_specimens():
@@ -29,8 +29,7 @@ def uhcs_specimens():
     for name, images in pd.read_csv(folder / "metadata.csv").groupby("specimen_id"):
         first = images.iloc[0]
         pictures = [
-            Picture(one.um_per_px, partial(read_micrograph, folder / one.image))
-            for one in images.itertuples()
+            Picture(one.um_per_px, partial(read_sem_image, folder / one.image)) for one in images.itertuples()
         ]
         specimen = Specimen(anneal_min=float(first.anneal_time_min))
         measured.append(Measured(name, specimen, float(first.anneal_temp_C), pictures))

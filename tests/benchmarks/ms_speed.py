@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from edge.ms_sigma.cnn import DualModeCnn
-from edge.ms_sigma.second_phase import segment
-from edge.samples.sheet_row import SampleRow
-from edge.scans.sem.read import read_micrograph
-from edge.store.store import Store
+from phasewatch.io.sem.read import read_sem_image
+from phasewatch.io.sem.second_phase import segment
+from phasewatch.ms_sigma.cnn import DualModeCnn
+from phasewatch.sheet.row import SampleRow
+from phasewatch.store.writing.store import WritableStore
 from tests.support.micrographs import lab
 from tests.support.stores import add_scan, add_sheet
 
@@ -53,7 +53,10 @@ def rows(specimens=38, pictures=4):
         )
         yield "ms-correction on 1,500 rows, with cross-validation", f"{seconds:.0f} s", ""
 
-        store, measured = Store(folder / "store"), lab(specimens, pictures=pictures, shape=(768, 1024))
+        store, measured = (
+            WritableStore(folder / "store"),
+            lab(specimens, pictures=pictures, shape=(768, 1024)),
+        )
         add_sheet(
             store,
             [
@@ -71,7 +74,7 @@ def rows(specimens=38, pictures=4):
         Image.fromarray(measured[0].pictures[0].load().pixels).save(path)
 
         def analyse(with_cnn):
-            micrograph = read_micrograph(path)
+            micrograph = read_sem_image(path)
             assert segment(micrograph)
             assert not with_cnn or cnn.read(micrograph, measured[0].specimen).tiles_c
 

@@ -12,18 +12,18 @@ from pathlib import Path
 import pytest
 import torch
 
-from edge.cli.checkup import try_out
-from edge.constituents.labeler import Labeler, starter_labeler
-from edge.samples.lab import read_lab
-from edge.simulator.exports import write_scan
-from edge.store.store import Store
-from edge.store.verify import find_damage
+from phasewatch.cli.diagnostics import try_out
+from phasewatch.constituents.labeler import Labeler, starter_labeler
+from phasewatch.samples.contents import read_contents
+from phasewatch.simulator.exports import write_scan
+from phasewatch.store.verify import find_damage
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.data.simulated import lab_maps, lab_steels
+from phasewatch_train.evaluation.scores import score_labelers
+from phasewatch_train.nightly.night import run_night
+from phasewatch_train.progress import quietly
 from tests.support import corrected_lab
 from tests.support.daemons import counts, running_daemon, totals, wait_for
-from trainer.evaluation.simulated import lab_maps, lab_steels
-from trainer.evaluation.steels import score_labelers
-from trainer.nightly.night import run_night
-from trainer.progress import quietly
 
 TRAIN = str(Path(sys.executable).with_name("phasewatch-train"))
 
@@ -41,7 +41,7 @@ def scan(folder, store, sample, simulated):
 
 
 def with_the_daemon(work):
-    folder, store, starter = work / "exports", Store(work / "store"), starter_labeler()
+    folder, store, starter = work / "exports", WritableStore(work / "store"), starter_labeler()
     folder.mkdir()
     # Where the starter is already right, there is no better model to promote: take the hardest of six labs.
     lab = max(range(6), key=lambda lab: score_labelers(lab_steels(lab), [starter])[0].fraction_error)
@@ -68,13 +68,13 @@ def with_the_daemon(work):
         )
 
         scan(folder, store, "next", lab_maps(lab, field=3)["D"])
-        assert read_lab(store).sample("next").model == promoted.id
+        assert read_contents(store).sample("next").model == promoted.id
         assert {name: figures for name, figures in totals(store).items() if name in before} == before
         yield "the next sample uses it, and earlier figures are unchanged", "yes", "yes"
 
 
 def with_shuffled_labels(work):
-    store = Store(shutil.copytree(work / "corrected", work / "shuffled"))
+    store = WritableStore(shutil.copytree(work / "corrected", work / "shuffled"))
     with pytest.MonkeyPatch.context() as patch:
         corrected_lab.train_instead(
             patch,
@@ -92,12 +92,12 @@ def with_kills(work):
 
     Training writes nothing, so the model from before stands in for it. Each store then gets another night.
     """
-    better, usable = Store(work / "store").models.labeler(), {starter_labeler().bundle.id}
+    better, usable = WritableStore(work / "store").models.labeler(), {starter_labeler().bundle.id}
     with pytest.MonkeyPatch.context() as patch:
         corrected_lab.train_instead(patch, better, simulated_steels=120)
         for kills in itertools.count():
             shutil.rmtree(work / "killed", ignore_errors=True)
-            store = Store(shutil.copytree(work / "corrected", work / "killed"))
+            store = WritableStore(shutil.copytree(work / "corrected", work / "killed"))
             before = totals(store)
             if not was_killed(store, kills):
                 break

@@ -7,14 +7,14 @@ from pathlib import Path
 import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
-from edge.analysis import analyze_map
-from edge.constituents.labeler import starter_labeler
-from edge.reports.layers import MapPainter
-from edge.reports.pictures import map_picture
-from edge.simulator.microscope import Microscope
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
-from edge.store.store import Store
+from phasewatch.analysis import analyze_map
+from phasewatch.constituents.labeler import starter_labeler
+from phasewatch.rendering.layers import MapPainter
+from phasewatch.rendering.pictures import map_picture
+from phasewatch.simulator.microscope import Microscope
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
+from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import is_idle, running_daemon, wait_for
 from tests.support.dashboard import operate
 
@@ -59,7 +59,7 @@ def dashboard_picture(scratch):
         await user.pilot.pause()
         return draw_screen(user.app)
 
-    store = Store(scratch / "store")
+    store = WritableStore(scratch / "store")
     Microscope(scratch / "exports").run()
     with running_daemon(scratch / "exports", store, stderr=subprocess.DEVNULL) as daemon:
         wait_for(lambda: is_idle(store, daemon))

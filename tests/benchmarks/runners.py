@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.models.bundle import STARTER_DIR, load_bundle
-from edge.models.engine_cache import build_and_cache
-from edge.models.gpu import has_driver
-from edge.models.onnx_runner import OnnxRunner
-from edge.models.runner import open_runner
+from phasewatch.models.bundle import STARTER_DIR, load_bundle
+from phasewatch.models.engine_cache import build_and_cache
+from phasewatch.models.gpu import has_driver
+from phasewatch.models.onnx_runner import OnnxRunner
+from phasewatch.models.runner import open_runner
 from tests.support.trained_cnn import trained_cnn
 
 

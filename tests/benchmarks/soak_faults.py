@@ -17,11 +17,11 @@ from pathlib import Path
 
 import psutil
 
-from edge.samples.lab import LabReader, read_lab
-from edge.samples.loading import load_analysis
-from edge.store.health import read_health
-from edge.store.store import Store
-from edge.store.verify import find_damage
+from phasewatch.samples.contents import ContentsReader, read_contents
+from phasewatch.samples.loading import load_analysis
+from phasewatch.store.health import read_health
+from phasewatch.store.verify import find_damage
+from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import (
     PHASEWATCH,
     export,
@@ -48,18 +48,18 @@ def add_export(folder, number):
 
 
 def assert_like_a_clean_run(folder, store):
-    clean = Store(folder.with_name("clean"))
+    clean = WritableStore(folder.with_name("clean"))
     assert run_phasewatch("watch", folder, "--store", clean.folder, "--once").returncode == 0
     assert totals(store) == totals(clean)
-    assert read_lab(store).rows == read_lab(clean).rows
+    assert read_contents(store).rows == read_contents(clean).rows
     assert store.names("measurements") == clean.names("measurements")
-    assert (read_lab(store).refused, find_damage(store, deep=True)) == ([], [])
-    return {field.id: field.percent for field in read_lab(clean).scans}
+    assert (read_contents(store).refused, find_damage(store, deep=True)) == ([], [])
+    return {field.id: field.percent for field in read_contents(clean).scans}
 
 
 def poll(store, stop):
     """Everything that a reader sees is whole, and nothing that it has seen goes away."""
-    reader, seen, reads = LabReader(store), {}, 0
+    reader, seen, reads = ContentsReader(store), {}, 0
     while not stop.wait(0.02):
         if not reader.changed():
             continue
@@ -74,7 +74,7 @@ def poll(store, stop):
 
 
 def kills(scratch):
-    folder, store, rng = scratch / "exports", Store(scratch / "store"), random.Random(0)
+    folder, store, rng = scratch / "exports", WritableStore(scratch / "store"), random.Random(0)
     stop, written, mid_commit, worker_kills = threading.Event(), 0, 0, 0
     with ThreadPoolExecutor(1) as pool:
         polling = pool.submit(poll, store, stop)
@@ -120,7 +120,7 @@ def full_disk(scratch):
     disk.mkdir()
     subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1500k", "tmpfs", disk], check=True)
     try:
-        store = Store(disk / "store")
+        store = WritableStore(disk / "store")
 
         def says_so(daemon):
             health = read_health(store)
@@ -142,7 +142,7 @@ def full_disk(scratch):
 
 
 def lost_worker(scratch):
-    folder, store = scratch / "exports", Store(scratch / "store")
+    folder, store = scratch / "exports", WritableStore(scratch / "store")
     for number in range(60):
         add_export(folder, number)
     backfill = psutil.Popen(

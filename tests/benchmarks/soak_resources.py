@@ -9,8 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from edge.daemon.listing import look_at
-from edge.store.store import Store
+from phasewatch.daemon.listing import look_at
+from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import counts, export, is_idle, running_daemon, wait_for
 
 SCANS = 2000
@@ -20,7 +20,7 @@ IDLE_S = 120
 
 
 def memory(scratch):
-    folder, store, megabytes = scratch / "exports", Store(scratch / "store"), []
+    folder, store, megabytes = scratch / "exports", WritableStore(scratch / "store"), []
     with running_daemon(folder, store, stderr=subprocess.DEVNULL) as daemon:
         for start in range(0, SCANS, BATCH):
             for number in range(start, start + BATCH):
@@ -42,7 +42,7 @@ def memory(scratch):
 
 
 def idle(scratch):
-    folder, store, handled = scratch / "exports", Store(scratch / "store"), []
+    folder, store, handled = scratch / "exports", WritableStore(scratch / "store"), []
     for number in range(OLD_FILES):
         path = folder / f"{2000 + number // 2000}/coil-{number // 20}/{number}.ctf"
         path.parent.mkdir(parents=True, exist_ok=True)

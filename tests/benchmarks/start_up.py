@@ -8,9 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from edge.simulator.exports import write_scan
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
+from phasewatch.simulator.exports import write_scan
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
 
 
 def seconds(program, *arguments, runs=7, **environment):

@@ -12,10 +12,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from edge.constituents.names import Constituent
-from edge.samples import actions
-from edge.samples.lab import read_lab
-from edge.samples.sheet_row import SampleRow
+from phasewatch.constituents.names import Constituent
+from phasewatch.operations import actions
+from phasewatch.samples.contents import read_contents
+from phasewatch.sheet.row import SampleRow
 from tests.support import corrected_lab, micrographs
 from tests.support.stores import add_scan, add_sheet, large_store
 
@@ -44,10 +44,10 @@ def measured(program, command, store, *options):
 def busy_lab(folder):
     """Every third field has a correction and every sample a measurement, which fills the gate's limits."""
     store = large_store(folder, 1000, shape=FULL_SIZE)
-    samples = read_lab(store).samples
+    samples = read_contents(store).samples
     for field in [field for sample in samples.values() for field in sample.fields][::3]:
         actions.correct(store, field, 500, 500, Constituent.MARTENSITE)
-    specimens = micrographs.lab(40, pictures=2, shape=(768, 1024))
+    specimens = micrographs.contents(40, pictures=2, shape=(768, 1024))
     sheet = [SampleRow(sample=name, measured_percent={"martensite": 60}) for name in samples]
     sheet += [
         SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens

@@ -3,11 +3,11 @@ import os
 import subprocess
 import sys
 
-from edge.simulator.exports import write_scan
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
+from phasewatch.simulator.exports import write_scan
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
 
-ONE_KERNEL = "import numpy, edge.grains.orientations as o; print(o.quaternions(numpy.zeros(3))[0])"
+ONE_KERNEL = "import numpy, phasewatch.grains.orientations as o; print(o.quaternions(numpy.zeros(3))[0])"
 DIGEST = """
 import hashlib, json, sys, phasewatch
 result = phasewatch.analyze(sys.argv[1])

@@ -10,20 +10,22 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-from edge.constituents.names import Constituent
-from edge.ms_sigma.reading import ImageReading
-from edge.ms_sigma.specimen import Specimen
-from edge.samples import actions
-from edge.samples.lab import read_lab
-from edge.samples.relabelling import relabel
-from edge.samples.sheet_row import SampleRow
-from edge.scans.ebsd_map import ABSENT
-from edge.scans.micrograph import Micrograph
-from edge.settings import Settings
-from edge.store.actions import Configure, record_action
-from edge.store.pictures import save_reading
-from edge.store.snapshots import list_snapshots, load_snapshot, save_snapshot
-from edge.store.store import VERSION
+from phasewatch.constituents.names import Constituent
+from phasewatch.io.ebsd.ebsd_map import ABSENT
+from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.ms_sigma.reading import ImageReading
+from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.operations import actions
+from phasewatch.operations.sample_models import relabel
+from phasewatch.samples.contents import read_contents
+from phasewatch.settings import Settings
+from phasewatch.sheet.row import SampleRow
+from phasewatch.store.actions import Configure
+from phasewatch.store.snapshots import list_snapshots, load_snapshot
+from phasewatch.store.store import VERSION
+from phasewatch.store.writing.actions import record_action
+from phasewatch.store.writing.images import save_reading
+from phasewatch.store.writing.snapshots import save_snapshot
 from tests.support.maps import patchwork
 from tests.support.micrographs import etched
 from tests.support.stores import add_scan, add_sheet, simulated_store
@@ -32,7 +34,7 @@ ARCHIVES = Path(__file__).parents[1] / "edge/store/archives"
 
 
 def what_it_says(store):
-    lab = read_lab(store)
+    contents = read_contents(store)
     return {
         "samples": {
             name: {
@@ -42,9 +44,9 @@ def what_it_says(store):
                 "fields": {field.id: [field.counted, field.percent] for field in sample.fields},
                 "images": {image.id: image.record.um_per_px for image in sample.images},
             }
-            for name, sample in lab.samples.items()
+            for name, sample in contents.samples.items()
         },
-        "actions": [[entry.number, entry.undone] for entry in lab.history],
+        "actions": [[entry.number, entry.undone] for entry in contents.history],
         "reports": [list(load_snapshot(store, each.number)[1:]) for each in list_snapshots(store)],
     }
 
@@ -59,12 +61,12 @@ def fill(folder):
     cut = patchwork(12, 16, seed=2)
     cut.phase[8:] = ABSENT
     add_scan(store, replace(cut, partial=True, points=8 * 16), "loose.ctf")
-    picture = add_scan(store, Micrograph(etched(seed=1)[:24, :32].copy(), 0.05), "coil-1/image.tif")
+    picture = add_scan(store, SemImage(etched(seed=1)[:24, :32].copy(), 0.05), "coil-1/image.tif")
     specimen = Specimen(composition={"C": 0.2, "Mn": 1.5}, stress_mpa=100)
     add_sheet(store, [SampleRow(sample="coil-1", specimen=specimen, min_percent={"martensite": 20})])
     save_reading(store, picture, ImageReading(model="cnn-0123456789", specimen=specimen, tiles_c=(400.0,)))
 
-    find = read_lab(store).find
+    find = read_contents(store).find
     actions.assign(store, find("loose.ctf"), "heat7")
     actions.accept(store, find("loose.ctf"))
     actions.correct(store, find("map1.ctf"), 5, 5, Constituent.BAINITE)

@@ -9,25 +9,26 @@ from types import SimpleNamespace
 import numpy as np
 import torch
 
-from edge.constituents.names import Constituent
-from edge.constituents.spec import LabelerSpec
-from edge.models.bundle import STARTER_DIR, load_bundle
-from edge.samples import actions
-from edge.samples.lab import read_lab
-from edge.store.maps import load_labelling, load_measurement
-from edge.store.store import Store
+from phasewatch.constituents.names import Constituent
+from phasewatch.constituents.spec import LabelerSpec
+from phasewatch.models.bundle import STARTER_DIR, load_bundle
+from phasewatch.operations import actions
+from phasewatch.samples.contents import read_contents
+from phasewatch.store.maps import load_labelling, load_measurement
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.data import holdout
+from phasewatch_train.data.examples import CLASSES, simulated_table, true_points
+from phasewatch_train.data.simulated import lab_maps, varied_steels
+from phasewatch_train.labeler.packaging import read_classifier, write_labeler
+from phasewatch_train.labeler.trained import Trained
+from phasewatch_train.nightly import candidates, labeler_trials
+from phasewatch_train.torch_steps import descend
 from tests.support.stores import add_scan
-from trainer.evaluation.simulated import lab_maps, varied_steels
-from trainer.labeler.examples import CLASSES, simulated_table, true_points
-from trainer.labeler.networks import descend
-from trainer.labeler.packaging import read_classifier, write_labeler
-from trainer.labeler.trained import Trained
-from trainer.nightly import candidates, holdout, labeler_trials
 
 
 def lab_store(folder, lab, shape):
     """The store, with a sample for each of nine steels, and each sample's SimulatedMap."""
-    store, maps = Store(folder), lab_maps(lab, shape)
+    store, maps = WritableStore(folder), lab_maps(lab, shape)
     for name, simulated in maps.items():
         add_scan(store, simulated.scan, f"{name}/{name}.ctf")
     return store, maps
@@ -35,7 +36,7 @@ def lab_store(folder, lab, shape):
 
 def correct_mistakes(store, maps, per_field):
     """Correct the largest misnamed grains of each sample's first field, and count them."""
-    count, samples = 0, read_lab(store).samples
+    count, samples = 0, read_contents(store).samples
     for name, simulated in maps.items():
         field = samples[name].fields[0]
         grains, label = (
@@ -53,7 +54,7 @@ def correct_mistakes(store, maps, per_field):
 
 def hold_out(patch, store, samples):
     """Hold out these samples' corrections, whatever ids the simulator's maps happen to have."""
-    ids = {field.id for name in samples for field in read_lab(store).sample(name).fields}
+    ids = {field.id for name in samples for field in read_contents(store).sample(name).fields}
     patch.setattr(holdout, "is_held_out", ids.__contains__)
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from edge.constituents.names import CONSTITUENTS
-from edge.samples.statistics import more_fields_needed, pool
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.samples.statistics import more_fields_needed, pool
 
 
 def percent_table(**given):

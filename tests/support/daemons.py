@@ -9,15 +9,15 @@ from pathlib import Path
 
 import psutil
 
-from edge.daemon.analyst import Analyst
-from edge.daemon.jobs import Settle, Trouble
-from edge.daemon.listing import Listing
-from edge.daemon.queue import SETTLE_S, Queue
-from edge.samples.lab import read_lab
-from edge.simulator.exports import write_scan
-from edge.store.health import read_health
-from edge.store.ledger import Ledger
-from edge.store.store import Store
+from phasewatch.daemon.job_runner import JobRunner
+from phasewatch.daemon.jobs import LabelWaiting, Trouble
+from phasewatch.daemon.listing import Listing
+from phasewatch.daemon.queue import SETTLE_S, Queue
+from phasewatch.samples.contents import read_contents
+from phasewatch.simulator.exports import write_scan
+from phasewatch.store.health import read_health
+from phasewatch.store.ledger import Ledger
+from phasewatch.store.writing.store import WritableStore
 from tests.support.maps import patchwork
 
 PHASEWATCH = str(Path(sys.executable).with_name("phasewatch"))
@@ -32,12 +32,12 @@ def export(path, seed=0, rows=24, columns=30, **options):
 
 def totals(store):
     """Everything that must not depend on how or when the scans arrived."""
-    samples = read_lab(store).samples
+    samples = read_contents(store).samples
     return {name: (len(sample.fields), sample.totals) for name, sample in samples.items()}
 
 
 def counts(store):
-    return {name: len(sample.counted) for name, sample in read_lab(store).samples.items()}
+    return {name: len(sample.counted) for name, sample in read_contents(store).samples.items()}
 
 
 def wait_for(condition, seconds=300, every_s=0.05):
@@ -82,13 +82,13 @@ class Stepper:
 
     def __init__(self, folder, store_folder):
         folder.mkdir(exist_ok=True)
-        self.folder, self.store, self.now = folder, Store(store_folder), 0.0
+        self.folder, self.store, self.now = folder, WritableStore(store_folder), 0.0
         self.restart()
 
     def restart(self):
         self.store.create()
         self.queue = Queue(Ledger(self.store), QUIET_S, clock=lambda: self.now)
-        self._listing, self.analyst = Listing(self.folder), Analyst(self.store)
+        self._listing, self.job_runner = Listing(self.folder), JobRunner(self.store)
         self.read = []
         self.look()
 
@@ -101,11 +101,11 @@ class Stepper:
         self.now += seconds
         while pending := next(self.queue.due(), None):
             self.read.append(pending.export.place.path)
-            outcome = self.analyst.do(self.queue.job_for(pending))
+            outcome = self.job_runner.do(self.queue.job_for(pending))
             self.queue.conclude(pending, outcome)
             if isinstance(outcome, Trouble):
                 return outcome
-        return self.analyst.do(Settle())
+        return self.job_runner.do(LabelWaiting())
 
     def pause(self):
         """For longer than any quiet period."""
@@ -113,4 +113,4 @@ class Stepper:
 
     @property
     def lab(self):
-        return read_lab(self.store)
+        return read_contents(self.store)

@@ -5,8 +5,9 @@ import re
 import time
 from contextlib import contextmanager
 
-from edge.dashboard.app import Dashboard
-from edge.store.health import Health, sole_daemon, write_health
+from phasewatch.dashboard.app import Dashboard
+from phasewatch.store.health import Health
+from phasewatch.store.writing.health import sole_daemon, write_health
 
 PATIENCE_S = 120
 

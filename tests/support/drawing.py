@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from edge.grains.feature_names import COLUMN
-from edge.measurement import measure
-from edge.scans.ebsd_map import ABSENT, UNINDEXED, EbsdMap
-from edge.settings import Settings
-from edge.simulator.steel import PHASES
+from phasewatch.grains.feature_names import COLUMN
+from phasewatch.grains.measurement import measure
+from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
+from phasewatch.settings import Settings
+from phasewatch.simulator.steel import PHASES
 
 
 def about(axis, angle_deg):

@@ -13,8 +13,8 @@ from types import ModuleType, SimpleNamespace
 import numpy as np
 from cuda.bindings.runtime import cudaError_t, cudaMemcpyKind
 
-from edge.models import engine_builder, engine_cache, gpu
-from edge.models.onnx_runner import onnxruntime  # loaded with its telemetry off
+from phasewatch.models import engine_builder, engine_cache, gpu
+from phasewatch.models.onnx_runner import onnxruntime
 
 SUCCESS = cudaError_t.cudaSuccess
 

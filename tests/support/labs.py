@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edge.samples.sheet import row_from_pairs
-from edge.samples.sheet_row import SampleRow
-from edge.scans.ebsd_map import Phase
-from edge.scans.micrograph import Micrograph
-from edge.store.store import Store
+from phasewatch.io.ebsd.ebsd_map import Phase
+from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.sheet.read import row_from_pairs
+from phasewatch.sheet.row import SampleRow
+from phasewatch.store.writing.store import WritableStore
 from tests.support.maps import patchwork
 from tests.support.stores import add_scan, add_sheet
 
@@ -33,7 +33,7 @@ def micrograph(seed=0):
     """Bright squares on a quarter of the area."""
     squares = (np.arange(256) // 16 % 2)[:, None] * (np.arange(320) // 16 % 2)
     noise = np.random.default_rng(seed).normal(0, 5, squares.shape)
-    return Micrograph((70 + 120 * squares + noise).astype(np.uint8), um_per_px=0.1)
+    return SemImage((70 + 120 * squares + noise).astype(np.uint8), um_per_px=0.1)
 
 
 def sheet_row(sample, *pairs):
@@ -42,7 +42,7 @@ def sheet_row(sample, *pairs):
 
 def striped_lab(folder):
     """coil-17 passes with 30.0 ± 3.9 % austenite. coil-9 has 60 and 70 %, a partial scan and an SEM image."""
-    store = Store(folder)
+    store = WritableStore(folder)
     add_sheet(store, [sheet_row("coil-17", "C=0.2", "Mn=1.5", "stress_mpa=300", "austenite_min=20")])
     add_scan(store, striped(60, 10), "coil-9/a.ctf")
     add_scan(store, striped(70, 11), "coil-9/b.ctf")
@@ -59,4 +59,4 @@ def lab_store(tmp_path, tmp_path_factory):
     original = tmp_path_factory.getbasetemp() / "striped-lab"
     if not original.exists():
         striped_lab(tmp_path / "built").folder.rename(original)
-    return Store(shutil.copytree(original, tmp_path / "store"))
+    return WritableStore(shutil.copytree(original, tmp_path / "store"))

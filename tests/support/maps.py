@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge.scans.ebsd_map import ABSENT, EbsdMap, Phase
+from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap, Phase
 
 IRON = (
     Phase("Iron bcc", "m-3m", (2.866, 2.866, 2.866), 229),

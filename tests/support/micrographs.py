@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from edge.ms_sigma.specimen import Specimen
-from edge.scans.micrograph import Micrograph
-from trainer.ms_sigma.dataset import Measured, Picture
+from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch_train.ms_sigma.dataset import Measured, Picture
 
 UM_PER_PX = 0.05
 
@@ -37,7 +37,7 @@ def lab_specimen(name, manganese, fraction, seed, pictures=1, shape=(336, 336)):
     frames = [
         etched(islands(fraction, 4, shape, 100 * seed + one), seed=seed + one) for one in range(pictures)
     ]
-    loaders = [Picture(None, lambda frame=frame: Micrograph(frame, None)) for frame in frames]
+    loaders = [Picture(None, lambda frame=frame: SemImage(frame, None)) for frame in frames]
     return Measured(name, specimen, round(350 - 25 * manganese + 200 * (fraction - 0.35), 1), loaders)
 
 

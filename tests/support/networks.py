@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
-from edge.models.bundle import CHECK_FILE, MANIFEST_FILE, NETWORK_FILE, Manifest, load_bundle
+from phasewatch.models.bundle import CHECK_FILE, MANIFEST_FILE, NETWORK_FILE, Manifest, load_bundle
 
 
 def linear_bundle(folder, seed=0):

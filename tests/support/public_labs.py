@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from edge.scans.ebsd_map import EbsdMap
-from edge.simulator.steel import PHASES, SimulatedMap
+from phasewatch.io.ebsd.ebsd_map import EbsdMap
+from phasewatch.simulator.steel import PHASES, SimulatedMap
 
 
 def public_lab(real_data, lab):

@@ -7,51 +7,52 @@ from pathlib import PurePath
 
 import msgspec
 
-from edge.analysis import analyze_map
-from edge.daemon.analyst import Analyst
-from edge.daemon.examining import MapResult, PictureResult
-from edge.daemon.sheets import store_rows
-from edge.models.bundle import MANIFEST_FILE, STARTER_DIR, load_bundle
-from edge.samples.lab import read_lab
-from edge.samples.upkeep import Upkeep
-from edge.scans.ebsd_map import EbsdMap
-from edge.scans.identity import fingerprint
-from edge.store.actions import Hold, record_action
-from edge.store.groups import GROUP_FILE, write_attributes
-from edge.store.records import Place, Source, SourceFile, digest, labelling_name
-from edge.store.store import Store
+from phasewatch.analysis import analyze_map
+from phasewatch.daemon.job_runner import JobRunner
+from phasewatch.io.ebsd.ebsd_map import EbsdMap
+from phasewatch.models.bundle import MANIFEST_FILE, STARTER_DIR, load_bundle
+from phasewatch.operations.commit import ImageResult, MapResult
+from phasewatch.operations.sample_models import SampleModels
+from phasewatch.operations.sheets import store_rows
+from phasewatch.samples.contents import read_contents
+from phasewatch.store.actions import Hold
+from phasewatch.store.fingerprint import fingerprint
+from phasewatch.store.groups import GROUP_FILE, write_attributes
+from phasewatch.store.records import Place, Source, SourceFile, digest, labelling_name
+from phasewatch.store.writing.actions import record_action
+from phasewatch.store.writing.store import WritableStore
 
 FOLDER = "/exports"
 
 
 def add_scan(store, scan, path):
-    """Analyse an EbsdMap or a Micrograph as if it had been found at this path, and return its id."""
-    analyst = Analyst(store)
+    """Analyse an EbsdMap or a SemImage as if it had been found at this path, and return its id."""
+    job_runner = JobRunner(store)
     content = (scan.euler_rad if isinstance(scan, EbsdMap) else scan.pixels).tobytes()
     file = SourceFile(PurePath(path).name, len(content), hashlib.sha256(content).hexdigest())
     source = Source(Place(FOLDER, path), (file,))
     if isinstance(scan, EbsdMap):
-        settings = analyst.upkeep.reader.journal().configuration.settings
-        result = MapResult(source, analyze_map(scan, analyst.labeler(), settings), fingerprint(scan))
+        settings = job_runner.sample_models.reader.journal().configuration.settings
+        result = MapResult(source, analyze_map(scan, job_runner.labeler(), settings), fingerprint(scan))
     else:
-        result = PictureResult(source, scan, 0.0)
-    measurement_id = analyst.intake.commit(result).measurement
-    assert not analyst.upkeep.settle()
+        result = ImageResult(source, scan, 0.0)
+    measurement_id = job_runner.committer.commit(result).measurement
+    assert not job_runner.sample_models.label_waiting()
     return measurement_id
 
 
 def add_sheet(store, rows, file=f"{FOLDER}/samples.csv"):
-    upkeep = Upkeep(store)
-    store_rows(upkeep, file, list(rows), given=False)
-    assert not upkeep.settle()
+    sample_models = SampleModels(store)
+    store_rows(sample_models, file, list(rows), given=False)
+    assert not sample_models.label_waiting()
 
 
 def simulated_store(folder, fields, shape=(40, 50), seed=0):
     """fields gives each sample's number of simulated maps of a dual-phase steel."""
-    from edge.simulator.recipe import Instrument, Recipe
-    from edge.simulator.steel import simulate
+    from phasewatch.simulator.recipe import Instrument, Recipe
+    from phasewatch.simulator.steel import simulate
 
-    store, recipe = Store(folder), Recipe(fractions={"ferrite": 0.4, "martensite": 0.6})
+    store, recipe = WritableStore(folder), Recipe(fractions={"ferrite": 0.4, "martensite": 0.6})
     for sample, count in fields.items():
         for number in range(1, count + 1):
             seed += 1
@@ -66,7 +67,7 @@ def simulated_store(folder, fields, shape=(40, 50), seed=0):
 def large_store(folder, scans=10_000, per_sample=5, shape=(40, 50)):
     """Records of many distinct fields whose arrays are links to those of a few simulated maps."""
     store = simulated_store(folder, {"coil-00000": per_sample}, shape)
-    first = read_lab(store).sample("coil-00000")
+    first = read_contents(store).sample("coil-00000")
     for number in range(per_sample, scans):
         field, name = first.fields[number % per_sample], digest(number)
         place = Place(FOLDER, f"coil-{number // per_sample:05}/map{number % per_sample + 1}.ctf")
@@ -79,7 +80,7 @@ def large_store(folder, scans=10_000, per_sample=5, shape=(40, 50)):
             *(labelling_name(each, field.model) for each in (field.id, name)),
             labels,
         )
-    record_action(store, Hold(dict.fromkeys(read_lab(store).samples, first.method), {}))
+    record_action(store, Hold(dict.fromkeys(read_contents(store).samples, first.method), {}))
     return store
 
 

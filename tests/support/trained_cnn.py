@@ -1,7 +1,7 @@
 """A real CNN bundle, trained in seconds on simulated pictures with no download."""
 
+from phasewatch_train.ms_sigma.training import Options, train
 from tests.support.micrographs import lab
-from trainer.ms_sigma.training import Options, train
 
 
 def trained_cnn(folder):

@@ -5,8 +5,8 @@ import struct
 import h5py
 import numpy as np
 
-from edge.scans.ebsd_map import ABSENT
-from edge.simulator.exports import export_bytes, write_scan
+from phasewatch.io.ebsd.ebsd_map import ABSENT
+from phasewatch.simulator.exports import export_bytes, write_scan
 
 OSC_MARKER = b"\xb9\x0b\xef\xff"
 

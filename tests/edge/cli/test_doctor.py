@@ -6,10 +6,12 @@ import psutil
 import pytest
 from click.testing import CliRunner
 
-from edge.cli.main import main
-from edge.models import gpu
-from edge.store.health import Health, sole_daemon, write_health
-from edge.store.store import Store
+from phasewatch.cli.main import main
+from phasewatch.models import gpu
+from phasewatch.store.health import Health
+from phasewatch.store.writing.health import sole_daemon, write_health
+from phasewatch.store.writing.models import promote_model
+from phasewatch.store.writing.store import WritableStore
 from tests.support.fake_gpu import cudaError_t, install_fake_gpu
 from tests.support.stores import simulated_store
 
@@ -74,7 +76,7 @@ def test_damage_is_named(store):
 
 def test_a_damaged_model_does_not_hide_the_rest(store):
     bundle = store.models.labeler()
-    store.models.promote(bundle)
+    promote_model(store, bundle)
     store.models.get(bundle.id).network_path.write_bytes(b"")
     code, found = doctor("--store", store.folder)
     assert code == 1 and "model.onnx is damaged" in found["model", "problem"]
@@ -97,7 +99,7 @@ def test_a_store_on_a_share(tmp_path, monkeypatch):
     partitions = [SimpleNamespace(mountpoint=point, fstype=kind) for point, kind in mounts]
     monkeypatch.setattr(psutil, "disk_partitions", lambda all: partitions)
     for name, on_share in (("share", True), ("share2", False)):
-        Store(tmp_path / name / "store").create()
+        WritableStore(tmp_path / name / "store").create()
         assert (("disk", "problem") in doctor("--store", tmp_path / name / "store")[1]) == on_share
 
 

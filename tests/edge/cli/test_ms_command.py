@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from edge.cli.main import main
+from phasewatch.cli.main import main
 
 SHEET = "sample;C;Mn;Si;Al;anneal_c;load_n;diameter_mm\n"
 SHEET += "a;0,2;5;1,6;;900;2000;5\nb;0,2;5;1,6;;900\nc;0,2;5;0;3;700\n"

@@ -3,17 +3,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edge.analysis import analyze_map
-from edge.constituents.labeler import starter_labeler
-from edge.constituents.labelling import rounded_percent
-from edge.constituents.names import BCC_CONSTITUENTS, Constituent
-from edge.refusal import Refusal
-from edge.scans.ebsd_map import UNINDEXED, Phase
-from edge.settings import Settings
-from edge.simulator.crystals import euler_angles_rad, random_orientations
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
-from trainer.evaluation.scores import fraction_error
+from phasewatch.analysis import analyze_map
+from phasewatch.constituents.labeler import starter_labeler
+from phasewatch.constituents.labelling import rounded_percent
+from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
+from phasewatch.errors import Refusal
+from phasewatch.io.ebsd.ebsd_map import UNINDEXED, Phase
+from phasewatch.settings import Settings
+from phasewatch.simulator.crystals import euler_angles_rad, random_orientations
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
+from phasewatch_train.evaluation.scores import fraction_error
 
 SHAPE = (200, 240)
 DUAL_PHASE = Recipe({"ferrite": 70, "martensite": 30})

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 import phasewatch
-from edge.analysis import analyze_map
-from edge.constituents.labeler import starter_labeler
-from edge.constituents.names import BCC_CONSTITUENTS, Constituent
-from edge.scans.ebsd_map import UNINDEXED
-from edge.scans.read import read_scan
-from edge.simulator.exports import write_scan
+from phasewatch.analysis import analyze_map
+from phasewatch.constituents.labeler import starter_labeler
+from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
+from phasewatch.io.ebsd.ebsd_map import UNINDEXED
+from phasewatch.io.read import read_scan
+from phasewatch.simulator.exports import write_scan
+from phasewatch_train.evaluation.scores import fraction_error
 from tests.support.public_labs import public_lab
-from trainer.evaluation.scores import fraction_error
 
 KNOWN = [
     ("DC06_2uniax.ang", "ferrite", 95),

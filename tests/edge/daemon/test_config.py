@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from edge.daemon.config import load_config, resolve_config
-from edge.daemon.logs import log_to_stderr
-from edge.refusal import Refusal
+from phasewatch.config import load_config, resolve_config
+from phasewatch.daemon.logs import log_to_stderr
+from phasewatch.errors import Refusal
 
 
 def test_paths_are_relative_to_the_file_and_the_command_line_wins(tmp_path):
@@ -50,7 +50,7 @@ def test_a_run_that_could_not_work_is_refused(tmp_path):
 
 
 def test_the_journal_gets_one_line_with_a_priority_and_no_time(capfd, monkeypatch):
-    logger = logging.getLogger("edge")
+    logger = logging.getLogger("phasewatch")
     monkeypatch.setattr(logger, "handlers", [])
     monkeypatch.setenv("JOURNAL_STREAM", f"{os.fstat(2).st_dev}:{os.fstat(2).st_ino}")
     log_to_stderr(logger.level)

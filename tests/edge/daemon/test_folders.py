@@ -10,11 +10,12 @@ import pytest
 import tifffile
 from scipy.ndimage import gaussian_filter
 
-from edge.daemon import examining, jobs, watching
-from edge.daemon.listing import Listing
-from edge.daemon.queue import CRASHES_TO_REFUSE
-from edge.daemon.watching import FolderWatch
-from edge.store import disk
+from phasewatch.daemon import jobs, watching
+from phasewatch.daemon import scan_job as examining
+from phasewatch.daemon.listing import Listing
+from phasewatch.daemon.queue import CRASHES_TO_REFUSE
+from phasewatch.daemon.watching import FolderWatch
+from phasewatch.store import disk
 from tests.support.daemons import Stepper, counts, export, totals, wait_for
 
 
@@ -41,7 +42,7 @@ def test_unrelated_files_are_neither_refused_nor_read_again(daemon):
     (daemon.folder / "loop").symlink_to(daemon.folder)
     (daemon.folder / "broken.ctf").symlink_to("nowhere")
     daemon.pause()
-    assert (daemon.lab.samples, daemon.lab.refused) == ({}, [])
+    assert (daemon.contents.samples, daemon.contents.refused) == ({}, [])
     daemon.restart()
     daemon.pause()
     assert daemon.read == []
@@ -53,13 +54,13 @@ def test_a_bad_file_is_refused_with_its_reason_until_it_is_mended_or_removed(dae
     export(daemon.folder / "z/good.ctf")
     daemon.step()
     assert counts(daemon.store) == {"z": 1}
-    assert all("header" in refused.reason for refused in daemon.lab.refused)
+    assert all("header" in refused.reason for refused in daemon.contents.refused)
     export(daemon.folder / "garbage.ctf", seed=1)
     daemon.step()
-    assert [refused.file for refused in daemon.lab.refused] == ["garbage.ang"]
+    assert [refused.file for refused in daemon.contents.refused] == ["garbage.ang"]
     (daemon.folder / "garbage.ang").unlink()
     daemon.restart()
-    assert daemon.lab.refused == []
+    assert daemon.contents.refused == []
 
 
 @pytest.mark.parametrize("name", ["a b [1]", "試料-Ω", "<script>", "two\nlines", os.fsdecode(b"pr\xf6be")])
@@ -69,7 +70,7 @@ def test_any_name_serves(daemon, name):
     daemon.step()
     shown = name.replace("\udcf6", "\\xf6")
     assert counts(daemon.store) == {shown: 1}
-    assert [refused.file for refused in daemon.lab.refused] == [f"{shown}/{shown}.ang"]
+    assert [refused.file for refused in daemon.contents.refused] == [f"{shown}/{shown}.ang"]
 
 
 def test_a_restart_reads_nothing_again_and_a_lost_index_counts_nothing_twice(daemon):
@@ -93,7 +94,7 @@ def test_a_misfiled_scan_follows_a_move_but_not_into_an_archive(daemon):
         (daemon.folder / folder).mkdir(parents=True, exist_ok=True)
         path = path.rename(daemon.folder / folder / "map.ctf")
         daemon.step()
-        assert [(field.sample, field.file) for field in daemon.lab.scans] == [
+        assert [(field.sample, field.file) for field in daemon.contents.scans] == [
             (counted_in, f"{counted_in}/map.ctf")
         ]
 
@@ -139,7 +140,7 @@ def test_results_outlast_the_exports(daemon):
     shutil.rmtree(daemon.folder)
     daemon.pause()
     assert counts(daemon.store) == {"a": 1}
-    assert daemon.lab.sample("a").ms.ms_c > 300
+    assert daemon.contents.sample("a").ms.ms_c > 300
     assert "cannot be read" in Listing(daemon.folder).changes().problems[0]
 
 
@@ -176,11 +177,11 @@ def test_a_full_disk_blames_no_file_and_loses_nothing(daemon, tmp_path, monkeypa
     monkeypatch.setattr(disk, "sync", fill_up)
     for room in range(0, 200, 4):  # noqa: B007, the disk fills at another step of the commit each time
         outcome = daemon.step()
-        assert all(field.percent for field in daemon.lab.scans)
+        assert all(field.percent for field in daemon.contents.scans)
         if not isinstance(outcome, jobs.Trouble):
             break
         assert "No space left" in outcome.problem
-    assert (totals(daemon.store), daemon.lab.refused) == (totals(clean.store), [])
+    assert (totals(daemon.store), daemon.contents.refused) == (totals(clean.store), [])
     assert not any((daemon.store.local / "staging").iterdir())
 
 
@@ -188,9 +189,9 @@ def test_a_file_that_crashes_the_worker_is_tried_again_and_then_refused(daemon):
     export(daemon.folder / "a/map.ctf")
     daemon.look()
     for _ in range(CRASHES_TO_REFUSE):
-        assert not daemon.lab.refused
+        assert not daemon.contents.refused
         daemon.queue.conclude(next(daemon.queue.waiting()), jobs.Crashed("Segmentation fault"))
-    assert "Segmentation fault" in daemon.lab.refused[0].reason
+    assert "Segmentation fault" in daemon.contents.refused[0].reason
     assert not any(daemon.queue.waiting())
 
 
@@ -202,9 +203,9 @@ def test_a_read_error_passes_without_the_file_changing(daemon, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(examining, "read_scan", falter)
         daemon.step()
-    assert "Input/output error" in daemon.lab.refused[0].reason
+    assert "Input/output error" in daemon.contents.refused[0].reason
     daemon.pause()
-    assert (counts(daemon.store), daemon.lab.refused) == ({"a": 1}, [])
+    assert (counts(daemon.store), daemon.contents.refused) == ({"a": 1}, [])
 
 
 def test_a_sheet_that_comes_later_names_samples_and_a_broken_one_changes_nothing(daemon):
@@ -213,16 +214,16 @@ def test_a_sheet_that_comes_later_names_samples_and_a_broken_one_changes_nothing
     sheet = daemon.folder / "samples.csv"
     sheet.write_text("sample,C,Mn,stress_mpa\ncoil-17,0.2,1.5,100\ncoil-1,0.4,1,\n")
     daemon.step()
-    first = daemon.lab.sample("coil-17").ms.ms_sigma_c
+    first = daemon.contents.sample("coil-17").ms.ms_sigma_c
     sheet.write_text("sample,C,Mn,stress_mpa\ncoil-17,0.4,1.5,100\n")
     daemon.step()
-    second = daemon.lab.sample("coil-17").ms.ms_sigma_c
+    second = daemon.contents.sample("coil-17").ms.ms_sigma_c
     assert second < first - 30
-    assert list(daemon.lab.rows) == ["coil-17"]
+    assert list(daemon.contents.rows) == ["coil-17"]
     sheet.write_text("")
     daemon.step()
-    assert daemon.lab.sample("coil-17").ms.ms_sigma_c == second
-    assert [refused.file for refused in daemon.lab.refused] == ["samples.csv"]
+    assert daemon.contents.sample("coil-17").ms.ms_sigma_c == second
+    assert [refused.file for refused in daemon.contents.refused] == ["samples.csv"]
 
 
 def test_sheets_that_disagree_give_no_estimate_unless_one_has_replaced_the_other(daemon):
@@ -230,23 +231,23 @@ def test_sheets_that_disagree_give_no_estimate_unless_one_has_replaced_the_other
     (daemon.folder / "samples.csv").write_text("sample,C\na,0.2\n")
     (daemon.folder / "a/samples.csv").write_text("sample,C\na,0.4\n")
     daemon.step()
-    assert daemon.lab.sample("a").ms.ms_c is None
-    assert "differ" in daemon.lab.sample("a").warnings[0]
+    assert daemon.contents.sample("a").ms.ms_c is None
+    assert "differ" in daemon.contents.sample("a").warnings[0]
     (daemon.folder / "samples.csv").unlink()
     daemon.step()
-    assert daemon.lab.rows["a"].specimen.composition == {"C": 0.4}
+    assert daemon.contents.rows["a"].specimen.composition == {"C": 0.4}
 
 
 def test_a_picture_counts_once_and_follows_its_sidecar(daemon):
     path = picture(daemon.folder / "a/image.tif")
     shutil.copy(path, path.with_name("copy.tif"))
     daemon.step()
-    assert [image.record.um_per_px for image in daemon.lab.sample("a").images] == [None]
+    assert [image.record.um_per_px for image in daemon.contents.sample("a").images] == [None]
     for nm in (50, 20, 50):
         path.with_suffix(".txt").write_text(f"[SemImageFile]\nInstructName=SU8000\nPixelSize={nm}\n")
         daemon.step()
-        assert [image.record.um_per_px for image in daemon.lab.sample("a").images] == [nm / 1000]
-    assert daemon.lab.refused == []
+        assert [image.record.um_per_px for image in daemon.contents.sample("a").images] == [nm / 1000]
+    assert daemon.contents.refused == []
 
 
 def test_a_preallocated_picture_counts_once(daemon, tmp_path):
@@ -256,5 +257,5 @@ def test_a_preallocated_picture_counts_once(daemon, tmp_path):
         for length in (len(content) // 2, len(content)):
             (daemon.folder / "a/image.tif").write_bytes(content[:length].ljust(len(content), b"\0"))
             daemon.pause()
-    images = daemon.lab.sample("a").images
+    images = daemon.contents.sample("a").images
     assert [(image.counted, image.record.data_bar_rows) for image in images] == [(True, 0)] * 2

@@ -3,7 +3,7 @@ import uuid
 
 import pytest
 
-from edge.daemon.notify import Notifier
+from phasewatch.daemon.notify import Notifier
 
 
 @pytest.fixture(params=["path", "abstract"])

@@ -8,14 +8,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edge.samples import actions
-from edge.simulator.exports import write_scan
+from phasewatch.operations import actions
+from phasewatch.simulator.exports import write_scan
 from tests.support.daemons import QUIET_S, counts, export, totals
 from tests.support.maps import patchwork
 
 
 def states(daemon):
-    return [field.state for sample in daemon.lab.samples.values() for field in sample.fields]
+    return [field.state for sample in daemon.contents.samples.values() for field in sample.fields]
 
 
 def staged_export(daemon, tmp_path, suffix):
@@ -49,8 +49,8 @@ def test_bursts_with_long_pauses_count_once_and_only_at_the_end(daemon, tmp_path
     path.write_bytes(content)
     daemon.step()
     assert states(daemon) == ["complete"]
-    assert daemon.lab.sample("a").counted[0].record.points == 24 * 30
-    assert not daemon.lab.refused
+    assert daemon.contents.sample("a").counted[0].record.points == 24 * 30
+    assert not daemon.contents.refused
 
 
 def test_a_whole_map_in_a_file_that_ends_in_zeros_waits_and_ends_with_the_final_hash(daemon, tmp_path):
@@ -63,7 +63,9 @@ def test_a_whole_map_in_a_file_that_ends_in_zeros_waits_and_ends_with_the_final_
         daemon.pause()
     path.write_bytes(content)
     daemon.pause()
-    assert [field.record.source.sha256 for field in daemon.lab.scans] == [hashlib.sha256(content).hexdigest()]
+    assert [field.record.source.sha256 for field in daemon.contents.scans] == [
+        hashlib.sha256(content).hexdigest()
+    ]
 
 
 def test_a_short_file_is_not_stored_while_it_may_still_be_written(daemon, tmp_path):
@@ -73,7 +75,7 @@ def test_a_short_file_is_not_stored_while_it_may_still_be_written(daemon, tmp_pa
     assert states(daemon) == []
     assert [each.why for each in daemon.queue.waiting()] == ["it is still being written"]
     daemon.step(QUIET_S)
-    (field,) = daemon.lab.sample("a").fields
+    (field,) = daemon.contents.sample("a").fields
     assert field.not_counted.startswith("partial scan (4")
 
     actions.accept(daemon.store, field)
@@ -98,10 +100,10 @@ def test_a_file_that_states_no_size_waits_and_is_revised_when_it_grows(daemon, t
     daemon.step()
     assert states(daemon) == []
     daemon.step(QUIET_S)
-    assert [field.record.points for field in daemon.lab.sample("a").counted] == [2 * 30]
+    assert [field.record.points for field in daemon.contents.sample("a").counted] == [2 * 30]
     path.write_bytes(b"".join(lines))
     daemon.step(QUIET_S)
-    assert [field.record.points for field in daemon.lab.sample("a").fields] == [24 * 30]
+    assert [field.record.points for field in daemon.contents.sample("a").fields] == [24 * 30]
 
 
 @pytest.mark.parametrize("first", [".cpr", ".crc"])
@@ -110,11 +112,11 @@ def test_halves_of_a_pair_may_come_minutes_apart(daemon, tmp_path, first):
     (daemon.folder / "a").mkdir()
     shutil.copy(made.with_suffix(first), daemon.folder / "a")
     daemon.pause()
-    assert [refused.file for refused in daemon.lab.refused] == [f"a/map{first}"]
+    assert [refused.file for refused in daemon.contents.refused] == [f"a/map{first}"]
     shutil.copy(made.with_suffix(".crc" if first == ".cpr" else ".cpr"), daemon.folder / "a")
     daemon.step()
-    assert (counts(daemon.store), daemon.lab.refused) == ({"a": 1}, [])
-    assert [file.name for file in daemon.lab.scans[0].record.source.files] == ["map.cpr", "map.crc"]
+    assert (counts(daemon.store), daemon.contents.refused) == ({"a": 1}, [])
+    assert [file.name for file in daemon.contents.scans[0].record.source.files] == ["map.cpr", "map.crc"]
 
 
 def test_renames_copies_and_other_formats_count_once(daemon):
@@ -129,7 +131,7 @@ def test_renames_copies_and_other_formats_count_once(daemon):
     for suffix in (".ang", ".cpr", ".h5oina"):
         export(path.with_suffix(suffix))
     daemon.step()
-    (field,) = daemon.lab.sample("a").fields
+    (field,) = daemon.contents.sample("a").fields
     assert len(field.copies) == 5
     assert field.flags == []
 
@@ -152,7 +154,7 @@ def test_the_raw_version_counts_whichever_comes_first(tmp_path, daemon):
         for number, scan in enumerate(scans):
             write_scan(scan, each.folder / f"a/{number}.ctf")
             each.step()
-        assert [field.record.indexed_points for field in each.lab.scans] == [raw.indexed_points]
+        assert [field.record.indexed_points for field in each.contents.scans] == [raw.indexed_points]
     assert totals(daemon.store) == totals(other.store)
 
 
@@ -161,10 +163,10 @@ def test_a_file_that_changes_after_it_was_seen_is_not_read_as_it_was(daemon):
     daemon.look()
     (pending,) = daemon.queue.waiting()
     export(daemon.folder / "a/map.ctf", seed=2, rows=20)
-    daemon.queue.conclude(pending, daemon.analyst.do(daemon.queue.job_for(pending)))
+    daemon.queue.conclude(pending, daemon.job_runner.do(daemon.queue.job_for(pending)))
     assert counts(daemon.store) == {}
     daemon.step()
-    assert [field.record.points for field in daemon.lab.scans] == [20 * 30]
+    assert [field.record.points for field in daemon.contents.scans] == [20 * 30]
 
 
 def test_real_maps_in_two_formats_count_as_one_field(daemon, real_data):
@@ -183,4 +185,4 @@ def test_real_maps_in_two_formats_count_as_one_field(daemon, real_data):
             shutil.copy(real_data / "ebsd" / name, daemon.folder / sample)
     daemon.pause()
     assert counts(daemon.store) == dict.fromkeys(twins, 1)
-    assert [len(field.versions.records) for field in daemon.lab.scans] == [2] * len(twins)
+    assert [len(field.versions.records) for field in daemon.contents.scans] == [2] * len(twins)

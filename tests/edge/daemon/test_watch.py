@@ -8,13 +8,14 @@ import time
 import psutil
 import pytest
 
-from edge.daemon import jobs
-from edge.daemon.config import Config
-from edge.daemon.listing import look_at
-from edge.daemon.worker import Worker
-from edge.samples.lab import read_lab
-from edge.store.health import read_health
-from edge.store.store import Store
+from phasewatch.config import Config
+from phasewatch.daemon import jobs
+from phasewatch.daemon.listing import look_at
+from phasewatch.daemon.worker import Worker
+from phasewatch.samples.contents import read_contents
+from phasewatch.store.health import read_health
+from phasewatch.store.writing.models import promote_model
+from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import (
     counts,
     export,
@@ -36,7 +37,7 @@ def folder(tmp_path):
 
 @pytest.fixture
 def store(tmp_path):
-    return Store(tmp_path / "store")
+    return WritableStore(tmp_path / "store")
 
 
 def test_real_scans_appear_and_are_there_once_after_a_restart(folder, store, real_data):
@@ -76,13 +77,13 @@ def test_a_day_of_mishaps(folder, store, tmp_path, monkeypatch):
         folder.rename(tmp_path / "unmounted")
         wait_for(lambda: "cannot be read" in "".join(read_health(store).problems))
         promoted = other_labeler(tmp_path / "model")
-        store.models.promote(promoted)
+        promote_model(store, promoted)
         export(folder / "a/3.ctf", 3)
         export(folder / "b/1.ctf", 4)
         wait_for(lambda: counts(store) == {"a": 3, "b": 1} and is_idle(store, daemon))
-        lab, health = read_lab(store), read_health(store)
-        assert lab.sample("a").model != lab.sample("b").model == promoted.id == health.model
-        assert (health.state, health.problems, lab.refused) == ("running", [], [])
+        contents, health = read_contents(store), read_health(store)
+        assert contents.sample("a").model != contents.sample("b").model == promoted.id == health.model
+        assert (health.state, health.problems, contents.refused) == ("running", [], [])
         assert "ONNX" in health.runner or "TensorRT" in health.runner
 
         (worker,) = daemon.children()
@@ -106,22 +107,22 @@ def test_once_handles_fresh_files_and_backfill_gives_the_same(folder, tmp_path):
         "folders = ['exports']\nsamples = 'sheet.csv'\nquiet_period_s = 0.5\n"
         "name_patterns = ['^(?P<sample>heat\\d+)']\n[analysis]\ngrain_angle_deg = 7\n"
     )
-    inside, archive = Store(folder / "store"), Store(tmp_path / "archive")
+    inside, archive = WritableStore(folder / "store"), WritableStore(tmp_path / "archive")
 
     assert run_phasewatch("watch", "--config", config, "--store", inside.folder, "--once").returncode == 0
     assert counts(inside) == {"coil-1": 2, "heat7": 1, "unassigned": 0, "y/z": 1}
-    lab = read_lab(inside)
-    assert [field.state for field in lab.sample("unassigned").fields] in (
+    contents = read_contents(inside)
+    assert [field.state for field in contents.sample("unassigned").fields] in (
         ["complete", "partial"],
         ["partial", "complete"],
     )
-    assert [refused.file for refused in lab.refused] == ["empty.ctf"]
-    assert lab.sample("heat7").settings.grain_angle_deg == 7
+    assert [refused.file for refused in contents.refused] == ["empty.ctf"]
+    assert contents.sample("heat7").settings.grain_angle_deg == 7
 
     done = run_phasewatch("backfill", "--config", config, "--store", archive.folder, "--workers", 1)
     assert (done.returncode, done.stdout) == (0, "Scans stored: 7. Files refused: 1.\n")
     assert totals(archive) == totals(inside)
-    assert read_lab(archive).refused[0].reason == lab.refused[0].reason
+    assert read_contents(archive).refused[0].reason == contents.refused[0].reason
 
     (folder / "empty.ctf").unlink()
     again = run_phasewatch("backfill", folder, "--store", archive.folder)

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from edge.constituents.names import Constituent
-from edge.dashboard.widgets.map_view import MapView
-from edge.samples.lab import read_lab
-from edge.samples.loading import load_analysis
-from edge.store.snapshots import load_snapshot
+from phasewatch.constituents.names import Constituent
+from phasewatch.dashboard.widgets.map_view import MapView
+from phasewatch.samples.contents import read_contents
+from phasewatch.samples.loading import load_analysis
+from phasewatch.store.snapshots import load_snapshot
 from tests.support.dashboard import operate
 from tests.support.stores import simulated_store
 
@@ -29,7 +29,7 @@ def test_exclude_include_and_undo(lab_store):
         await user.sees("30.0 ± 3.9")
 
     operate(lab_store, script)
-    assert [(entry.text, entry.undone) for entry in read_lab(lab_store).history] == [
+    assert [(entry.text, entry.undone) for entry in read_contents(lab_store).history] == [
         ("Excluded coil-17/map1.ctf: q x", True),
         ("Excluded coil-17/map5.ctf: drift", True),
     ]
@@ -51,8 +51,8 @@ def test_accept_assign_and_undo_from_the_history(lab_store):
         await user.sees("(undone) Accepted")
 
     operate(lab_store, script)
-    lab = read_lab(lab_store)
-    assert [lab.sample(name).totals.percent["austenite"] for name in ("coil-9", "coil-17")] == [70, 35]
+    contents = read_contents(lab_store)
+    assert [contents.sample(name).totals.percent["austenite"] for name in ("coil-9", "coil-17")] == [70, 35]
 
 
 def test_enter_a_composition_and_write_a_report(lab_store, tmp_path):
@@ -63,19 +63,19 @@ def test_enter_a_composition_and_write_a_report(lab_store, tmp_path):
         await user.sees("sets no known column")
         await user.answer("C=0,3 Mn=1 stress_mpa=-200")
         await user.sees("at 200 MPa compression", "Entered.")
-        await user.sees(read_lab(lab_store).sample("coil-9").ms.headline)
+        await user.sees(read_contents(lab_store).sample("coil-9").ms.headline)
         await user.press("r")
         await user.answer(str(tmp_path / "coil.html"))
         await user.sees("Report 1 is in")
 
     operate(lab_store, script)
-    assert read_lab(lab_store).rows["coil-9"].specimen.composition == {"C": 0.3, "Mn": 1}
+    assert read_contents(lab_store).rows["coil-9"].specimen.composition == {"C": 0.3, "Mn": 1}
     assert (tmp_path / "coil.html").read_text() == load_snapshot(lab_store, 1)[2]
 
 
 def test_the_most_doubtful_large_grain_is_offered_first_and_corrected(tmp_path):
     store = simulated_store(tmp_path / "store", {"dp": 1}, shape=(60, 80))
-    analysis = load_analysis(store, read_lab(store).scans[0])
+    analysis = load_analysis(store, read_contents(store).scans[0])
     grains = analysis.measurement.grains
     first, second = np.argsort(-grains.points * (1 - analysis.labelling.confidence), kind="stable")[:2]
     austenite = analysis.percent["austenite"] + 100 * grains.points[first] / grains.points.sum()
@@ -93,6 +93,6 @@ def test_the_most_doubtful_large_grain_is_offered_first_and_corrected(tmp_path):
         await user.sees(f"grain {second},")
 
     operate(store, script, (120, 40))
-    sample = read_lab(store).sample("dp")
+    sample = read_contents(store).sample("dp")
     assert [each.constituent for each in sample.fields[0].corrections] == [Constituent.AUSTENITE]
     assert sample.totals.percent["austenite"] == pytest.approx(austenite)

@@ -3,15 +3,16 @@ import shutil
 import msgspec
 import pytest
 
-from edge.dashboard.feed import LabRead
-from edge.dashboard.widgets.chart import Chart
-from edge.dashboard.widgets.map_view import MapView
-from edge.ms_sigma.estimate import MsEstimate
-from edge.samples import actions
-from edge.samples.lab import read_lab
-from edge.store.health import Waiting
-from edge.store.ledger import Ledger
-from edge.store.store import Store
+from phasewatch.dashboard.feed import ContentsRead
+from phasewatch.dashboard.widgets.chart import Chart
+from phasewatch.dashboard.widgets.map_view import MapView
+from phasewatch.ms_sigma.estimate import MsEstimate
+from phasewatch.operations import actions
+from phasewatch.samples.contents import read_contents
+from phasewatch.store.health import Waiting
+from phasewatch.store.ledger import Ledger
+from phasewatch.store.writing.models import promote_model, propose_model
+from phasewatch.store.writing.store import WritableStore
 from tests.support.dashboard import daemon_state, operate
 from tests.support.labs import AWKWARD_NAMES, sheet_row, striped
 from tests.support.stores import add_scan, add_sheet, other_labeler
@@ -23,7 +24,7 @@ def test_every_screen_shows_its_values(lab_store, monkeypatch, size, colour):
     if colour:
         monkeypatch.delenv("NO_COLOR")
     Ledger(lab_store).note_refused("/exports/junk.ctf", "junk.ctf", "it has no header")
-    ms = read_lab(lab_store).sample("coil-17").ms
+    ms = read_contents(lab_store).sample("coil-17").ms
 
     async def script(user):
         await user.sees("● watching", "9 files in the queue", "starter-1a2b3c · ONNX Runtime (CPU)")
@@ -68,7 +69,7 @@ def test_every_screen_shows_its_values(lab_store, monkeypatch, size, colour):
 
 
 def test_an_empty_store_says_what_to_do_and_then_fills(tmp_path):
-    store = Store(tmp_path / "s")
+    store = WritableStore(tmp_path / "s")
 
     async def script(user):
         await user.sees(
@@ -160,11 +161,11 @@ def test_ms_is_plotted_over_images(lab_store):
 
 
 def test_a_waiting_model_and_a_comparison_under_one_model(lab_store, tmp_path):
-    lab_store.models.promote(other_labeler(tmp_path / "second"))
+    promote_model(lab_store, other_labeler(tmp_path / "second"))
     add_scan(lab_store, striped(50, 20), "coil-30/a.ctf")
     changes = {"coil-17": {"ferrite": -2.5, "bainite": 2.5}}
-    lab_store.models.propose(
-        other_labeler(tmp_path / "third", "third"), "No worse on simulated maps.", changes
+    propose_model(
+        lab_store, other_labeler(tmp_path / "third", "third"), "No worse on simulated maps.", changes
     )
 
     async def script(user):
@@ -184,9 +185,9 @@ def test_a_waiting_model_and_a_comparison_under_one_model(lab_store, tmp_path):
 
 @pytest.mark.parametrize("name", [*AWKWARD_NAMES, "[b]a\x1b[31m"])
 def test_users_text_stays_text(tmp_path, name):
-    store = Store(tmp_path / "store")
+    store = WritableStore(tmp_path / "store")
     add_scan(store, striped(40, 1), "s/[b]map[@click=app.quit].ctf")
-    actions.assign(store, read_lab(store).scans[0], name)
+    actions.assign(store, read_contents(store).scans[0], name)
     shown = name.replace("\x1b", "\\x1b")
 
     async def script(user):
@@ -220,7 +221,7 @@ def test_the_cursor_keeps_to_its_sample_while_others_arrive(lab_store):
 
 
 def test_a_damaged_map_is_reported_and_the_totals_stay(lab_store):
-    field = read_lab(lab_store).find("map1.ctf")
+    field = read_contents(lab_store).find("map1.ctf")
     shutil.rmtree(lab_store.folder / "measurements" / field.id / "grain_map")
 
     async def script(user):
@@ -240,6 +241,6 @@ def test_news_that_arrives_while_closing_is_harmless(lab_store):
         await user.sees("coil-17")
         return user.app
 
-    closed, lab = operate(lab_store, script), read_lab(lab_store)
-    closed.on_lab_read(LabRead(lab, []))
-    assert closed.lab is lab
+    closed, contents = operate(lab_store, script), read_contents(lab_store)
+    closed.on_contents_read(ContentsRead(contents, []))
+    assert closed.contents is contents

@@ -5,12 +5,12 @@ import pytest
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from edge.constituents.labeler import starter_labeler
-from edge.grains.feature_names import AREA_WEIGHTED, COLUMN, PAPER_FEATURES, POOLED
-from edge.measurement import measure
-from edge.settings import Settings
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
+from phasewatch.constituents.labeler import starter_labeler
+from phasewatch.grains.feature_names import AREA_WEIGHTED, COLUMN, PAPER_FEATURES, POOLED
+from phasewatch.grains.measurement import measure
+from phasewatch.settings import Settings
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
 from tests.support.drawing import about, cells, drawn, features_at, grains_of
 
 # Grain a meets b along 4 pairs of points, c along 2, d along 3 and austenite along 3.

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from edge.grains.orientations import disorientation_deg, quaternion_at, quaternions
-from edge.grains.symmetry import rotations_of, symmetries_of
-from edge.scans.ebsd_map import Phase
+from phasewatch.grains.orientations import disorientation_deg, quaternion_at, quaternions
+from phasewatch.grains.symmetry import rotations_of, symmetries_of
+from phasewatch.io.ebsd.ebsd_map import Phase
 
 SCIPY_GROUPS = {
     "-1": "C1", "mmm": "D2", "4/m": "C4", "4/mmm": "D4", "-3": "C3", "-3m": "D3", "6/m": "C6", "6/mmm": "D6",

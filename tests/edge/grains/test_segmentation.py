@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.spatial import KDTree
 
-from edge.measurement import kam_map_deg, measure
-from edge.scans.ebsd_map import ABSENT, UNINDEXED, Phase
-from edge.settings import Settings
-from edge.simulator.steel import PHASES
+from phasewatch.grains.measurement import kam_map_deg, measure
+from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, Phase
+from phasewatch.settings import Settings
+from phasewatch.simulator.steel import PHASES
 from tests.support.drawing import drawn, grains_of
 
 

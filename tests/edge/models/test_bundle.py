@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from edge.models.bundle import MANIFEST_FILE, load_bundle
-from edge.models.gpu import has_driver
-from edge.models.runner import open_runner
-from edge.refusal import Refusal
+from phasewatch.errors import Refusal
+from phasewatch.models.bundle import MANIFEST_FILE, load_bundle
+from phasewatch.models.gpu import has_driver
+from phasewatch.models.runner import open_runner
 from tests.support.networks import linear_bundle
 
 
@@ -40,7 +40,7 @@ def test_the_other_kind_is_refused(bundle):
 @pytest.mark.skipif(has_driver(), reason="this machine has an NVIDIA driver")
 def test_without_a_driver_no_gpu_library_is_imported_and_no_telemetry_is_kept(bundle, tmp_path):
     program = (
-        "import sys, pathlib; from edge.models import bundle, runner;"
+        "import sys, pathlib; from phasewatch.models import bundle, runner;"
         "print(runner.open_runner(bundle.load_bundle(pathlib.Path(sys.argv[1]))).description);"
         "print([name for name in sys.modules if name.startswith(('cuda', 'tensorrt', 'torch'))])"
     )

@@ -6,10 +6,10 @@ import sys
 import numpy as np
 import pytest
 
-from edge.models import engine_builder, engine_cache
-from edge.models.bundle import CHECK_FILE
-from edge.models.onnx_runner import OnnxRunner
-from edge.models.runner import open_runner
+from phasewatch.models import engine_builder, engine_cache
+from phasewatch.models.bundle import CHECK_FILE
+from phasewatch.models.onnx_runner import OnnxRunner
+from phasewatch.models.runner import open_runner
 from tests.support.fake_gpu import cudaError_t, install_fake_gpu
 from tests.support.networks import linear_bundle, linear_inputs
 

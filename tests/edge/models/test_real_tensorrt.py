@@ -8,16 +8,17 @@ import tensorrt_rtx
 from click.testing import CliRunner
 from cuda.bindings import runtime
 
-from edge.models import engine_builder, engine_cache, gpu
-from edge.models.bundle import STARTER_DIR, load_bundle
-from edge.models.engine_builder import build_engine
-from edge.models.gpu_runner import LARGEST_GAP
-from edge.models.onnx_runner import OnnxRunner, relative_gap
-from edge.models.runner import open_runner
-from edge.store.store import Store
+from phasewatch.models import engine_builder, engine_cache, gpu
+from phasewatch.models.bundle import STARTER_DIR, load_bundle
+from phasewatch.models.engine_builder import build_engine
+from phasewatch.models.gpu_runner import LARGEST_GAP
+from phasewatch.models.onnx_runner import OnnxRunner, relative_gap
+from phasewatch.models.runner import open_runner
+from phasewatch.store.writing.models import promote_model
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.cli.main import main
 from tests.support.fake_gpu import FakeCuda, FakeEngine
 from tests.support.trained_cnn import trained_cnn
-from trainer.cli.main import main
 
 no_driver = pytest.mark.skipif(gpu.has_driver(), reason="this machine has an NVIDIA driver")
 
@@ -50,7 +51,7 @@ def test_what_is_no_network_gives_a_reason(tmp_path):
 
 def test_the_engines_command(bundles, tmp_path, monkeypatch):
     monkeypatch.setenv("PHASEWATCH_ENGINE_CACHE", str(tmp_path / "engines"))
-    Store(tmp_path / "store").models.promote(bundles["cnn"])
+    promote_model(WritableStore(tmp_path / "store"), bundles["cnn"])
     arguments = ["engines", "--store", str(tmp_path / "store")]
     result = CliRunner().invoke(main, arguments)
     assert result.exit_code == 0, result.output

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from edge.ms_sigma.olson_cohen import OlsonCohen, friction_j_per_mol, lattice, mole_fractions
-from edge.ms_sigma.specimen import Specimen
-from edge.refusal import Refusal
+from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.olson_cohen import OlsonCohen, friction_j_per_mol, lattice, mole_fractions
+from phasewatch.ms_sigma.specimen import Specimen
 
 STEEL = {"C": 0.2, "Mn": 5, "Si": 1.6}
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.ms_sigma.partitioning import a3_c, equilibrium_fraction, lever_rule
-from edge.ms_sigma.physical import physical_estimate, physical_estimates
-from edge.ms_sigma.specimen import Specimen
-from edge.ms_sigma.thermodynamics import closed_form_ms_c, stress_rise_k
+from phasewatch.ms_sigma.partitioning import a3_c, equilibrium_fraction, lever_rule
+from phasewatch.ms_sigma.physical import physical_estimate, physical_estimates
+from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.ms_sigma.thermodynamics import closed_form_ms_c, stress_rise_k
 
 STEEL = {"C": 0.2, "Mn": 5, "Si": 1.6}
 

@@ -1,9 +1,9 @@
 import pytest
 
-from edge.ms_sigma.physical import physical_estimate
-from edge.ms_sigma.reading import ImageReading
-from edge.ms_sigma.running import running_estimate
-from edge.ms_sigma.specimen import Specimen
+from phasewatch.ms_sigma.physical import physical_estimate
+from phasewatch.ms_sigma.reading import ImageReading
+from phasewatch.ms_sigma.running import running_estimate
+from phasewatch.ms_sigma.specimen import Specimen
 
 SPECIMEN = Specimen(composition={"C": 0.2, "Mn": 5}, anneal_c=900, stress_mpa=-100)
 

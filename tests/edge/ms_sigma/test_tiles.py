@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from edge.ms_sigma.tiles import cut_tiles
-from edge.refusal import Refusal
+from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.tiles import cut_tiles
 from tests.support.micrographs import etched, islands
 
 

@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from edge.cli.main import main
-from edge.samples.lab import read_lab
-from edge.store.snapshots import list_snapshots, load_snapshot
+from phasewatch.cli.main import main
+from phasewatch.samples.contents import read_contents
+from phasewatch.store.snapshots import list_snapshots, load_snapshot
 from tests.support.labs import AWKWARD_NAMES, sheet_row, striped
 from tests.support.stores import add_scan, add_sheet, simulated_store
 
@@ -27,7 +27,7 @@ def words(path):
 
 
 def test_each_action_moves_the_totals_and_is_undone(lab_store):
-    before = {name: sample.totals for name, sample in read_lab(lab_store).samples.items()}
+    before = {name: sample.totals for name, sample in read_contents(lab_store).samples.items()}
     assert "4 fields; austenite 31.0 ± 4.1" in run(lab_store, "exclude", "map1.ctf", "--reason", "drift")
     assert "coil-9: 3 fields; austenite 70.0" in run(lab_store, "accept", "cut.ctf")
     assert "new: 2 fields; austenite 65.0" in run(lab_store, "assign", "a.ctf", "b.ctf", "new")
@@ -49,7 +49,7 @@ def test_each_action_moves_the_totals_and_is_undone(lab_store):
     assert "(undone) Excluded coil-17/map1.ctf: drift" in run(lab_store, "history", "coil-17")
     for _ in entries[1:]:
         run(lab_store, "undo")
-    assert {name: sample.totals for name, sample in read_lab(lab_store).samples.items()} == before
+    assert {name: sample.totals for name, sample in read_contents(lab_store).samples.items()} == before
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_each_action_moves_the_totals_and_is_undone(lab_store):
 )
 def test_a_bad_action_records_nothing(lab_store, arguments, message):
     assert message in run(lab_store, *arguments, status=1)
-    assert read_lab(lab_store).history == []
+    assert read_contents(lab_store).history == []
 
 
 def test_a_corrected_grain_is_no_longer_doubtful(tmp_path):
@@ -83,7 +83,7 @@ def test_a_report_says_everything_and_never_changes(lab_store, tmp_path):
     add_scan(lab_store, striped(91, 7), "coil-17/stray.ctf")
     run(lab_store, "exclude", "scratched.ctf", "--reason", "a scratch")
     run(lab_store, "assign", "stray.ctf", "coil-9")
-    sample = read_lab(lab_store).sample("coil-17")
+    sample = read_contents(lab_store).sample("coil-17")
     assert "Report 1" in run(lab_store, "report", "coil-17", "--out", first)
     for text in (
         *("coil-17 pass", "austenite 30.0 ± 3.9", "≥ 20 26.1 to 33.9 pass", "5,000 µm²", sample.ms.headline),

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from edge.constituents.names import Constituent
-from edge.grains.grains import NO_GRAIN, Grains
-from edge.samples.advice import advise
-from edge.samples.grain_size import count_grains, grain_sizes
+from phasewatch.constituents.names import Constituent
+from phasewatch.grains.grains import NO_GRAIN, Grains
+from phasewatch.samples.advice import advise
+from phasewatch.samples.grain_size import count_grains, grain_sizes
 
 
 def sizes(side, step_um, constituent=Constituent.FERRITE, count=12, margin=0):

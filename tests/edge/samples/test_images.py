@@ -5,15 +5,16 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
-from edge.models.bundle import CHECK_FILE, MANIFEST_FILE, NETWORK_FILE, Manifest, load_bundle
-from edge.ms_sigma.cnn_spec import CnnSpec
-from edge.ms_sigma.specimen import Specimen
-from edge.samples import actions
-from edge.samples.lab import read_lab
-from edge.samples.relabelling import relabel
-from edge.samples.sheet_row import SampleRow
-from edge.scans.micrograph import Micrograph
-from edge.store.store import Store
+from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.models.bundle import CHECK_FILE, MANIFEST_FILE, NETWORK_FILE, Manifest, load_bundle
+from phasewatch.ms_sigma.cnn_spec import CnnSpec
+from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.operations import actions
+from phasewatch.operations.sample_models import relabel
+from phasewatch.samples.contents import read_contents
+from phasewatch.sheet.row import SampleRow
+from phasewatch.store.writing.models import promote_model
+from phasewatch.store.writing.store import WritableStore
 from tests.support.micrographs import etched
 from tests.support.stores import add_scan, add_sheet
 
@@ -47,28 +48,28 @@ def sheet(store, manganese):
 
 
 def test_the_estimate_follows_the_sheet_but_not_a_promotion(tmp_path):
-    store = Store(tmp_path / "store")
+    store = WritableStore(tmp_path / "store")
 
     def estimate(name):
-        ms = read_lab(store).sample(name).ms
+        ms = read_contents(store).sample(name).ms
         return ms.ms_sigma_c if ms.method == "cnn" else ms.method
 
-    add_scan(store, Micrograph(etched(seed=1), None), "old/1.tif")
-    store.models.promote(manganese_cnn(tmp_path / "first", 60))
-    add_scan(store, Micrograph(etched(seed=2), None), "new/1.tif")
+    add_scan(store, SemImage(etched(seed=1), None), "old/1.tif")
+    promote_model(store, manganese_cnn(tmp_path / "first", 60))
+    add_scan(store, SemImage(etched(seed=2), None), "new/1.tif")
     assert estimate("new") == "none"
     sheet(store, manganese=4)
     assert (estimate("old"), estimate("new")) == ("physical", pytest.approx(240))
 
-    store.models.promote(manganese_cnn(tmp_path / "second", 50))
-    add_scan(store, Micrograph(etched(seed=3), None), "new/2.tif")
+    promote_model(store, manganese_cnn(tmp_path / "second", 50))
+    add_scan(store, SemImage(etched(seed=3), None), "new/2.tif")
     sheet(store, manganese=5)
     assert estimate("new") == pytest.approx(300)
-    assert [ms.images_used for ms in read_lab(store).sample("new").ms_by_image()] == [1, 2]
+    assert [ms.images_used for ms in read_contents(store).sample("new").ms_by_image()] == [1, 2]
     actions.enter(store, "new", ["Mn=3"])
     assert estimate("new") == pytest.approx(180)
 
     relabel(store, "old")
     assert estimate("old") == pytest.approx(250)
-    actions.exclude(store, read_lab(store).find("old/1.tif"), "charging")
+    actions.exclude(store, read_contents(store).find("old/1.tif"), "charging")
     assert estimate("old") == "physical"

@@ -2,8 +2,8 @@ from pathlib import PurePath
 
 import pytest
 
-from edge.samples.naming import Namer, sheet_name_for
-from edge.store.records import Place
+from phasewatch.samples.naming import Namer, sheet_name_for
+from phasewatch.store.records import Place
 
 SHEET = ["coil-1", "coil-17", "coil-17-edge", "DP 600", "a", "A", "2025/b"]
 

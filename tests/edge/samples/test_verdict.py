@@ -1,7 +1,7 @@
 import pytest
 
-from edge.samples.statistics import pool
-from edge.samples.verdict import judge
+from phasewatch.samples.statistics import pool
+from phasewatch.samples.verdict import judge
 from tests.support.coverage import percent_table
 
 

@@ -6,13 +6,13 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from edge.cli.main import main
-from edge.simulator.microscope import STEELS
+from phasewatch.cli.main import main
+from phasewatch.simulator.microscope import STEELS
 
 
 def test_without_a_terminal_the_demo_prints_results_and_leaves_nothing(tmp_path):
     environment = os.environ | {"TMPDIR": str(tmp_path), "PHASEWATCH_STORE": str(tmp_path / "own store")}
-    command = [sys.executable, "-m", "edge.cli", "demo"]
+    command = [sys.executable, "-m", "phasewatch.cli", "demo"]
     printed = subprocess.run(command, capture_output=True, text=True, env=environment, check=True).stdout
     for steel in STEELS:
         paragraph = printed.partition(f"{steel.name}: {steel.fields} fields")[2].partition("\n\n")[0]

@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.constituents.names import Constituent
-from edge.grains.feature_names import COLUMN
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
-from edge.simulator.variety import random_instrument, random_recipe
+from phasewatch.constituents.names import Constituent
+from phasewatch.grains.feature_names import COLUMN
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
+from phasewatch.simulator.variety import random_instrument, random_recipe
 from tests.support.drawing import grains_of
 
 

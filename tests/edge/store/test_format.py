@@ -8,21 +8,25 @@ from pathlib import Path
 
 import pytest
 
-from edge.analysis import analyze_map
-from edge.constituents.labeler import starter_labeler
-from edge.grains.feature_names import FEATURE_VERSION
-from edge.samples.lab import read_lab
-from edge.samples.loading import load_analysis
-from edge.samples.relabelling import relabel
-from edge.samples.status import status_record
-from edge.scans.identity import fingerprint
-from edge.settings import Settings
-from edge.store import maps
-from edge.store.actions import Configure, record_action
-from edge.store.health import read_health
-from edge.store.records import Place, Source, SourceFile
-from edge.store.store import VERSION, Store
-from edge.store.verify import find_damage
+from phasewatch.analysis import analyze_map
+from phasewatch.constituents.labeler import starter_labeler
+from phasewatch.grains.feature_names import FEATURE_VERSION
+from phasewatch.operations.sample_models import relabel
+from phasewatch.samples.contents import read_contents
+from phasewatch.samples.loading import load_analysis
+from phasewatch.samples.status import status_record
+from phasewatch.settings import Settings
+from phasewatch.store import maps
+from phasewatch.store.actions import Configure
+from phasewatch.store.fingerprint import fingerprint
+from phasewatch.store.health import read_health
+from phasewatch.store.records import Place, Source, SourceFile
+from phasewatch.store.store import VERSION
+from phasewatch.store.verify import find_damage
+from phasewatch.store.writing.actions import record_action
+from phasewatch.store.writing.maps import map_record, save_map
+from phasewatch.store.writing.models import promote_model
+from phasewatch.store.writing.store import WritableStore
 from tests.support.archived_store import ARCHIVES, what_it_says
 from tests.support.daemons import counts
 from tests.support.maps import patchwork
@@ -33,10 +37,10 @@ from tests.support.stores import add_scan, other_labeler, simulated_store
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_an_archived_store_says_what_it_said_and_can_be_worked_on(tmp_path, version):
     shutil.unpack_archive(ARCHIVES / f"version-{version}.tar.xz", tmp_path)
-    store = Store(tmp_path / "store")
+    store = WritableStore(tmp_path / "store")
     assert what_it_says(store) == json.loads((ARCHIVES / f"version-{version}.json").read_text())
     assert find_damage(store, deep=True) == []
-    lab, before = read_lab(store), counts(store)
+    lab, before = read_contents(store), counts(store)
     assert status_record(lab, read_health(store))["samples"][1]["ms_sigma_c"] > 300
     for field in lab.sample("coil-1").fields:
         assert load_analysis(store, field).percent == pytest.approx(field.percent)
@@ -50,13 +54,13 @@ def test_an_archived_store_says_what_it_said_and_can_be_worked_on(tmp_path, vers
 
 
 def test_relabel_measures_stale_features_again(tmp_path):
-    store, scan = Store(tmp_path / "store"), patchwork()
+    store, scan = WritableStore(tmp_path / "store"), patchwork()
     analysis = analyze_map(scan, starter_labeler())
     measurement = replace(analysis.measurement, feature_version=FEATURE_VERSION - 1)
     parts = measurement, analysis.labelling, fingerprint(scan)
     source = Source(Place("/exports", "a/map.ctf"), (SourceFile("map.ctf", 1, "00"),))
-    maps.save_map(store, maps.map_record(*parts, source, 0), *parts, list)
-    store.models.promote(other_labeler(tmp_path / "model"))
+    save_map(store, map_record(*parts, source, 0), *parts, list)
+    promote_model(store, other_labeler(tmp_path / "model"))
     (field,) = relabel(store, "a").after.fields
     assert (field.counted, field.record.feature_version) == (True, FEATURE_VERSION)
 
@@ -69,5 +73,5 @@ def test_the_documented_lines_open_the_store_with_plain_zarr_and_pandas(tmp_path
     monkeypatch.chdir(tmp_path)
     exec(code, names := {})
     assert len(names["scans"]) == 2
-    assert names["percent"].to_dict() == pytest.approx(read_lab(store).find("map1.ctf").percent)
+    assert names["percent"].to_dict() == pytest.approx(read_contents(store).find("map1.ctf").percent)
     assert {"measurements", "labellings", "actions", "snapshots"} <= set(names["store"].group_keys())

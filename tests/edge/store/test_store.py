@@ -7,20 +7,22 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from edge.analysis import analyze_map
-from edge.constituents.labeler import starter_labeler
-from edge.refusal import Refusal
-from edge.samples import actions
-from edge.samples.lab import read_lab
-from edge.samples.loading import load_analysis
-from edge.scans.micrograph import Micrograph
-from edge.store.actions import Exclude, record_action
-from edge.store.damage import Damage
-from edge.store.maps import load_measurement
-from edge.store.pictures import load_picture
-from edge.store.snapshots import list_snapshots, load_snapshot, save_snapshot
-from edge.store.store import Store
-from edge.store.verify import find_damage
+from phasewatch.analysis import analyze_map
+from phasewatch.constituents.labeler import starter_labeler
+from phasewatch.errors import Damage, Refusal
+from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.operations import actions
+from phasewatch.samples.contents import read_contents
+from phasewatch.samples.loading import load_analysis
+from phasewatch.store.actions import Exclude
+from phasewatch.store.images import load_image
+from phasewatch.store.maps import load_measurement
+from phasewatch.store.snapshots import list_snapshots, load_snapshot
+from phasewatch.store.verify import find_damage
+from phasewatch.store.writing.actions import record_action
+from phasewatch.store.writing.models import promote_model, propose_model, roll_back_model
+from phasewatch.store.writing.snapshots import save_snapshot
+from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import totals
 from tests.support.maps import patchwork
 from tests.support.stores import add_scan, other_labeler
@@ -28,7 +30,7 @@ from tests.support.stores import add_scan, other_labeler
 
 @pytest.fixture
 def store(tmp_path):
-    return Store(tmp_path / "store")
+    return WritableStore(tmp_path / "store")
 
 
 def assert_same(ours, theirs):
@@ -51,25 +53,25 @@ def assert_same(ours, theirs):
 )
 def test_an_analysis_comes_back_exactly(store, scan):
     add_scan(store, scan, "a/map.ctf")
-    stored, fresh = load_analysis(store, read_lab(store).scans[0]), analyze_map(scan, starter_labeler())
+    stored, fresh = load_analysis(store, read_contents(store).scans[0]), analyze_map(scan, starter_labeler())
     assert_same(stored.measurement, fresh.measurement)
     assert_same(stored.labelling, fresh.labelling)
     assert scan.hexagonal or stored.measurement.grains.grain_map.max() > 65_535
 
 
 def test_a_picture_comes_back_exactly(store):
-    picture = Micrograph(np.arange(60, dtype=np.uint8).reshape(6, 10), 0.1, 7, None, "Zeiss", ("dim",))
-    assert_same(load_picture(store, add_scan(store, picture, "a/image.tif")), picture)
+    picture = SemImage(np.arange(60, dtype=np.uint8).reshape(6, 10), 0.1, 7, None, "Zeiss", ("dim",))
+    assert_same(load_image(store, add_scan(store, picture, "a/image.tif")), picture)
 
 
 def test_only_a_store_of_this_version_is_opened(store, tmp_path):
     store.create()
     with pytest.raises(Refusal, match="not a phasewatch store: it holds store"):
-        Store(tmp_path)
+        WritableStore(tmp_path)
     root = store.folder / "zarr.json"
     root.write_text(root.read_text().replace('version":1', 'version":2'))
     with pytest.raises(Refusal, match="has version 2"):
-        Store(store.folder)
+        WritableStore(store.folder)
 
 
 @pytest.mark.parametrize("harm", ["missing", "empty", "zeros", "no metadata"])
@@ -89,19 +91,19 @@ def test_a_damaged_array_is_named_and_not_read_as_zeros(store, harm):
 def test_altered_and_missing_records_are_named(store):
     altered, missing, _ = (add_scan(store, patchwork(16, 16, seed), f"a/{seed}.ctf") for seed in range(3))
     shutil.rmtree(store.folder / "measurements" / missing)
-    (message,) = read_lab(store).damaged
+    (message,) = read_contents(store).damaged
     assert f"{missing} is damaged (it is missing)" in message
 
-    actions.exclude(store, read_lab(store).scans[0], "scratched")
+    actions.exclude(store, read_contents(store).scans[0], "scratched")
     shutil.rmtree(store.folder / "actions/00000001")
     summary = store.folder / "measurements" / altered / "zarr.json"
     summary.write_text(summary.read_text().replace('"area_um2":16.0', '"area_um2":96.0'))
     store.index.path.unlink()
-    lab = read_lab(store)
-    assert len(lab.scans) == 1
-    assert "damaged" in lab.sample("a").warnings[0]
-    assert "00000001 is damaged" in lab.damaged[0]
-    assert f"{altered} is damaged" in lab.damaged[1]
+    contents = read_contents(store)
+    assert len(contents.scans) == 1
+    assert "damaged" in contents.sample("a").warnings[0]
+    assert "00000001 is damaged" in contents.damaged[0]
+    assert f"{altered} is damaged" in contents.damaged[1]
 
 
 @pytest.mark.parametrize("harm", ["garbage", "a digit", "cut"])
@@ -117,7 +119,7 @@ def test_a_damaged_index_is_rebuilt(store, harm):
 
 def test_writers_at_once_each_get_a_number(store):
     def write(count):
-        return record_action(Store(store.folder), Exclude("any", str(count)))
+        return record_action(WritableStore(store.folder), Exclude("any", str(count)))
 
     with ThreadPoolExecutor(4) as pool:
         assert sorted(pool.map(write, range(20))) == list(range(1, 21))
@@ -157,15 +159,15 @@ def test_promotion_candidates_and_rollback(store, tmp_path):
     models, starter = store.models, starter_labeler().bundle.id
     first, second = (other_labeler(tmp_path / name, name) for name in ("first", "second"))
     assert (models.labeler().id, models.current("ms_sigma")) == (starter, None)
-    models.propose(first, "better", {"a": {"ferrite": 1.0}})
+    propose_model(store, first, "better", {"a": {"ferrite": 1.0}})
     assert (models.labeler().id, models.candidate("labeler").compared_with) == (starter, starter)
-    models.promote(first)
-    models.promote(second)
+    promote_model(store, first)
+    promote_model(store, second)
     shutil.rmtree(first.folder)
     assert (models.labeler().id, models.candidate("labeler")) == (second.id, None)
-    assert [models.rollback("labeler").id for _ in range(2)] == [first.id, starter]
+    assert [roll_back_model(store, "labeler").id for _ in range(2)] == [first.id, starter]
     with pytest.raises(Refusal, match="nothing to roll back"):
-        models.rollback("labeler")
+        roll_back_model(store, "labeler")
 
     manifest = models.get(first.id).folder / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"scores": {}}))

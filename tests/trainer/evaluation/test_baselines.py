@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from trainer.evaluation import baselines
-from trainer.evaluation.comparison import constituent_count
-from trainer.evaluation.naming import best_naming
+from phasewatch_train.evaluation import baselines
+from phasewatch_train.evaluation.comparison import constituent_count
+from phasewatch_train.labeler.paper_naming import best_naming
 
 
 @pytest.mark.parametrize("name", baselines.BASELINES)

@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from edge.constituents.names import CONSTITUENTS
-from edge.models.bundle import STARTER_DIR, load_bundle
-from edge.samples.lab import read_lab
-from edge.samples.sheet_row import SampleRow
-from edge.store.store import Store
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.models.bundle import STARTER_DIR, load_bundle
+from phasewatch.samples.contents import read_contents
+from phasewatch.sheet.row import SampleRow
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.cli.main import main
+from phasewatch_train.data import evidence, fields, simulated
+from phasewatch_train.data.holdout import is_held_out
+from phasewatch_train.evaluation import baselines, evaluation
 from tests.support import corrected_lab
 from tests.support.stores import add_sheet
-from trainer.cli.main import main
-from trainer.evaluation import baselines, evaluation, evidence, fields, simulated
-from trainer.nightly.holdout import is_held_out
 
 MODELS_ONLY = ("--no-baselines", "--no-ablation")
 
@@ -26,7 +27,7 @@ def lab(tmp_path_factory):
 
 @pytest.fixture
 def store(lab, tmp_path):
-    return Store(shutil.copytree(lab[0].folder, tmp_path / "store"))
+    return WritableStore(shutil.copytree(lab[0].folder, tmp_path / "store"))
 
 
 @pytest.fixture(autouse=True)
@@ -46,13 +47,13 @@ def evaluate(store, *arguments):
 
 
 def error_of(store, sample, true):
-    given = read_lab(store).sample(sample).totals.percent
+    given = read_contents(store).sample(sample).totals.percent
     return sum(abs(given[name] - true.get(name, 0)) for name in CONSTITUENTS) / 2
 
 
 def test_every_method_on_a_truth_table(store, tmp_path, monkeypatch):
     monkeypatch.setattr(baselines, "REDUCTION_STEPS", 5)
-    monkeypatch.setattr("trainer.labeler.paper.CLASSIFIER_STEPS", 5)
+    monkeypatch.setattr("phasewatch_train.labeler.paper.CLASSIFIER_STEPS", 5)
     switches = []
     monkeypatch.setattr(evaluation, "adapt", lambda grains, seed, steps, progress: switches.append(steps))
     monkeypatch.setattr(evaluation, "write_adapted", lambda *_: load_bundle(STARTER_DIR))
@@ -92,7 +93,7 @@ def test_the_labs_own_held_out_evidence_comes_first(store, lab, monkeypatch):
 
 
 def test_with_no_evidence_it_says_that_the_lab_is_simulated(tmp_path):
-    result = invoke(Store(tmp_path / "empty"), *MODELS_ONLY)
+    result = invoke(WritableStore(tmp_path / "empty"), *MODELS_ONLY)
     assert "Scored on a simulated lab" in result.output and "Confusion of starter-" in result.output
     assert not (tmp_path / "empty").exists()
 
@@ -105,7 +106,7 @@ def test_bad_arguments_are_refused_before_the_work(store, tmp_path):
 
 def test_stale_features_are_computed_again_with_the_corrections_in_place(store, lab, monkeypatch):
     corrected_lab.correct_mistakes(store, lab[1], per_field=2)
-    field = read_lab(store).sample("D").fields[0]
+    field = read_contents(store).sample("D").fields[0]
     stored = fields.stored_regions(store, field)
     monkeypatch.setattr(fields, "FEATURE_VERSION", 0)
     monkeypatch.delattr(fields, "load_grain_table")
@@ -115,7 +116,7 @@ def test_stale_features_are_computed_again_with_the_corrections_in_place(store, 
 
 
 def test_a_damaged_field_is_passed_over(store, caplog):
-    usable = evidence.usable_fields(read_lab(store))
+    usable = evidence.usable_fields(read_contents(store))
     shutil.rmtree(store.folder / "measurements" / usable[0].id / "features")
     assert [field for field, _ in evidence.readable(store, usable)] == usable[1:]
     assert usable[0].file in caplog.text

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from scipy.stats import wasserstein_distance
 
-from edge.constituents.names import CONSTITUENTS
-from trainer.evaluation.history import reconstruction_error, wasserstein_by_feature
-from trainer.evaluation.naming import best_naming, score_best_naming
-from trainer.evaluation.scores import Score, Truth, fraction_error, score_steel
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch_train.data.steels import Truth
+from phasewatch_train.evaluation.scores import Score, fraction_error, score_best_naming, score_steel
+from phasewatch_train.labeler.history import reconstruction_error, wasserstein_by_feature
+from phasewatch_train.labeler.paper_naming import best_naming
 
 
 def percent(**values):

@@ -4,21 +4,21 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from edge.analysis import analyze_map
-from edge.constituents.labeler import Labeler, starter_labeler
-from edge.constituents.names import Constituent
-from edge.models.bundle import load_bundle
-from edge.samples import actions
-from edge.samples.lab import read_lab
-from edge.samples.sheet_row import SampleRow
-from edge.simulator.recipe import Instrument, Recipe
-from edge.simulator.steel import simulate
-from edge.store.store import Store
+from phasewatch.analysis import analyze_map
+from phasewatch.constituents.labeler import Labeler, starter_labeler
+from phasewatch.constituents.names import Constituent
+from phasewatch.models.bundle import load_bundle
+from phasewatch.operations import actions
+from phasewatch.samples.contents import read_contents
+from phasewatch.sheet.row import SampleRow
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.cli.main import main
+from phasewatch_train.data.holdout import corrections_are_held_out, is_held_out
+from phasewatch_train.data.lab_grains import LabGrains, Measured, store_table
+from phasewatch_train.labeler.adapting import Steps, adapt
 from tests.support.stores import add_scan, add_sheet, simulated_store
-from trainer.cli.main import main
-from trainer.labeler.adapting import Steps, adapt
-from trainer.labeler.lab_grains import LabGrains, Measured, store_table
-from trainer.nightly.holdout import corrections_are_held_out, is_held_out
 
 MIXED = Recipe({"ferrite": 20, "bainite": 35, "martensite": 45})
 QUICK = {"steps": Steps(infogan=False), "effort": 0.1}
@@ -30,7 +30,7 @@ def train(*arguments):
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
-    store = Store(tmp_path_factory.mktemp("store"))
+    store = WritableStore(tmp_path_factory.mktemp("store"))
     for seed in range(8):
         add_scan(store, simulate(MIXED, Instrument(), (120, 140), seed).scan, f"coil-{seed}/map.ctf")
     return store
@@ -109,7 +109,7 @@ def test_held_out_evidence_and_limits_never_reach_training(tmp_path):
             for name in names
         ],
     )
-    fields = [sample.fields[0] for sample in read_lab(store).samples.values()]
+    fields = [sample.fields[0] for sample in read_contents(store).samples.values()]
     for field in fields:
         actions.correct(store, field, 5, 5, Constituent.BAINITE)
     lab = store_table(store)

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import torch
 
-from edge.refusal import Refusal
-from trainer.evaluation import training_figures
-from trainer.evaluation.explanation import predict, relevance, relevance_by_class
-from trainer.evaluation.training_report import write_training_report
-from trainer.labeler.networks import mlp
-from trainer.labeler.paper import train_paper
+from phasewatch.errors import Refusal
+from phasewatch_train.evaluation import training_figures
+from phasewatch_train.evaluation.explanation import predict, relevance, relevance_by_class
+from phasewatch_train.evaluation.training_report import write_training_report
+from phasewatch_train.labeler.networks import mlp
+from phasewatch_train.labeler.paper import train_paper
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_too_few_grains_are_refused(grains):
 def test_the_report_stands_alone_and_has_every_diagnostic(model, tmp_path, monkeypatch):
     monkeypatch.setattr(training_figures, "EMBEDDED_SAMPLES", 40)
     write_training_report(
-        tmp_path / "r.html", model.history, model.classifier, ["ferrite"] * 2, {"Store": "<b>"}
+        tmp_path / "r.html", model.history, model.classifier, ["ferrite"] * 2, {"WritableStore": "<b>"}
     )
     page = (tmp_path / "r.html").read_text()
     for heading in (

@@ -7,14 +7,14 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from edge.cli.main import main as phasewatch
-from edge.ms_sigma.cnn import DualModeCnn
-from edge.scans.micrograph import Micrograph
-from edge.store.store import Store
+from phasewatch.cli.main import main as phasewatch
+from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.ms_sigma.cnn import DualModeCnn
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.cli.main import main as phasewatch_train
+from phasewatch_train.ms_sigma import training
+from phasewatch_train.ms_sigma.candidate import compare_on, measured_specimens
 from tests.support.micrographs import UM_PER_PX, etched, islands, lab, lab_specimen
-from trainer.cli.main import main as phasewatch_train
-from trainer.ms_sigma import training
-from trainer.ms_sigma.candidate import compare_on, measured_specimens
 
 NEW = lab_specimen("new", manganese=4, fraction=0.45, seed=99, pictures=2, shape=(336, 500))
 
@@ -60,7 +60,7 @@ def trained(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def cnn(trained):
-    return DualModeCnn(Store(trained[0] / "store").models.current("ms_sigma"))
+    return DualModeCnn(WritableStore(trained[0] / "store").models.current("ms_sigma"))
 
 
 def test_both_modes_beat_either_alone(trained):
@@ -111,8 +111,8 @@ def test_numbers_outside_the_training_range_are_declined(cnn, change, cause):
 
 
 def test_a_foreign_texture_is_declined_and_a_small_picture_is_padded(cnn):
-    assert "texture" in cnn.read(Micrograph(etched(islands(0.3, 1)), None), NEW.specimen).declined
-    small = cnn.read(Micrograph(NEW.pictures[0].load().pixels[:250, :300], None), NEW.specimen)
+    assert "texture" in cnn.read(SemImage(etched(islands(0.3, 1)), None), NEW.specimen).declined
+    small = cnn.read(SemImage(NEW.pictures[0].load().pixels[:250, :300], None), NEW.specimen)
     assert small.tiles_c[0] == pytest.approx(NEW.ms_sigma_c, abs=15)
     assert "padded" in small.warnings[0]
 

@@ -7,17 +7,17 @@ import torch
 import torchvision
 from safetensors.torch import save_file
 
-from edge.ms_sigma.cnn import DualModeCnn
-from edge.ms_sigma.physical import physical_estimate
-from edge.refusal import Refusal
+from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.cnn import DualModeCnn
+from phasewatch.ms_sigma.physical import physical_estimate
+from phasewatch_train.ms_sigma.candidate import compare_on
+from phasewatch_train.ms_sigma.dataset import TooFewSpecimens, prepare
+from phasewatch_train.ms_sigma.network import EQUAL
+from phasewatch_train.ms_sigma.paper_method import SplicedHead, convolutions
+from phasewatch_train.ms_sigma.resnet_method import ResnetMethod, TextureBranch
+from phasewatch_train.ms_sigma.scoring import draw_folds, held_out_tiles, r_squared
+from phasewatch_train.ms_sigma.training import Options, train
 from tests.support.micrographs import lab
-from trainer.ms_sigma.candidate import compare_on
-from trainer.ms_sigma.dataset import TooFewSpecimens, prepare
-from trainer.ms_sigma.network import EQUAL
-from trainer.ms_sigma.paper_method import SplicedHead, convolutions
-from trainer.ms_sigma.resnet_method import ResnetMethod, TextureBranch
-from trainer.ms_sigma.scoring import draw_folds, held_out_tiles, r_squared
-from trainer.ms_sigma.training import Options, train
 
 
 def changed(one, **fields):

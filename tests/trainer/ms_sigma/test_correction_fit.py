@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from edge.ms_sigma.correction import load_correction
-from edge.ms_sigma.thermodynamics import closed_form_ms_c
-from edge.refusal import Refusal
-from trainer.cli.main import main
-from trainer.ms_sigma.measured_ms import predict, read_measured, score
+from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.correction import load_correction
+from phasewatch.ms_sigma.thermodynamics import closed_form_ms_c
+from phasewatch_train.cli.main import main
+from phasewatch_train.ms_sigma.measured_ms import predict, read_measured, score
 
 
 def simulated_table(path, rows, seed):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from edge.constituents.names import Constituent
-from trainer.evaluation.scores import Score, SteelScore
-from trainer.nightly import gate
-from trainer.nightly.holdout import is_held_out
-from trainer.nightly.outcome import Trial, decide
+from phasewatch.constituents.names import Constituent
+from phasewatch_train.data.holdout import is_held_out
+from phasewatch_train.evaluation.scores import Score, SteelScore
+from phasewatch_train.nightly import gate
+from phasewatch_train.nightly.decision import Trial, decide
 
 
 def score(*errors, right=95.0):

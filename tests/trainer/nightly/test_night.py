@@ -6,20 +6,22 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from edge.cli.checkup import try_out
-from edge.samples.lab import read_lab
-from edge.samples.relabelling import relabel
-from edge.samples.sheet_row import SampleRow
-from edge.store.store import Store
+from phasewatch.cli.diagnostics import try_out
+from phasewatch.operations.sample_models import relabel
+from phasewatch.samples.contents import read_contents
+from phasewatch.sheet.row import SampleRow
+from phasewatch.store.writing.models import promote_model, propose_model
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.cli.main import main
+from phasewatch_train.data import evidence
+from phasewatch_train.data.lab_grains import store_table
+from phasewatch_train.data.simulated import lab_maps
+from phasewatch_train.evaluation import training_figures
+from phasewatch_train.nightly import candidates, night
+from phasewatch_train.nightly.lock import training_lock
 from tests.support import corrected_lab, micrographs
 from tests.support.daemons import totals
 from tests.support.stores import add_scan, add_sheet
-from trainer.cli.main import main
-from trainer.evaluation import evidence, training_figures
-from trainer.evaluation.simulated import lab_maps
-from trainer.labeler.lab_grains import store_table
-from trainer.nightly import candidates, night
-from trainer.nightly.lock import training_lock
 
 LAB, SHAPE = 2, (90, 110)
 
@@ -42,21 +44,21 @@ def models(tmp_path_factory):
 def stores(tmp_path_factory, models):
     """A lab whose labeler sees too much bainite, before and after someone has corrected it."""
     folder = tmp_path_factory.mktemp("stores")
-    Store(folder / "plain").models.promote(models["biased"])
+    promote_model(WritableStore(folder / "plain"), models["biased"])
     store, maps = corrected_lab.lab_store(folder / "plain", LAB, SHAPE)
-    corrected = Store(shutil.copytree(store.folder, folder / "corrected"))
+    corrected = WritableStore(shutil.copytree(store.folder, folder / "corrected"))
     corrected_lab.correct_mistakes(corrected, maps, per_field=10)
     return folder, maps
 
 
 @pytest.fixture
 def plain(stores, tmp_path):
-    return Store(shutil.copytree(stores[0] / "plain", tmp_path / "store"))
+    return WritableStore(shutil.copytree(stores[0] / "plain", tmp_path / "store"))
 
 
 @pytest.fixture
 def corrected(stores, tmp_path, monkeypatch):
-    store = Store(shutil.copytree(stores[0] / "corrected", tmp_path / "store"))
+    store = WritableStore(shutil.copytree(stores[0] / "corrected", tmp_path / "store"))
     corrected_lab.hold_out(monkeypatch, store, "BDF")
     return store
 
@@ -76,7 +78,7 @@ def run(command, store, *arguments, code=0):
 
 def add_new_sample(store, name="new"):
     add_scan(store, lab_maps(LAB, (50, 60), field=1)["D"].scan, f"{name}/map.ctf")
-    return read_lab(store).sample(name)
+    return read_contents(store).sample(name)
 
 
 def test_corrections_promote_a_better_model_for_new_samples_alone(corrected, good, models):
@@ -124,9 +126,9 @@ def test_a_candidate_trained_on_shuffled_labels_is_rejected(corrected, models, m
 
 
 def test_held_out_corrections_never_reach_training(corrected):
-    lab = read_lab(corrected)
-    held_out = sum(len(field.corrections) for field in evidence.held_out_fields(lab))
-    total = sum(len(field.corrections) for field in evidence.usable_fields(lab))
+    contents = read_contents(corrected)
+    held_out = sum(len(field.corrections) for field in evidence.held_out_fields(contents))
+    total = sum(len(field.corrections) for field in evidence.usable_fields(contents))
     assert 0 < store_table(corrected).table.is_known.sum() <= total - held_out < total
 
 
@@ -134,7 +136,7 @@ def test_there_is_a_working_model_at_every_instant(corrected, good, models):
     in_use = []
 
     def look():
-        bundle = Store(corrected.folder).models.labeler()
+        bundle = WritableStore(corrected.folder).models.labeler()
         if bundle.id not in in_use[-1:]:
             try_out(bundle)
             in_use.append(bundle.id)
@@ -148,7 +150,7 @@ def test_there_is_a_working_model_at_every_instant(corrected, good, models):
 
 
 def test_a_stale_candidate_or_a_damaged_bundle_is_not_promoted(plain, models, tmp_path):
-    plain.models.propose(models["good"], "waits")
+    propose_model(plain, models["good"], "waits")
     run("rollback", plain)
     assert "no longer in use" in run("promote", plain, code=1)
     assert "nothing to roll back" in run("rollback", plain, code=1)
@@ -169,7 +171,7 @@ def test_a_night_out_of_time_fails_and_is_tried_again(plain, good):
 
 
 def test_missing_empty_and_small_stores(tmp_path):
-    store = Store(tmp_path / "store")
+    store = WritableStore(tmp_path / "store")
     assert "There is no store" in run("nightly", store, code=1)
     store.create()
     assert "Labeler: nothing new" in run("nightly", store)
@@ -182,7 +184,7 @@ def test_old_reports_go_unless_a_model_cites_them(plain, good, monkeypatch):
     cited, old = (plain.folder / "training" / f"2020-01-0{day}T020000" for day in (1, 2))
     for folder in (cited, old):
         folder.mkdir(parents=True)
-    plain.models.promote(good, f"See {cited}/report.html")
+    promote_model(plain, good, f"See {cited}/report.html")
     run("nightly", plain)
     assert cited.exists() and not old.exists()
 
@@ -190,8 +192,8 @@ def test_old_reports_go_unless_a_model_cites_them(plain, good, monkeypatch):
 def test_both_models_really_train(plain, monkeypatch):
     monkeypatch.setattr(candidates, "FULL_EFFORT_S", 1e9)
     monkeypatch.setattr(training_figures, "EMBEDDED_SAMPLES", 40)
-    monkeypatch.setattr("trainer.ms_sigma.training.fetch_weights", lambda: None)
-    specimens = micrographs.lab(10)
+    monkeypatch.setattr("phasewatch_train.ms_sigma.training.fetch_weights", lambda: None)
+    specimens = micrographs.contents(10)
     add_sheet(
         plain,
         [SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens],

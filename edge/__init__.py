@@ -1,1 +1,0 @@
-"""What runs at the instrument. Imports neither torch nor the trainer."""

@@ -1,6 +1,0 @@
-"""Lets phasewatch start itself as a child process, wherever its script is installed."""
-
-from edge.cli.main import main
-
-if __name__ == "__main__":
-    main(prog_name="phasewatch")

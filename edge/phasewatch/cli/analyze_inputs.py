@@ -1,0 +1,71 @@
+"""The files that `analyze` was asked for: which they are, and what their outputs are called."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from phasewatch.io.paths import companions, is_scan, main_file
+
+LONGEST_STEM_BYTES = 200
+OUTPUT_ENDINGS = (
+    *(
+        f"-{name}.png"
+        for name in ("constituents", "quality", "orientation", "kam", "confidence", "second-phase")
+    ),
+    "-labels.tif",
+)
+
+
+@dataclass(frozen=True)
+class Input:
+    path: Path
+    """A folder here is one that could not be listed, or that holds no scan."""
+    named: bool
+    """By the user, who is told even if it is no scan. Otherwise it was found in a folder."""
+
+
+def gather_inputs(paths: Sequence[Path]) -> list[Input]:
+    """In the order given, less the files that belong to another as its other half or its sidecar."""
+    inputs, belonging = [], set()
+    for path in paths:
+        try:
+            found = sorted(_scans_below(path)) if path.is_dir() else []
+        except OSError:  # reading it will say why
+            found = []
+        inputs += [Input(each, named=False) for each in found] or [Input(path, named=True)]
+    for each in inputs:
+        with suppress(OSError):
+            if each.path.is_file() and main_file(each.path) == each.path:
+                belonging.update(companions(each.path))
+    return [each for each in inputs if each.path not in belonging]
+
+
+def output_stems(paths: Sequence[Path]) -> dict[Path, str]:
+    """A name for each file, as short as keeps them apart even where letter case does not count."""
+    stems = {path: path.stem for path in paths}
+    longer_names = (lambda path: path.name, lambda path: f"{path.absolute().parent.name}-{path.name}")
+    for longer in longer_names:
+        uses = Counter(stem.casefold() for stem in stems.values())
+        stems = {path: longer(path) if uses[stem.casefold()] > 1 else stem for path, stem in stems.items()}
+    taken: set[str] = set()
+    for path, wanted in stems.items():
+        stem = short = os.fsencode(wanted)[:LONGEST_STEM_BYTES].decode(errors="ignore").lstrip(".") or "scan"
+        number = 1
+        while stem.casefold() in taken:
+            number += 1
+            stem = f"{short}-{number}"
+        stems[path] = stem
+        taken.add(stem.casefold())
+    return stems
+
+
+def _scans_below(folder: Path) -> Iterator[Path]:
+    unlisted: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=unlisted.append):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = (Path(parent, name) for name in names if not name.endswith(OUTPUT_ENDINGS))
+        yield from filter(is_scan, paths)
+    yield from (Path(error.filename) for error in unlisted)

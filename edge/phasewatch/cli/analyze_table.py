@@ -1,0 +1,75 @@
+"""The table that `analyze` prints, a file at a time."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.cells import cell_len
+
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.rendering.wording import percent_text
+from phasewatch.text import plain_text, printable
+
+HEADINGS = ("hit %", "grains", "ferr", "bain", "pearl", "mart", "aust", "other", "unres")
+WIDTHS = (6, 8, *[6] * len(CONSTITUENTS))
+
+
+class Listing:
+    def __init__(self, paths: Sequence[Path], width: int) -> None:
+        shared = os.path.commonprefix([path.parts[:-1] for path in paths])  # noqa: RUF071 (of parts, not letters)
+        self._names = {
+            plain_text(str(path)): printable(str(Path(*path.parts[len(shared) :]))) for path in paths
+        }
+        self._room = max(4, min(max(map(cell_len, self._names.values())), width - sum(WIDTHS)))
+        self._models: set[str] = set()
+
+    def lines(self, record: dict[str, Any]) -> Iterator[str]:
+        name = self._names[record["file"]]
+        if record["state"] == "refused":
+            yield f"{name}: refused. {printable(record['reason'])}"
+            return
+        if record["kind"] == "sem":
+            yield f"{name}: {_picture(record)}"
+        else:
+            if not self._models:
+                yield self._row("file", HEADINGS)
+            self._models.add(record["model"])
+            if cell_len(name) > self._room:
+                yield name
+                name = ""
+            hit_rate = f"{100 * record['indexed_points'] / record['points']:.1f}"
+            percent = (percent_text(value) if value else "·" for value in record["percent"].values())
+            yield self._row(name, (hit_rate, f"{record['grains']:,}", *percent))
+        yield from (f"  {printable(note)}" for note in _notes(record))
+
+    def footer(self, error_points: float | None) -> Iterator[str]:
+        for model in self._models:
+            yield "\nArea in %: ferrite, bainite, pearlite, martensite, austenite, other, unresolved."
+            error = (
+                ""
+                if error_points is None
+                else f", whose error is about {error_points:.1f} points on simulated maps"
+            )
+            yield f"Labelled by {printable(model)}{error}."
+
+    def _row(self, name: str, cells: Sequence[str]) -> str:
+        return name + " " * (self._room - cell_len(name)) + "".join(map(str.rjust, cells, WIDTHS))
+
+
+def _picture(record: dict[str, Any]) -> str:
+    scale = f"{record['um_per_px']:.4g} µm a pixel" if record["um_per_px"] else "no scale"
+    found = record["second_phase"]
+    return f"SEM image, {scale}" + (
+        f", {found['appears']} phase {found['area_percent']:.1f} %" if found else ""
+    )
+
+
+def _notes(record: dict[str, Any]) -> Iterator[str]:
+    if record["state"] == "partial":
+        yield "! Partial scan: the figures are of the part that is there."
+    if others := record.get("other_percent"):
+        yield "other: " + ", ".join(f"{name} {percent_text(value)}" for name, value in others.items())
+    if (ms := record.get("ms")) and ms["method"] != "none":
+        yield f"{record['sample'] or 'sheet'}: {ms['headline']}, {ms['method']}"
+    yield from (f"! {warning}" for warning in record["warnings"])

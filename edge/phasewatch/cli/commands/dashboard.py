@@ -1,0 +1,45 @@
+"""phasewatch dashboard and demo"""
+
+import gc
+import sys
+from pathlib import Path
+
+import click
+
+from phasewatch.cli.options import store_option
+from phasewatch.errors import Refusal
+
+
+@click.command()
+@store_option
+def dashboard(store_dir: Path) -> None:
+    """Watch results arrive, look at maps, and act on them. It needs no daemon, and any number may be open."""
+    if not _has_terminal():
+        raise Refusal("The dashboard needs a terminal. `phasewatch status` prints the same totals.")
+    # A large store is many small objects that are not garbage, and its reader must not hold up a key.
+    gc.set_threshold(100_000, 20, 100)
+    sys.setswitchinterval(0.0005)
+    from phasewatch.dashboard.app import Dashboard
+    from phasewatch.store.writing.store import WritableStore
+
+    app = Dashboard(WritableStore(store_dir))
+    app.run()
+    sys.exit(app.return_code)
+
+
+@click.command()
+@click.option(
+    "--keep",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Work in this new folder and leave its exports and store there, to try other commands on.",
+)
+def demo(keep: Path | None) -> None:
+    """Run a simulated microscope, the daemon and the dashboard. Without a terminal, print results and end."""
+    from phasewatch.cli.demo import run_demo
+
+    run_demo(keep, live=_has_terminal())
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()

@@ -1,0 +1,47 @@
+"""phasewatch status and relabel: a store's totals, and the one command that moves them all."""
+
+from pathlib import Path
+
+import click
+
+from phasewatch.cli.options import json_option, store_option
+
+
+@click.command()
+@click.argument("sample", required=False)
+@store_option
+@json_option
+def status(sample: str | None, store_dir: Path, as_json: bool) -> None:
+    """Show each sample's totals, the refused files and the daemon's state; or one SAMPLE's scans."""
+    import msgspec
+
+    from phasewatch.cli.status_text import overview_lines, sample_lines
+    from phasewatch.samples.contents import read_contents, without_collection
+    from phasewatch.samples.status import status_record
+    from phasewatch.store.health import read_health
+    from phasewatch.store.store import Store
+
+    with without_collection():
+        store = Store(store_dir)
+        health, contents = (
+            read_health(store),
+            read_contents(store),
+        )  # in this order, an idle daemon's results are all in
+        samples = [contents.sample(sample)] if sample else list(contents.samples.values())
+        if as_json:
+            click.echo(msgspec.json.encode(status_record(contents, health, samples)))
+        else:
+            click.echo("\n".join(sample_lines(samples[0]) if sample else overview_lines(contents, health)))
+
+
+@click.command()
+@click.argument("sample")
+@store_option
+def relabel(sample: str, store_dir: Path) -> None:
+    """Move a sample to the current models and settings, and show how each fraction changes."""
+    from phasewatch.cli.status_text import relabelled_lines
+    from phasewatch.operations import sample_models
+    from phasewatch.store.writing.store import WritableStore
+
+    done = sample_models.relabel(WritableStore(store_dir), sample)
+    click.echo("\n".join(relabelled_lines(done.before, done.after, done.number)))

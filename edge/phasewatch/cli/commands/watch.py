@@ -1,0 +1,118 @@
+"""phasewatch watch and backfill: two ways of getting exports into a store."""
+
+import os
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from phasewatch.errors import Refusal
+
+if TYPE_CHECKING:
+    from phasewatch.config import Config
+    from phasewatch.store.actions import Configure
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+optional_store = click.option(
+    "--store",
+    "store_dir",
+    type=FOLDER,
+    envvar="PHASEWATCH_STORE",
+    show_envvar=True,
+    help="The store's folder.",
+)
+samples_option = click.option(
+    "--samples",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A sample sheet. One named samples.csv or samples.xlsx in the folder is found by itself.",
+)
+config_option = click.option("--config", "config_file", type=FILE, help="A TOML file of settings.")
+
+
+@click.command()
+@click.argument("folders", metavar="FOLDER...", nargs=-1, type=FOLDER)
+@optional_store
+@samples_option
+@config_option
+@click.option("--once", is_flag=True, help="Handle what is there, then exit.")
+def watch(
+    folders: tuple[Path, ...],
+    store_dir: Path | None,
+    samples: Path | None,
+    config_file: Path | None,
+    once: bool,
+) -> None:
+    """Analyse every scan that lands in the folders, and keep the results in a store."""
+    from phasewatch.config import resolve_config
+    from phasewatch.daemon.daemon import Daemon
+    from phasewatch.daemon.logs import log_to_stderr
+    from phasewatch.store.writing.store import WritableStore
+
+    config = resolve_config(config_file, folders, store_dir, samples, must_exist=once)
+    assert config.store
+    log_to_stderr()
+    daemon = Daemon(WritableStore(config.store), config, _to_remember(config, config_file), once)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: daemon.stop())
+    if not daemon.run() and once:
+        raise Refusal("Stopped before every file was handled. Run it again to go on.")
+
+
+@click.command()
+@click.argument("folders", metavar="FOLDER", nargs=-1, type=FOLDER)
+@optional_store
+@samples_option
+@config_option
+@click.option(
+    "--scheduler", metavar="ADDRESS", help="A running Dask scheduler. Without it, workers start here."
+)
+@click.option("--workers", type=click.IntRange(1), help="How many start here.  [default: one for each core]")
+def backfill(
+    folders: tuple[Path, ...],
+    store_dir: Path | None,
+    samples: Path | None,
+    config_file: Path | None,
+    scheduler: str | None,
+    workers: int | None,
+) -> None:
+    """Analyse an archive on Dask. It can be stopped and run again, also beside a running daemon."""
+    import logging
+    from importlib.util import find_spec
+
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from phasewatch.config import resolve_config
+    from phasewatch.daemon.logs import log_to_stderr
+    from phasewatch.store.writing.store import WritableStore
+
+    if not find_spec("distributed"):
+        raise Refusal("Backfill needs Dask. Install the cluster extra, or use `phasewatch watch --once`.")
+    from phasewatch.daemon.backfill import Backfill, dask_client
+
+    config = resolve_config(config_file, folders, store_dir, samples, must_exist=True)
+    assert config.store
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+        log_to_stderr(logging.WARNING if console.is_terminal else logging.INFO)
+        task = bar.add_task("Backfill", total=None)
+        job = Backfill(WritableStore(config.store), config, _to_remember(config, config_file))
+        if left := job.left():
+            with dask_client(scheduler, workers or min(left, len(os.sched_getaffinity(0))), config) as client:
+                job.run(client, lambda done, total: bar.update(task, completed=done, total=total))
+        job.label_waiting()
+        bar.update(task, visible=bool(left))
+    click.echo(f"Scans stored: {job.counts['stored']}. Files refused: {job.counts['refused']}.")
+    if job.problems:
+        raise Refusal(" ".join(job.problems))
+
+
+def _to_remember(config: "Config", config_file: Path | None) -> "Configure | None":
+    """Without a file, the store keeps the settings that it has."""
+    from phasewatch.store.actions import Configure
+
+    return Configure(config.name_patterns, config.analysis) if config_file else None

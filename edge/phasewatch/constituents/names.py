@@ -1,0 +1,41 @@
+"""The one table of the names that area can be given."""
+
+from enum import IntEnum
+from typing import Literal, Self
+
+Crystal = Literal["bcc", "fcc"] | None
+
+
+class Constituent(IntEnum):
+    """A member's value is its code. Codes are stored, so they never change, and a new one goes last."""
+
+    # The colours are from the palette of Okabe and Ito, which stays distinct under colour blindness.
+    FERRITE = 0, "bcc", "#56b4e9", "F"
+    BAINITE = 1, "bcc", "#009e73", "B"
+    PEARLITE = 2, "bcc", "#f0e442", "P"
+    MARTENSITE = 3, "bcc", "#d55e00", "M"
+    AUSTENITE = 4, "fcc", "#cc79a7", "A"
+    OTHER = 5, None, "#0059a0", "O"
+    UNRESOLVED = 6, None, "#dddddd", "?"
+
+    crystal: Crystal
+    """Of the iron in it."""
+    colour: str
+    letter: str
+    """Stands for the colour where there is none."""
+
+    def __new__(cls, code: int, crystal: Crystal = None, colour: str = "", letter: str = "") -> Self:
+        member = int.__new__(cls, code)
+        member._value_, member.crystal, member.colour, member.letter = code, crystal, colour, letter
+        return member
+
+    @property
+    def key(self) -> str:
+        """The name in tables and on screens."""
+        return self.name.lower()
+
+
+CONSTITUENTS = tuple(each.key for each in Constituent)
+"""The keys of every percent table, in the order of their codes."""
+BCC_CONSTITUENTS = tuple(each.key for each in Constituent if each.crystal == "bcc")
+"""Those that the labeler tells apart. The rest come from the indexed phase or from the range check."""

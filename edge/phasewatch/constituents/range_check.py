@@ -1,0 +1,89 @@
+"""Deciding which area cannot honestly be named. The limits are where simulated accuracy gives out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phasewatch.constituents.names import Constituent
+from phasewatch.grains.feature_names import COLUMN
+
+TRAINED_GRAIN_ANGLES_DEG = (2.0, 15.0)
+_MIN_IN_GRAINS = 0.25
+_CLEAN_FILLED_SHARE, _CLEAN_POINTS, _MIN_CLEAN_AREA = 0.2, 30, 0.03
+_WIDE_ISLAND_POINTS, _WIDE_ISLAND_UM = 20, 12
+_MIN_INDEXED_PER_ISLAND_AREA = 0.2
+_LATHS = [Constituent.BAINITE, Constituent.MARTENSITE]
+_LOOKS_ALIKE = (0.65, 1.3)
+
+
+@dataclass(frozen=True)
+class Limits:
+    poor_in_grains: float
+    median_width_points: float
+    large_width_points: float
+    quiet_kam_deg: float
+
+
+IN_USE = Limits(poor_in_grains=0.72, median_width_points=3.0, large_width_points=5.0, quiet_kam_deg=1.25)
+IN_TRAINING = Limits(poor_in_grains=0.5, median_width_points=2.8, large_width_points=0.0, quiet_kam_deg=1.6)
+"""Simulated maps reach further, so that no map in use lies at the edge of what the labeler has seen."""
+
+
+@dataclass(frozen=True)
+class Regions:
+    """A map's regions as the range check needs them."""
+
+    features: NDArray[np.float32]
+    points: NDArray[np.int32]
+
+    def __getitem__(self, feature: str) -> NDArray[np.float32]:
+        return self.features[:, COLUMN[feature]]
+
+
+def why_out_of_range(regions: Regions, to_name: NDArray[np.bool_], limits: Limits = IN_USE) -> str | None:
+    """What makes a map's bcc and unindexed area too poor to be named."""
+    area, filled = regions.points[to_name], regions["filled_share"][to_name]
+    in_grains = 1 - np.average(filled, weights=area)
+    # Martensite may index badly on a good surface, but then something beside it indexes well.
+    clean_area = np.average((filled < _CLEAN_FILLED_SHARE) & (area >= _CLEAN_POINTS), weights=area)
+    if in_grains < _MIN_IN_GRAINS or (in_grains < limits.poor_in_grains and clean_area < _MIN_CLEAN_AREA):
+        return (
+            f"only {in_grains:.0%} of it is indexed in grains of three points or more. "
+            "Check the polish and the indexing, or use a finer step"
+        )
+    width, large_width = regions["map_p50_width_points"][0], regions["map_p90_width_points"][0]
+    if width < limits.median_width_points or large_width < limits.large_width_points:
+        return f"a typical grain is only {width:.1f} points wide. Use a finer step"
+    if (kam_deg := regions["map_p10_gam_deg"][0]) > limits.quiet_kam_deg:
+        return f"even the quietest grains have a KAM of {kam_deg:.1f}°. Check the polish, or use a finer step"
+    lowest, highest = TRAINED_GRAIN_ANGLES_DEG
+    if not lowest <= regions["grain_angle_deg"][0] <= highest:
+        return f"the labeler knows only grain angles from {lowest:g} to {highest:g}°"
+    return None
+
+
+def doubtful_islands(regions: Regions, label: NDArray[np.uint8]) -> NDArray[np.intp]:
+    """Islands that may as well be pores, dirt or the mount.
+
+    An island keeps its name only if the map has indexed grains of that name too and, where the island is
+    wide, its pattern quality is like theirs. Bainite vouches for martensite, which forms between its laths.
+    """
+    is_island = regions["is_island"] > 0
+    islands = np.flatnonzero(is_island)
+    names, quality = label[islands], regions["quality"]
+    grain_points = regions.points * ~is_island
+    grain_area = np.bincount(label, grain_points, len(Constituent))
+    island_area = np.bincount(names, regions.points[islands], len(Constituent))
+    grain_quality = np.bincount(label, grain_points * quality, len(Constituent)) / np.maximum(grain_area, 1)
+    likeness = quality[islands] / np.maximum(grain_quality[names], 1e-6)
+    looks_alike = (
+        (regions["has_quality"][islands] > 0) & (likeness > _LOOKS_ALIKE[0]) & (likeness < _LOOKS_ALIKE[1])
+    )
+    width_points = regions["width_points"][islands]
+    step_um = regions["diameter_um"][islands] / (2 * np.sqrt(regions.points[islands] / np.pi))
+    is_wide = (width_points > _WIDE_ISLAND_POINTS) & (width_points * step_um > _WIDE_ISLAND_UM)
+    kin_area = grain_area.copy()
+    kin_area[_LATHS] = grain_area[_LATHS].sum()
+    has_kin = kin_area[names] >= _MIN_INDEXED_PER_ISLAND_AREA * island_area[names]
+    return islands[(names != Constituent.OTHER) & (~has_kin | (is_wide & ~looks_alike))]

@@ -1,0 +1,152 @@
+"""An archive of exports, analysed on Dask's workers and committed here, by the daemon's own rules."""
+
+import logging
+import signal
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+import dask
+from distributed import Client, Future, KilledWorker, LocalCluster, wait
+
+from phasewatch.config import Config
+from phasewatch.constituents.labeler import Labeler
+from phasewatch.daemon import jobs
+from phasewatch.daemon.job_runner import JobRunner
+from phasewatch.daemon.listing import Listing, SheetListing
+from phasewatch.daemon.queue import ONCE_MOST_CHANGES, Pending, Queue
+from phasewatch.daemon.scan_job import Finding, run_scan_job
+from phasewatch.errors import Refusal
+from phasewatch.models.bundle import load_bundle
+from phasewatch.operations.commit import ImageResult, MapResult
+from phasewatch.settings import Settings
+from phasewatch.store.actions import Configure
+from phasewatch.store.ledger import Ledger
+from phasewatch.store.writing.store import WritableStore
+
+JOBS_PER_THREAD = 2
+"""Results wait in memory until they are committed, so only a few are asked for ahead."""
+CONNECT_S = 10
+
+BundleFiles = tuple[tuple[str, bytes], ...]
+Progress = Callable[[int, int], None]
+"""Files done and files in all."""
+
+
+@contextmanager
+def dask_client(scheduler: str | None, workers: int, config: Config) -> Iterator[Client]:
+    """An existing cluster, or else one of single-threaded processes that listens on loopback only."""
+    with ExitStack() as stack:
+        if scheduler is None:
+            spawned = {"NUMBA_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+            stack.enter_context(dask.config.set({"distributed.nanny.pre-spawn-environ": spawned}))
+            # The workers inherit this, so Ctrl-C reaches only this process, which then closes them.
+            on_interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                memory_limit=int(config.memory_limit_bytes),
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(cluster)
+            signal.signal(signal.SIGINT, on_interrupt)
+        try:
+            client = Client(scheduler or cluster, timeout=CONNECT_S)
+        except (OSError, ValueError) as error:
+            raise Refusal(f"There is no Dask scheduler at {scheduler}: {error}") from error
+        yield stack.enter_context(client)
+
+
+class Backfill:
+    """What is in the ledger is passed over, so a run that was cut short goes on where it stopped."""
+
+    def __init__(self, store: WritableStore, config: Config, configuration: Configure | None) -> None:
+        store.create()
+        self._job_runner = JobRunner(store)
+        self._queue = Queue(Ledger(store), config.quiet_period_s, config.samples, ONCE_MOST_CHANGES)
+        self._running: dict[Future, Pending] = {}
+        self.counts: Counter[str] = Counter()
+        self.problems: list[str] = []
+        self._do(jobs.Start(configuration))
+        listings = [Listing(folder, [store.folder, *config.folders]) for folder in config.folders]
+        for listing in listings + ([SheetListing(config.samples)] if config.samples else []):
+            changes = listing.changes()
+            self.problems += changes.problems
+            self._queue.notice(changes)
+
+    def left(self) -> int:
+        return sum(1 for _ in self._queue.waiting())
+
+    def run(self, client: Client, progress: Progress) -> None:
+        total = self.left()
+        bundle = self._job_runner.labeler().bundle
+        model = tuple((file.name, file.read_bytes()) for file in sorted(bundle.folder.iterdir()))
+        settings = self._job_runner.sample_models.reader.journal().configuration.settings
+        while left := self.left():
+            progress(total - left, total)
+            room = JOBS_PER_THREAD * max(1, sum(client.nthreads().values())) - len(self._running)
+            running = {id(pending) for pending in self._running.values()}
+            due = (each for each in self._queue.due() if id(each) not in running and not each.retries)
+            for pending in list(islice(due, max(0, room))):
+                job = self._queue.job_for(pending)
+                if isinstance(job, jobs.ReadSheet):
+                    self._conclude(pending, self._do(job))
+                else:
+                    self._running[client.submit(_examine, job, model, settings, pure=False)] = pending
+            self._collect()
+        progress(total, total)
+
+    def label_waiting(self) -> None:
+        self._do(jobs.LabelWaiting())
+
+    def _collect(self) -> None:
+        if not self._running:
+            time.sleep(0.05)
+            return
+        for future in wait(list(self._running), return_when="FIRST_COMPLETED").done:
+            pending = self._running.pop(future)
+            try:
+                finding: Finding = future.result()
+            except KilledWorker:
+                finding = jobs.Declined("each worker that tried it was lost, perhaps for lack of memory")
+            except CancelledError as error:
+                raise Refusal("The Dask scheduler was lost. Run backfill again to go on.") from error
+            if isinstance(finding, MapResult | ImageResult):
+                stored = self._job_runner.committer.commit(finding)
+                finding = jobs.Done(stored.note, stored.partial, stored.measurement)
+                self.counts["stored"] += 1
+            elif finding == jobs.Changed(None):
+                finding = jobs.Declined("a worker cannot find it; each needs the folder at the same path")
+            self._conclude(pending, finding)
+
+    def _conclude(self, pending: Pending, outcome: jobs.JobOutcome) -> None:
+        self.counts["refused"] += isinstance(outcome, jobs.Declined)
+        self._queue.conclude(pending, outcome)
+
+    def _do(self, job: jobs.Job) -> jobs.JobOutcome:
+        outcome = self._job_runner.do(job)
+        if isinstance(outcome, jobs.Trouble):
+            raise Refusal(outcome.problem)
+        return outcome
+
+
+def _examine(job: jobs.ReadScan, model: BundleFiles, settings: Settings) -> Finding:
+    return run_scan_job(job, _labeler(model)[0], settings)
+
+
+@lru_cache(1)
+def _labeler(model: BundleFiles) -> tuple[Labeler, tempfile.TemporaryDirectory[str]]:
+    """A worker may be on a machine that cannot see the store. The folder lasts as long as the labeler."""
+    folder = tempfile.TemporaryDirectory()
+    for name, content in model:
+        Path(folder.name, name).write_bytes(content)
+    return Labeler(load_bundle(Path(folder.name))), folder

@@ -1,0 +1,172 @@
+"""The daemon's loop. It only hands out jobs, so no file, share or model can stop it."""
+
+import logging
+import math
+import time
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+
+from phasewatch.config import Config
+from phasewatch.daemon import jobs
+from phasewatch.daemon.heartbeat import Heartbeat
+from phasewatch.daemon.jobs import Job, JobOutcome
+from phasewatch.daemon.listing import Changes, Listing, SheetListing
+from phasewatch.daemon.queue import ONCE_MOST_CHANGES, Queue
+from phasewatch.daemon.watching import FolderWatch
+from phasewatch.daemon.worker import Worker
+from phasewatch.errors import Refusal
+from phasewatch.store.actions import Configure
+from phasewatch.store.health import HEARTBEAT_S
+from phasewatch.store.ledger import Ledger
+from phasewatch.store.writing.health import sole_daemon
+from phasewatch.store.writing.store import WritableStore
+
+SETTLE_EVERY_S = 2.0
+"""In a backlog. Otherwise the store is settled after each file."""
+SETTLE_AFTER_FAILING_S = 60.0
+"""So that a failure to settle cannot keep new scans waiting."""
+TROUBLE_PAUSE_S = 5.0
+WARMING_UP = "loading the model and the kernels, which are compiled the first time"
+
+log = logging.getLogger(__name__)
+
+
+class _Stop(Exception):
+    pass
+
+
+class Daemon:
+    def __init__(
+        self, store: WritableStore, config: Config, configuration: Configure | None, once: bool
+    ) -> None:
+        """The paths in config are resolved. Without a configuration, the store keeps the one that it has."""
+        self._store, self._config, self._configuration, self._once = store, config, configuration, once
+        self._inbox: SimpleQueue[Changes | None] = SimpleQueue()
+        most_changes = ONCE_MOST_CHANGES if once else math.inf
+        self._queue = Queue(Ledger(store), config.quiet_period_s, config.samples, most_changes)
+        self._heartbeat = Heartbeat(store, config.folders, self._queue)
+        self._watches = self._make_watches()
+        self._worker: Worker | None = None
+        self._warm = False
+        self._unsettled = True
+        self._settle_at = self._paused_until = -math.inf
+
+    def stop(self) -> None:
+        """Safe in a signal handler."""
+        self._inbox.put(None)
+
+    def run(self) -> bool:
+        """Returns false if it was stopped, as it always is in the end unless it runs once."""
+        with sole_daemon(self._store):
+            log.info("Watching %s, into %s.", ", ".join(map(str, self._config.folders)), self._store.folder)
+            self._heartbeat.start()
+            try:
+                for watch in self._watches:
+                    watch.thread.start()
+                while self._turn():
+                    pass
+                return True
+            except _Stop:
+                return False
+            finally:
+                self._heartbeat.stop()
+                for watch in self._watches:
+                    watch.stop()
+                if self._worker:
+                    self._worker.stop()
+
+    def _turn(self) -> bool:
+        self._listen()
+        if time.monotonic() >= self._paused_until and self._work():
+            return True
+        looked_everywhere = len(self._heartbeat.folder_problems) == len(self._watches)
+        idle = looked_everywhere and not self._unsettled and not any(self._queue.waiting())
+        if idle and self._once:
+            if problems := self._heartbeat.problems():
+                raise Refusal(" ".join(problems))
+            return False
+        self._heartbeat.beat(idle=idle)
+        next_s = max(self._queue.seconds_to_next(), self._paused_until - time.monotonic())
+        self._listen(wait_s=min(max(0.0, next_s), HEARTBEAT_S))
+        return True
+
+    def _work(self) -> bool:
+        """Do the most urgent job, if there is one."""
+        pending = next(self._queue.due(), None)
+        file_job = self._queue.job_for(pending) if pending else None
+        if not (self._worker and self._worker.alive):
+            self._worker, self._warm, self._unsettled = Worker(self._store.folder, self._config), False, True
+            if not self._chore(jobs.Start(self._configuration)):
+                self._worker.stop()
+        elif not self._warm and (isinstance(file_job, jobs.ReadScan) or not self._once):
+            self._warm = self._chore(jobs.WarmUp(), WARMING_UP)
+        elif self._unsettled and (not pending or time.monotonic() > self._settle_at):
+            self._unsettled = not self._chore(jobs.LabelWaiting())
+            self._settle_at = time.monotonic() + (
+                SETTLE_AFTER_FAILING_S if self._unsettled else SETTLE_EVERY_S
+            )
+        elif pending and file_job:
+            outcome = self._run(file_job, pending.export.place.path)
+            self._queue.conclude(pending, outcome)
+            self._unsettled |= isinstance(outcome, jobs.Done) and bool(outcome.note)
+        else:
+            return False
+        return True
+
+    def _chore(self, job: Job, doing: str | None = None) -> bool:
+        outcome = self._run(job, doing)
+        if isinstance(outcome, jobs.Declined):
+            self._trouble(f"The worker cannot start or tidy up: {outcome.reason}.")
+        elif isinstance(outcome, jobs.Crashed) and self._heartbeat.count_crash():
+            self._trouble(f"The worker keeps crashing ({outcome.how}). The log may say why.")
+        return isinstance(outcome, jobs.Done)
+
+    def _run(self, job: Job, doing: str | None) -> JobOutcome:
+        assert self._worker
+
+        def meanwhile() -> None:
+            self._listen()
+            self._heartbeat.beat(working_on=doing)
+
+        meanwhile()
+        outcome = self._worker.run(job, meanwhile)
+        if isinstance(outcome, jobs.Trouble):
+            self._trouble(outcome.problem)
+        elif isinstance(outcome, jobs.Crashed):
+            log.error("The worker ended (%s), and is started again.", outcome.how)
+        elif isinstance(outcome, jobs.Done):
+            self._heartbeat.note_done(outcome, job)
+        return outcome
+
+    def _trouble(self, problem: str) -> None:
+        """Nothing is lost: the job stays where it is, and is tried again after a pause."""
+        if self._once:
+            raise Refusal(problem)
+        self._heartbeat.note_trouble(problem)
+        self._paused_until = time.monotonic() + TROUBLE_PAUSE_S
+
+    def _listen(self, wait_s: float = 0.0) -> None:
+        with suppress(Empty):
+            changes = self._inbox.get(timeout=wait_s)
+            while changes:
+                if not (self._once and changes.subject in self._heartbeat.folder_problems):
+                    self._heartbeat.note_folder(changes.subject, changes.problems)
+                    self._queue.notice(changes)
+                changes = self._inbox.get_nowait()
+            raise _Stop
+        for watch in self._watches:
+            if not watch.thread.is_alive():
+                raise Refusal("A folder can no longer be watched. The log says why.")
+            if not self._once:
+                watch.report_if_hung()
+
+    def _make_watches(self) -> list[FolderWatch]:
+        config, watches = self._config, []
+        for folder in config.folders:
+            # A store has many folders, and each would use up one of the system's inotify watches.
+            use_events = not self._once and not self._store.folder.is_relative_to(folder)
+            listing = Listing(folder, leave_out=[self._store.folder, *config.folders])
+            watches.append(FolderWatch(listing, self._inbox.put, config.rescan_s, use_events))
+        if config.samples:
+            watches.append(FolderWatch(SheetListing(config.samples), self._inbox.put, config.rescan_s, False))
+        return watches

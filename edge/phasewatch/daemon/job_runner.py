@@ -1,0 +1,134 @@
+"""The worker process: it does each job that the daemon sends, and commits what comes of it."""
+
+import ctypes
+import logging
+import os
+import signal
+import sys
+import tempfile
+from contextlib import suppress
+from functools import cached_property
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from phasewatch.daemon import jobs
+from phasewatch.daemon.jobs import Declined, Done, Job, JobOutcome, ReadSheet, Trouble
+from phasewatch.daemon.logs import log_to_stderr
+from phasewatch.errors import Refusal
+from phasewatch.operations.sample_models import SampleModels
+from phasewatch.operations.sheets import store_rows
+from phasewatch.sheet.read import read_sheet
+from phasewatch.store.actions import Configure
+from phasewatch.store.writing.models import keep_model
+from phasewatch.store.writing.store import WritableStore
+from phasewatch.text import plain_text
+
+if TYPE_CHECKING:
+    from phasewatch.constituents.labeler import Labeler
+    from phasewatch.operations.commit import Committer
+
+PR_SET_PDEATHSIG = 1
+
+log = logging.getLogger("phasewatch.daemon.job_runner")
+
+
+class JobRunner:
+    """What only a scan needs is imported when one comes, so that a start with nothing to do is quick."""
+
+    def __init__(self, store: WritableStore) -> None:
+        self._store = store
+        self.sample_models = SampleModels(store)
+
+    @cached_property
+    def committer(self) -> "Committer":
+        from phasewatch.operations.commit import Committer
+
+        return Committer(self._store, self.sample_models.reader)
+
+    def labeler(self) -> "Labeler":
+        """The pointer is read each time, so a promotion needs no restart."""
+        return self.sample_models.scans.labeler(keep_model(self._store, self._store.models.labeler()).id)
+
+    def do(self, job: Job) -> JobOutcome:
+        try:
+            return self._do(job)
+        except Refusal as refusal:  # those of the file itself have become outcomes by now
+            return Trouble(plain_text(refusal))
+
+    def _do(self, job: Job) -> JobOutcome:
+        match job:
+            case jobs.Start(configuration):
+                return self._start(configuration)
+            case jobs.LabelWaiting():
+                for fault in self.sample_models.label_waiting():
+                    log.error("%s", fault)
+                return Done()
+            case jobs.ReadSheet():
+                return take_sheet(self.sample_models, job)
+            case jobs.WarmUp():
+                return self._warm_up()
+            case jobs.ReadScan():
+                return self._read_scan(job)
+
+    def _start(self, configuration: Configure | None) -> Done:
+        self._store.clear_staging()
+        reader = self.sample_models.reader
+        former = reader.journal().configuration
+        if configuration and configuration != former:
+            self.sample_models.regroup(configuration)
+            if configuration.settings != former.settings and reader.catalog.measurements:
+                log.warning("The analysis settings are new. A sample keeps its own until it is relabelled.")
+        for damage in reader.catalog.damaged:
+            log.error("%s", damage)
+        return Done()
+
+    def _read_scan(self, job: jobs.ReadScan) -> JobOutcome:
+        from phasewatch.daemon.scan_job import run_scan_job
+        from phasewatch.operations.commit import ImageResult, MapResult
+
+        labeler = self.labeler()
+        finding = run_scan_job(job, labeler, self.sample_models.reader.journal().configuration.settings)
+        if not isinstance(finding, MapResult | ImageResult):
+            return finding
+        stored = self.committer.commit(finding)
+        return Done(
+            stored.note, stored.partial, stored.measurement, labeler.bundle.id, labeler.runner.description
+        )
+
+    def _warm_up(self) -> Done:
+        from phasewatch.daemon.warm_up import warm_up
+
+        labeler = self.labeler()
+        with suppress(OSError), tempfile.TemporaryDirectory() as folder:
+            warm_up(Path(folder), labeler)
+        self.committer.fingerprints()
+        return Done(model=labeler.bundle.id, runner=labeler.runner.description)
+
+
+def take_sheet(sample_models: SampleModels, job: ReadSheet) -> Done | Declined:
+    """The rows of a sheet that is deleted, or can no longer be read, stay as they were."""
+    try:
+        rows = read_sheet(job.export.path)
+    except Refusal as refusal:
+        return Declined(plain_text(refusal), may_pass=not job.export.path.exists())
+    changed = store_rows(sample_models, plain_text(job.export.path), rows, job.given)
+    return Done(f"{job.export.place.path}: {len(rows)} rows, {changed} changed" if changed else "")
+
+
+def serve(descriptor: int, daemon_pid: int, store_folder: str) -> None:
+    libc = ctypes.CDLL(None)
+    libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != daemon_pid:
+        return
+    with suppress(OSError):  # if memory runs out all the same, the kernel should pick this process
+        Path("/proc/self/oom_score_adj").write_text("1000")
+    log_to_stderr()
+    connection, job_runner = Connection(descriptor), JobRunner(WritableStore(store_folder))
+    with suppress(EOFError, ConnectionError):
+        while True:
+            connection.send(job_runner.do(connection.recv()))
+
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]), int(sys.argv[2]), sys.argv[3])

@@ -1,0 +1,99 @@
+"""What a worker can be asked, and what can come of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from phasewatch.store.actions import Configure
+from phasewatch.store.records import Place
+from phasewatch.text import plain_text
+
+
+@dataclass(frozen=True)
+class Export:
+    """A scan or a sheet as it was last seen."""
+
+    folder: Path
+    path: Path
+    signature: str
+    """Changes whenever the file or a companion does."""
+    changed_at: float
+    """By the file system's clock."""
+
+    @property
+    def place(self) -> Place:
+        return Place(plain_text(self.folder), plain_text(self.path.relative_to(self.folder)))
+
+
+@dataclass(frozen=True)
+class Start:
+    configuration: Configure | None
+    """None keeps the one that the store was last given."""
+
+
+@dataclass(frozen=True)
+class WarmUp:
+    """Load the model and the kernels, so that no scan waits for them or is timed with them."""
+
+
+@dataclass(frozen=True)
+class ReadScan:
+    export: Export
+    quiet: bool
+    """It has not changed for the quiet period, so it is taken as it is."""
+
+
+@dataclass(frozen=True)
+class ReadSheet:
+    export: Export
+    given: bool
+
+
+@dataclass(frozen=True)
+class LabelWaiting:
+    """Label whatever waits for its sample's models."""
+
+
+Job = Start | WarmUp | ReadScan | ReadSheet | LabelWaiting
+
+
+@dataclass(frozen=True)
+class Done:
+    note: str = ""
+    """For the log."""
+    partial: bool = False
+    measurement: str | None = None
+    model: str | None = None
+    runner: str | None = None
+
+
+@dataclass(frozen=True)
+class Changed:
+    export: Export | None
+    """As it is now; None if it cannot be found."""
+
+
+@dataclass(frozen=True)
+class NotYet:
+    why: str
+
+
+@dataclass(frozen=True)
+class Declined:
+    reason: str
+    may_pass: bool = False
+    """The cause, such as a lock or a faltering share, may go while the file stays the same."""
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """A fault of the store or its model, for which no file is to blame."""
+
+    problem: str
+
+
+@dataclass(frozen=True)
+class Crashed:
+    how: str
+
+
+JobOutcome = Done | Changed | NotYet | Declined | Trouble | Crashed

@@ -1,0 +1,146 @@
+"""Looking through a folder for the scans and sheets that have changed since the last look."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from phasewatch.daemon.jobs import Export
+from phasewatch.io.paths import EBSD_SUFFIXES, companions, is_scan, main_file
+from phasewatch.io.sem.sem_image import IMAGE_SUFFIXES
+from phasewatch.sheet.read import SHEET_SUFFIXES
+from phasewatch.store.groups import GROUP_FILE
+from phasewatch.text import plain_text
+
+COMPANION_SUFFIXES = (".cpr", ".crc", ".txt", ".hdr")
+SHEET_NAMES = tuple(f"samples{suffix}" for suffix in SHEET_SUFFIXES)
+ENDINGS = (*EBSD_SUFFIXES, *IMAGE_SUFFIXES, *COMPANION_SUFFIXES, *SHEET_NAMES)
+SYSTEM_FOLDERS = {
+    "$recycle.bin",
+    "system volume information",
+    "#recycle",
+    "#snapshot",
+    "@eadir",
+    "lost+found",
+}
+
+
+@dataclass
+class Changes:
+    subject: Path
+    """The folder, or the sheet, that was looked at."""
+    whole: bool
+    """This is all that is there: the first look, or the first since the folder came back."""
+    changed: list[Export] = field(default_factory=list)
+    gone: list[Path] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def is_sheet(path: Path) -> bool:
+    return path.name.lower() in SHEET_NAMES
+
+
+def look_at(folder: Path, path: Path) -> Export | None:
+    # The change time is part of it because a copy can keep both the size and the modification time.
+    try:
+        stats = [file.stat() for file in (path, *companions(path))]
+    except OSError:
+        return None
+    signature = " ".join(f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}" for stat in stats)
+    return Export(folder, path, signature, max(stat.st_ctime for stat in stats))
+
+
+class Listing:
+    def __init__(self, folder: Path, leave_out: Collection[Path] = ()) -> None:
+        self.folder = self.subject = folder
+        self._leave_out = {str(path) for path in leave_out}
+        self._stamps: dict[str, int] = {}
+
+    def changes(self) -> Changes:
+        changes = Changes(self.subject, whole=not self._stamps)
+        before, self._stamps = self._stamps, self._walk(changes.problems)
+        if before == self._stamps:
+            return changes
+        touched = {name for name, stamp in self._stamps.items() if before.get(name) != stamp}
+        touched |= before.keys() - self._stamps.keys()
+        for name in sorted(touched | self._relatives(touched)):
+            path = Path(name)
+            if not self._is_wanted(path):
+                continue
+            if name not in self._stamps or main_file(path) != path:
+                changes.gone.append(path)
+            elif export := look_at(self.folder, path):
+                changes.changed.append(export)
+            else:
+                self._stamps[name] = 0  # differs at the next look, whether it is back or gone
+        return changes
+
+    def _is_wanted(self, path: Path) -> bool:
+        return is_scan(path) or is_sheet(path)
+
+    def _relatives(self, touched: set[str]) -> set[str]:
+        """Files that a touched one may be the other half or the sidecar of, and sheets that it may rival."""
+        stems = {_stem(name) for name in touched if name.lower().endswith(COMPANION_SUFFIXES)}
+        stems |= {stem.rpartition("-")[0] for stem in stems}  # Tescan describes a.tif in a-tif.hdr
+        sheets = SHEET_NAMES if any(name.lower().endswith(SHEET_NAMES) for name in touched) else ()
+        if not stems and not sheets:
+            return set()
+        return {name for name in self._stamps if _stem(name) in stems or name.lower().endswith(sheets)}
+
+    def _walk(self, problems: list[str]) -> dict[str, int]:
+        stamps: dict[str, int] = {}
+        folders, links = [str(self.folder)], [self.folder]
+        while folders:
+            folder = folders.pop()
+            try:
+                with os.scandir(folder) as listed:
+                    entries = [entry for entry in listed if entry.name[0] != "."]
+            except OSError as error:
+                if folder == str(self.folder) or not isinstance(error, FileNotFoundError):
+                    problems.append(f"The folder {plain_text(folder)} cannot be read: {error.strerror}.")
+                continue
+            if folder != str(self.folder) and any(entry.name == GROUP_FILE for entry in entries):
+                continue  # a store, or other zarr data
+            for entry in entries:
+                try:
+                    if entry.is_dir():
+                        folders += [entry.path] if self._enters(entry, links) else []
+                    elif entry.name.lower().endswith(ENDINGS) and entry.is_file():
+                        stat = entry.stat()
+                        stamps[entry.path] = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+                except OSError:  # gone since it was listed
+                    continue
+        return stamps
+
+    def _enters(self, entry: os.DirEntry[str], links: list[Path]) -> bool:
+        """A link is followed only to somewhere new."""
+        if entry.name.lower() in SYSTEM_FOLDERS or entry.path in self._leave_out:
+            return False
+        if not entry.is_symlink():
+            return True
+        target = Path(os.path.realpath(entry.path))
+        if any(target.is_relative_to(seen) or seen.is_relative_to(target) for seen in links):
+            return False
+        links.append(target)
+        return True
+
+
+class SheetListing(Listing):
+    """The one sheet that the user has named."""
+
+    def __init__(self, sheet: Path) -> None:
+        super().__init__(sheet.parent)
+        self.subject = sheet
+
+    def _is_wanted(self, path: Path) -> bool:
+        return True
+
+    def _walk(self, problems: list[str]) -> dict[str, int]:
+        if export := look_at(self.folder, self.subject):
+            return {str(self.subject): hash(export.signature)}
+        problems.append(f"The sample sheet {plain_text(self.subject)} cannot be found.")
+        return {}
+
+
+def _stem(name: str) -> str:
+    return name.rpartition(".")[0].casefold()

@@ -1,0 +1,30 @@
+"""A dry run on a small made-up map, which loads or compiles the kernels that a real one needs."""
+
+from pathlib import Path
+
+import numpy as np
+
+from phasewatch.constituents.labeler import Labeler
+from phasewatch.daemon.jobs import ReadScan
+from phasewatch.daemon.listing import look_at
+from phasewatch.daemon.scan_job import run_scan_job
+from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
+from phasewatch.settings import Settings
+from phasewatch.simulator.exports import write_scan
+
+GRAINS_ACROSS = 4
+POINTS_ACROSS_GRAIN = 6
+
+
+def warm_up(folder: Path, labeler: Labeler) -> None:
+    rng = np.random.default_rng(0)
+    euler_rad = rng.uniform(0, 1.5, (GRAINS_ACROSS, GRAINS_ACROSS, 3)).astype(np.float32)
+    euler_rad = euler_rad.repeat(POINTS_ACROSS_GRAIN, axis=0).repeat(POINTS_ACROSS_GRAIN, axis=1)
+    phase = (rng.random(euler_rad.shape[:2]) > 0.1).astype(np.uint8)
+    quality = rng.uniform(50, 200, phase.shape).astype(np.float32)
+    iron = Phase("Iron bcc", "m-3m", (2.87, 2.87, 2.87), 229)
+    scan = EbsdMap(euler_rad, phase, quality, (iron,), 0.5, 0.5, hexagonal=False, points=phase.size)
+    for path in (folder / f"map{suffix}" for suffix in (".ctf", ".ang", ".cpr", ".h5oina")):
+        write_scan(scan, path)
+        if export := look_at(folder, path):
+            run_scan_job(ReadScan(export, quiet=True), labeler, Settings())

@@ -1,0 +1,99 @@
+"""A stored EBSD field, loaded and ready to be drawn in the terminal."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.text import Text
+
+from phasewatch.constituents.labelling import percent_by_constituent
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.dashboard.marks import FAINT, named, without_colour
+from phasewatch.dashboard.viewing import Doubt, Viewing, shades
+from phasewatch.grains.grains import NO_GRAIN
+from phasewatch.rendering.colours import along_ramp
+from phasewatch.rendering.layers import LAYERS, MapPainter
+from phasewatch.rendering.map_geometry import Indices
+from phasewatch.rendering.wording import percent_text
+from phasewatch.reports.grain_table import central_points, doubtful_grains
+from phasewatch.samples.corrections import corrected_grains, corrected_labelling
+from phasewatch.samples.field import Field
+from phasewatch.store.maps import load_measurement
+from phasewatch.store.store import Store
+
+# Without colour, characters of different weight keep neighbouring areas apart.
+MAP_SIGNS = dict(zip(CONSTITUENTS, ".bpMao?", strict=True))
+
+
+class MapViewing(Viewing):
+    layers, um_per_unit = LAYERS, 1.0
+
+    def __init__(self, store: Store, field: Field) -> None:
+        self._labelling = corrected_labelling(store, field)
+        self._painter = MapPainter(load_measurement(store, field.id), self._labelling)
+        self.grid, self._grains = self._painter.grid, self._painter.grains
+        self._corrected = corrected_grains(store, field)
+        self._centres = central_points(self._grains)
+
+    def prepare(self) -> None:
+        self._painter.prepare()
+
+    def paint(self, layer: str, rows: Indices, columns: Indices, pixel: float) -> NDArray[np.uint8]:
+        return self._painter.picture(LAYERS[LAYERS.index(layer)], rows, columns, pixel)
+
+    def write(self, layer: str, rows: Indices, columns: Indices) -> NDArray[np.str_]:
+        if layer != "constituents":
+            return super().write(layer, rows, columns)
+        grains = self.grain_at(rows, columns)
+        return np.where(
+            grains == NO_GRAIN, " ", np.array([*MAP_SIGNS.values()])[self._labelling.label[grains]]
+        )
+
+    def legend(self, layer: str) -> list[Text]:
+        if layer == "constituents":
+            percent = percent_by_constituent(self._labelling.label, self._grains.points)
+            present = [name for name in CONSTITUENTS if percent[name]]
+            return [
+                named(name, MAP_SIGNS) + f"{percent_text(percent[name]):>{17 - len(name)}} %"
+                for name in present
+            ]
+        if layer == "orientation":
+            corners = (("#ff4040", "001"), ("#40ff40", "101"), ("#5060ff", "111"))
+            key = Text("  ").join(Text.assemble(("■ ", colour), direction) for colour, direction in corners)
+            return [Text("Inverse pole figure, Z"), key, Text("(cubic); black: not indexed", FAINT)]
+        if (scale := self._painter.scale(LAYERS[LAYERS.index(layer)])) is None:
+            return [Text("The file has no pattern quality.")]
+        colours = along_ramp(scale.ramp, np.linspace(0, 1, 24))
+        bar = Text.assemble(*(("█", f"#{colour.tobytes().hex()}") for colour in colours))
+        low, high = scale.ends
+        return [
+            Text("".join(shades(colours))) if without_colour() else bar,
+            Text(low + high.rjust(24 - len(low))),
+        ]
+
+    def grain_at(self, rows: Indices, columns: Indices) -> NDArray[np.int32]:
+        return self._grains.grain_map[rows, columns]
+
+    def label_at(self, row: int, column: int) -> str | None:
+        grain = self._grains.grain_map[row, column]
+        return None if grain == NO_GRAIN else CONSTITUENTS[self._labelling.label[grain]]
+
+    def describe(self, row: int, column: int) -> Text:
+        if (name := self.label_at(row, column)) is None:
+            return Text("not measured", FAINT)
+        grain = int(self._grains.grain_map[row, column])
+        sure = (
+            "corrected"
+            if grain in self._corrected
+            else f"{100 * self._labelling.confidence[grain]:.0f} % sure"
+        )
+        return Text.assemble(
+            named(name, MAP_SIGNS), f", {sure}", (f" · grain {grain}, {self._area(grain):,.1f} µm²", FAINT)
+        )
+
+    def doubts(self) -> Iterator[Doubt]:
+        for grain in doubtful_grains(self._grains, self._labelling).tolist():
+            yield Doubt(grain, int(self._centres[0][grain]), int(self._centres[1][grain]), self._area(grain))
+
+    def _area(self, grain: int) -> float:
+        return float(self._grains.points[grain]) * self._painter.scan.point_area_um2

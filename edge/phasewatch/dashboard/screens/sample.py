@@ -1,0 +1,182 @@
+"""One sample: its figures, how they converge, and its scans."""
+
+from typing import ClassVar
+
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Container, VerticalScroll
+from textual.widgets import Static
+from textual.worker import get_current_worker
+
+from phasewatch.dashboard.marks import DOUBT, FAINT, outcome_mark, path_end, plain
+from phasewatch.dashboard.screens.base import (
+    BACK,
+    COMMON_KEYS,
+    PLOT_KEYS,
+    SAMPLE_KEYS,
+    SCAN_KEYS,
+    StoreScreen,
+    key,
+)
+from phasewatch.dashboard.screens.scan import ScanScreen
+from phasewatch.dashboard.widgets import columns
+from phasewatch.dashboard.widgets.chart import Chart
+from phasewatch.dashboard.widgets.columns import Scan
+from phasewatch.dashboard.widgets.convergence import Convergence
+from phasewatch.dashboard.widgets.fractions import Fractions
+from phasewatch.dashboard.widgets.rows import Rows, TableColumn, from_width
+from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.estimate import MsEstimate
+from phasewatch.rendering.sample_text import sample_notes
+from phasewatch.rendering.wording import check_text, counted, size_text
+from phasewatch.samples.contents import Contents
+from phasewatch.samples.grain_size import GrainSize, grain_sizes
+from phasewatch.samples.loading import stored_grain_counts
+from phasewatch.samples.sample import Sample
+from phasewatch.samples.summary import FigureRow, figure_rows, outliers
+
+VIEWS = ("scans", "convergence", "ms", "notes")
+
+
+class SampleScreen(StoreScreen):
+    AUTO_FOCUS = "#scans"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("enter", "open", "map", "Open the scan", sign="Enter"),
+        key(
+            "v",
+            "next_view",
+            "view",
+            "Show in turn the scans, the convergence, Ms^σ over images and the notes",
+        ),
+        *PLOT_KEYS,
+        *SCAN_KEYS,
+        *SAMPLE_KEYS,
+        BACK,
+        *COMMON_KEYS,
+    ]
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._sample_name = name
+        self._sample: Sample | None = None
+        self._view = 0
+        self._sizes: dict[str, GrainSize] = {}
+        self._outliers: dict[str, str] = {}
+        more: list[TableColumn[FigureRow]] = [
+            TableColumn(
+                "Grain size",
+                lambda row: size_text(self._sizes[row.name]) if row.name in self._sizes else "",
+                16,
+            ),
+            TableColumn(
+                "", lambda row: Text(row.check.reason if row.check else "", FAINT), 40, shown=from_width(140)
+            ),
+        ]
+        self._fractions = Fractions(bars=from_width(92), more=more)
+        scans: list[TableColumn[Scan]] = [
+            TableColumn("File", lambda scan: path_end(scan.file.removeprefix(f"{name}/")), 18, grow=2),
+            TableColumn("Fractions", columns.scan_bar, 12, grow=2),
+            TableColumn("%", columns.scan_percent, 62, shown=from_width(150)),
+            TableColumn("Hit %", columns.hit_rate, 5, right=True),
+            TableColumn("State", self._state, 28, grow=3),
+        ]
+        self._scans = Rows(scans, columns.scan_key, title="Scans", id="scans")
+        self._summary, self._notes = Static(id="summary"), Static()
+        self._convergence, self._ms = Convergence(), Chart("ms")
+
+    def content(self) -> ComposeResult:
+        yield self._fractions
+        yield self._summary
+        notes = VerticalScroll(self._notes, id="notes", classes="panel")
+        notes.border_title = "Notes"
+        views = Container(self._scans, self._convergence, self._ms, notes, id="views")
+        self._scans.add_class("in-view")
+        yield views
+
+    def show(self, contents: Contents) -> None:
+        sample = contents.samples.get(self._sample_name)
+        if sample is None:
+            self._sample = None
+            self.head(self._sample_name)
+            self._fractions.show([], "This sample no longer has any scans.")
+            self._scans.show([])
+            self._summary.update("")
+            self.query_one("#views").display = False
+        elif sample is not self._sample:
+            self._sample, self._sizes, self._outliers = sample, {}, {}
+            self.query_one("#views").display = True
+            self.head(Text.assemble(plain(sample.name, "bold"), "  ", columns.verdict_mark(sample)))
+            self._fractions.border_title = plain(f"Fractions from {counted(len(sample.counted), 'field')}")
+            self._fractions.show(figure_rows(sample), "No field counts. The list below says why.")
+            self._scans.show([*sample.fields, *sample.also_found, *sample.images])
+            self._summary.update(_summary(sample))
+            self._notes.update(Text("\n").join(plain(f"• {note}") for note in sample_notes(sample)))
+            self._convergence.show(sample)
+            self.call_after_refresh(self._work_out, sample)
+
+    def scan_in_hand(self) -> Scan | None:
+        return self._scans.chosen if self._scans.display else None
+
+    def sample_in_hand(self) -> Sample | None:
+        return self._sample
+
+    def action_open(self) -> None:
+        if scan := self.scan_in_hand():
+            self.app.push_screen(ScanScreen(scan))
+
+    def action_next_view(self) -> None:
+        self._view = (self._view + 1) % len(VIEWS)
+        for at, name in enumerate(VIEWS):
+            self.query_one(f"#{name}").set_class(at == self._view, "in-view")
+        self.query_one(f"#{VIEWS[self._view]}").focus()
+
+    def action_next_plot(self, step: int) -> None:
+        self._convergence.turn(step)
+
+    def _state(self, scan: Scan) -> Text:
+        if scan.sample != self._sample_name:
+            return plain(f"– counts in {scan.sample}", DOUBT)
+        if scan.id in self._outliers:
+            return Text(f"! outlying in {self._outliers[scan.id]}", f"bold {DOUBT}")
+        return columns.scan_state(scan)
+
+    @work(thread=True, exclusive=True)
+    def _work_out(self, sample: Sample) -> None:
+        """What takes too long for a key press. The sizes come last, since they need every map."""
+        worker, app = get_current_worker(), self.dashboard
+        self.call_later(self._plot, sample, outliers(sample), sample.ms_by_image())
+        counts = []
+        for field in sample.counted:
+            if worker.is_cancelled:
+                return
+            version = (field.id, field.model, *field.corrections)
+            try:
+                counts.append(app.grain_counts.get(version) or stored_grain_counts(app.store, field))
+            except Refusal as damage:
+                self.call_later(app.say, str(damage), refused=True)
+                return
+            app.grain_counts[version] = counts[-1]
+        self.call_later(self._show_sizes, sample, grain_sizes(counts))
+
+    def _plot(self, sample: Sample, outlying: dict[str, str], ms: list[MsEstimate]) -> None:
+        if sample is self._sample:
+            self._outliers = outlying
+            self._scans.border_title = "Scans" + (f" · {len(outlying)} outlying" if outlying else "")
+            self._scans.refresh()
+            self.set_class(self._ms.show_ms(ms), "with-ms")
+
+    def _show_sizes(self, sample: Sample, sizes: dict[str, GrainSize]) -> None:
+        if sample is self._sample:
+            self._sizes = sizes
+            self._fractions.refresh()
+
+
+def _summary(sample: Sample) -> Text:
+    lines = [Text(advice, "bold")] if (advice := columns.sample_advice(sample)) else []
+    if (verdict := sample.verdict) and verdict.outcome != "pass":
+        deciding = next(check for check in verdict.checks if check.outcome == verdict.outcome)
+        lines.append(Text.assemble(outcome_mark(verdict.outcome), " ", check_text(deciding)))
+    lines.append(columns.ms_line(sample))
+    return Text("\n").join([*lines, *(plain(f"! {warning}", DOUBT) for warning in sample.warnings[:1])])

@@ -1,0 +1,181 @@
+"""One scan: its map, what the operator should know about it, and the grain under the cursor."""
+
+from dataclasses import replace
+from math import sqrt
+from typing import ClassVar
+
+from rich.text import Text
+from textual import work
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.widgets import Static
+
+from phasewatch.dashboard import prompts
+from phasewatch.dashboard.marks import BAD, DOUBT, FAINT, GOOD, plain
+from phasewatch.dashboard.screens.base import BACK, COMMON_KEYS, SAMPLE_KEYS, SCAN_KEYS, StoreScreen, key
+from phasewatch.dashboard.viewing import Viewing
+from phasewatch.dashboard.widgets.columns import Scan, scan_advice, scan_key
+from phasewatch.dashboard.widgets.map_view import MapView
+from phasewatch.errors import Refusal
+from phasewatch.rendering.map_geometry import round_length
+from phasewatch.rendering.wording import SHORT_ID
+from phasewatch.samples.contents import Contents
+from phasewatch.samples.field import Field
+from phasewatch.samples.sample import Sample
+from phasewatch.store.store import Store
+
+LONGEST_SCALE_BAR = 12
+
+
+class ScanScreen(StoreScreen):
+    AUTO_FOCUS = "MapView"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("v", "next_layer", "view", "Show the next view of the map; 1 to 5 choose one"),
+        key("plus,equals_sign", "zoom(2)", "zoom", "Zoom in; the arrows move, faster with Shift", sign="+"),
+        key("minus", "zoom(0.5)", "out", "Zoom out", sign="-", shown=False),
+        key("n", "next_doubtful", "next doubtful", "Go to the next large grain of which the model is unsure"),
+        key("c", "correct", "correct", "Name the grain under the cursor, or confirm its name"),
+        key("right_square_bracket", "turn(1)", "next", "Open the sample's next scan", sign="]", shown=False),
+        key("left_square_bracket", "turn(-1)", "previous", "Open its previous scan", sign="[", shown=False),
+        *(replace(binding, show=binding.key == "x") for binding in (*SCAN_KEYS, *SAMPLE_KEYS)),
+        BACK,
+        *COMMON_KEYS,
+        *((str(number + 1), f"layer({number})") for number in range(5)),
+    ]
+
+    def __init__(self, scan: Scan) -> None:
+        super().__init__()
+        self._scan = scan
+        self._loaded: tuple[object, ...] = ()
+        self._viewing: Viewing | None = None
+        self._layer = 0
+        self._visited: set[int] = set()
+        self._map, self._tabs, self._caption = MapView(), Static(id="tabs"), Static("Loading…", id="caption")
+        self._legend, self._facts = Static(), Static(id="facts")
+
+    def content(self) -> ComposeResult:
+        yield self._tabs
+        with Horizontal():
+            yield self._map
+            yield VerticalScroll(self._legend, self._facts, id="side")
+        yield self._caption
+
+    def show(self, contents: Contents) -> None:
+        scan = self._scan = contents.by_id.get(scan_key(self._scan), self._scan)
+        self.head(scan.sample, scan.file.rpartition("/")[2])
+        self._facts.update(Text("\n").join(_facts(scan)))
+        row = contents.rows.get(scan.sample)
+        version = (scan.id, scan.model, *scan.corrections) if isinstance(scan, Field) else (scan.id, row)
+        if version != self._loaded:
+            if version[:1] != self._loaded[:1]:
+                self._viewing, self._visited = None, set()
+                self._map.blank()
+                self._legend.update("")
+                self._caption.update("Loading…", layout=False)
+            self._loaded = version
+            self.call_after_refresh(self._load, scan, row.specimen.um_per_px if row else None, version)
+
+    def scan_in_hand(self) -> Scan:
+        return self._scan
+
+    def sample_in_hand(self) -> Sample | None:
+        return self.dashboard.contents.samples.get(self._scan.sample) if self.dashboard.contents else None
+
+    def on_map_view_moved(self) -> None:
+        if self._viewing:
+            bar = Text()
+            if pixel_um := self._map.pixel * (self._viewing.um_per_unit or 0):
+                length_um = round_length(LONGEST_SCALE_BAR * pixel_um)
+                bar = Text(f"{'━' * round(length_um / pixel_um)} {length_um:g} µm  ")
+            self._caption.update(bar + self._viewing.describe(*self._map.point), layout=False)
+
+    def action_zoom(self, factor: float) -> None:
+        self._map.action_zoom(factor)
+
+    def action_next_layer(self) -> None:
+        if self._viewing:
+            self.action_layer((self._layer + 1) % len(self._viewing.layers))
+
+    def action_layer(self, number: int) -> None:
+        if (viewing := self._viewing) is None or number >= len(viewing.layers):
+            return
+        self._layer, layer = number, viewing.layers[number]
+        tabs = (
+            Text(f" {at} {name} ", "bold reverse" if name == layer else FAINT)
+            for at, name in enumerate(viewing.layers, 1)
+        )
+        self._tabs.update(Text(" ").join(tabs), layout=False)
+        self._legend.update(Text("\n").join(viewing.legend(layer)))
+        self._map.show(viewing, layer)
+
+    def action_next_doubtful(self) -> None:
+        if self._viewing is None:
+            return
+        doubt = next((each for each in self._viewing.doubts() if each.grain not in self._visited), None)
+        if doubt is None:
+            self._visited = set()
+            self.dashboard.say("No more doubtful grains.")
+        else:
+            self._visited.add(doubt.grain)
+            self._map.go_to(doubt.row, doubt.column, sqrt(doubt.area_um2))
+
+    def action_correct(self) -> None:
+        if (
+            isinstance(self._scan, Field)
+            and self._viewing
+            and (now := self._viewing.label_at(*self._map.point))
+        ):
+            prompts.correct(self.dashboard, self._scan, *self._map.point, now)
+
+    def action_turn(self, step: int) -> None:
+        if (contents := self.dashboard.contents) and (sample := self.sample_in_hand()):
+            scans: list[Scan] = [*sample.fields, *sample.images]
+            self._scan = scans[([scan.id for scan in scans].index(self._scan.id) + step) % len(scans)]
+            self.show(contents)
+
+    @work(thread=True, exclusive=True)
+    def _load(self, scan: Scan, um_per_px: float | None, version: tuple[object, ...]) -> None:
+        try:
+            viewing = _open(self.dashboard.store, scan, um_per_px)
+        except Refusal as refusal:
+            self.call_later(self._caption.update, plain(str(refusal), BAD))
+        else:
+            self.call_later(self._view, viewing, version)
+            viewing.prepare()
+
+    def _view(self, viewing: Viewing, version: tuple[object, ...]) -> None:
+        if version == self._loaded:
+            self._viewing = viewing
+            self.action_layer(self._layer if self._layer < len(viewing.layers) else 0)
+
+
+def _open(store: Store, scan: Scan, um_per_px: float | None) -> Viewing:
+    """Each kind brings heavy libraries, which the dashboard starts without."""
+    if isinstance(scan, Field):
+        from phasewatch.dashboard.map_viewing import MapViewing
+
+        return MapViewing(store, scan)
+    from phasewatch.dashboard.picture_viewing import PictureViewing
+
+    return PictureViewing(store, scan, um_per_px)
+
+
+def _facts(scan: Scan) -> list[Text]:
+    lines = [plain(f"– {scan.not_counted}", f"bold {DOUBT}")] if scan.not_counted else []
+    if isinstance(scan, Field):
+        record = scan.record
+        if record.partial and not scan.accepted:
+            lines.append(Text("Press y to accept it.", DOUBT))
+        kam = "" if record.mean_kam_deg is None else f", KAM {record.mean_kam_deg:.2f}°"
+        lines += [
+            Text(f"Hit rate {100 * record.hit_rate:.1f} %", "bold"),
+            Text(f"{record.grains:,} grains{kam}"),
+        ]
+        lines += [Text(f"{record.points:,} points at {record.step_um:.3g} µm")]
+        lines += [Text(f"! {advice}", DOUBT) for advice in scan_advice(scan)] or [
+            Text("✔ Polish and step are good", GOOD)
+        ]
+    lines += [plain(f"! {warning}", DOUBT) for warning in scan.warnings]
+    lines += [plain(f"Same as {copy}", FAINT) for copy in scan.copies[:5]]
+    return [*lines, Text(f"id {scan.id[:SHORT_ID]}", FAINT)]

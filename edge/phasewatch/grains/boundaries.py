@@ -1,0 +1,114 @@
+"""What each region's boundary is made of.
+
+Variants of one austenite grain never meet at 21 to 47 degrees, and most random pairs do. That tells
+bainite and martensite from ferrite and pearlite, so angles count only between grains of one phase.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import float32 as f32
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from phasewatch.grains.adjacency import Adjacency
+from phasewatch.grains.orientations import cubic_disorientation_deg, disorientation_deg, dot, quaternion_at
+from phasewatch.grains.runs import for_regions
+from phasewatch.grains.symmetry import CUBIC_ORDER, Symmetries
+from phasewatch.parallel import kernel
+
+LOW_BELOW_DEG = 15
+RANDOM_FROM_DEG, RANDOM_TO_DEG = 21, 47
+HIGH_ABOVE_DEG = 50
+PARENT_DEG, PARENT_WITHIN_DEG = 43.5, 3.5
+
+
+class Boundary(NamedTuple):
+    """Each is (regions,). The low, random and high shares are of the boundary with the same phase."""
+
+    length: NDArray[np.float32]
+    same_phase_share: NDArray[np.float32]
+    austenite_share: NDArray[np.float32]
+    parent_share: NDArray[np.float32]
+    """Austenite at the angle that a variant makes with the grain that it grew from."""
+    misorientation_deg: NDArray[np.float32]
+    low_share: NDArray[np.float32]
+    random_share: NDArray[np.float32]
+    high_share: NDArray[np.float32]
+
+
+class ContactWeights(NamedTuple):
+    """Each is (contacts,): ways to weigh a neighbour."""
+
+    area: NDArray[np.float32]
+    same_phase: NDArray[np.float32]
+    """The boundary's length, if both are grains of one phase."""
+    sibling: NDArray[np.float32]
+    """The same, and only if they could be variants of one austenite grain."""
+
+
+def measure_boundaries(
+    adjacency: Adjacency,
+    points: NDArray[np.int32],
+    phase: NDArray[np.uint8],
+    is_austenite: NDArray[np.bool_],
+    orientation: NDArray[np.float32],
+    symmetries: Symmetries,
+) -> tuple[Boundary, ContactWeights]:
+    """Angles are between the regions' (4, regions) mean orientations, which are zero for islands."""
+    boundary = Boundary(*np.empty((len(Boundary._fields), len(points)), np.float32))
+    weights = ContactWeights(*np.empty((len(ContactWeights._fields), len(adjacency.length)), np.float32))
+    for_regions(
+        _measure,
+        len(points),
+        adjacency,
+        points,
+        phase,
+        is_austenite,
+        orientation,
+        symmetries,
+        boundary,
+        weights,
+    )
+    return boundary, weights
+
+
+@kernel
+def _measure(
+    start: int,
+    stop: int,
+    adjacency: Adjacency,
+    points: NDArray[np.int32],
+    phase: NDArray[np.uint8],
+    is_austenite: NDArray[np.bool_],
+    orientation: NDArray[np.float32],
+    symmetries: Symmetries,
+    out: Boundary,
+    weights: ContactWeights,
+) -> None:
+    for region in range(start, stop):
+        own, is_cubic = quaternion_at(orientation, region), symmetries.order[phase[region]] == CUBIC_ORDER
+        whole = same = austenite = parent = angle_sum = low = random = high = f32(0)
+        for contact in range(u64(adjacency.first[region]), u64(adjacency.first[region + 1])):
+            other, length = u64(adjacency.neighbour[contact]), adjacency.length[contact]
+            theirs = quaternion_at(orientation, other)
+            if is_cubic:
+                angle_deg = cubic_disorientation_deg(own, theirs)
+            else:
+                angle_deg = disorientation_deg(own, theirs, symmetries, phase[region])
+            oriented = length * f32(dot(own, own) * dot(theirs, theirs) > 0)
+            counted = oriented * f32(phase[other] == phase[region])
+            unrelated = counted * f32((angle_deg >= RANDOM_FROM_DEG) & (angle_deg <= RANDOM_TO_DEG))
+            whole, same, random = whole + length, same + counted, random + unrelated
+            austenite += length * f32(is_austenite[other])
+            parent += oriented * f32(is_austenite[other] & (abs(angle_deg - PARENT_DEG) < PARENT_WITHIN_DEG))
+            angle_sum += counted * angle_deg
+            low += counted * f32(angle_deg < LOW_BELOW_DEG)
+            high += counted * f32(angle_deg > HIGH_ABOVE_DEG)
+            weights.area[contact], weights.same_phase[contact] = points[other], counted
+            weights.sibling[contact] = counted - unrelated
+        of_whole, of_same = f32(1) / max(whole, f32(1)), f32(1) / max(same, f32(1))
+        out.length[region], out.misorientation_deg[region] = whole, angle_sum * of_same
+        out.same_phase_share[region], out.austenite_share[region] = same * of_whole, austenite * of_whole
+        out.low_share[region], out.random_share[region] = low * of_same, random * of_same
+        out.high_share[region], out.parent_share[region] = high * of_same, parent * of_whole

@@ -1,0 +1,226 @@
+"""Giving every measured point to a region.
+
+Grains cut by a one-point gap are rejoined. Grains too small to be more than wild points are dissolved. Thin
+gaps then go to the grains beside them, and thick ones become islands: filling those from the ferrite
+around them would understate martensite.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from phasewatch.grains.grains import NO_GRAIN
+from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour
+from phasewatch.grains.orientations import disorientation_deg, quaternion_at
+from phasewatch.grains.segmentation import GAP, RawGrains, find_root, join
+from phasewatch.grains.symmetry import Symmetries
+from phasewatch.io.ebsd.ebsd_map import UNINDEXED
+from phasewatch.parallel import in_blocks, kernel
+
+MIN_GRAIN_POINTS = 3
+_ISLAND = -3
+_BLOCK_POINTS = 1 << 17
+
+
+class Regions(NamedTuple):
+    grain_map: NDArray[np.int32]
+    """Flat. Grains come first, then islands."""
+    phase: NDArray[np.uint8]
+    """An island has the phase of most of its points, which is usually UNINDEXED."""
+    filled: NDArray[np.int32]
+    """Flat indices of the points whose own orientation is missing or was not believed."""
+
+
+def clean_up(
+    grid: Grid,
+    raw: RawGrains,
+    planes: NDArray[np.float32],
+    phase: NDArray[np.uint8],
+    quality: NDArray[np.float32],
+    symmetries: Symmetries,
+    grain_angle_deg: float,
+) -> Regions:
+    """All maps are flat. raw.grain_map is overwritten."""
+    grain_map = raw.grain_map
+    unindexed = np.flatnonzero(phase == UNINDEXED).astype(np.int32)
+    bridges = np.concatenate(
+        in_blocks(
+            _find_bridges,
+            len(unindexed) or 1,
+            1 << 14,
+            grid,
+            unindexed,
+            grain_map,
+            planes,
+            phase,
+            symmetries,
+            grain_angle_deg,
+        )
+    )
+    new_number, grain_phase = _merge_and_dissolve(bridges, grain_map, raw.points, raw.phase)
+    gaps = np.concatenate(in_blocks(_renumber, len(grain_map), _BLOCK_POINTS, grain_map, new_number))
+    donor = np.concatenate(in_blocks(_choose_donors, len(gaps) or 1, 1 << 14, grid, gaps, grain_map, quality))
+    island_phase = _fill(grid, gaps, donor, grain_map, phase, len(grain_phase))
+    return Regions(
+        grain_map, np.concatenate([grain_phase, island_phase]), np.concatenate([gaps, bridges[:, 0]])
+    )
+
+
+@kernel
+def _find_bridges(
+    start: int,
+    stop: int,
+    grid: Grid,
+    unindexed: NDArray[np.int32],
+    grain_map: NDArray[np.int32],
+    planes: NDArray[np.float32],
+    phase: NDArray[np.uint8],
+    symmetries: Symmetries,
+    grain_angle_deg: float,
+) -> NDArray[np.int32]:
+    """Rows of (point, grain, grain) where two grains of one orientation face each other across the point."""
+    bridges = np.empty((stop - start, 3), np.int32)
+    count = 0
+    for point in unindexed[start:stop]:
+        row, column = divmod(point, grid.columns)
+        best_deg = grain_angle_deg
+        for axis in range(back_directions(grid)):
+            a, b = (
+                neighbour(grid, row, column, axis),
+                neighbour(grid, row, column, axis + back_directions(grid)),
+            )
+            if min(a, b) == OUTSIDE or phase[a] != phase[b] or grain_map[a] == grain_map[b]:
+                continue
+            angle_deg = disorientation_deg(
+                quaternion_at(planes, a), quaternion_at(planes, b), symmetries, phase[a]
+            )
+            if angle_deg < best_deg:
+                best_deg = angle_deg
+                bridges[count, 0], bridges[count, 1], bridges[count, 2] = point, grain_map[a], grain_map[b]
+        count += best_deg < grain_angle_deg
+    return bridges[:count]
+
+
+@kernel
+def _merge_and_dissolve(
+    bridges: NDArray[np.int32],
+    grain_map: NDArray[np.int32],
+    points: NDArray[np.int32],
+    phase: NDArray[np.uint8],
+) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Each raw grain's new number, shifted so that GAP is entry 0, and the phases of the grains that stay."""
+    parent = np.empty(len(points), np.int32)
+    for grain in range(len(points)):
+        parent[grain] = grain
+    for i in range(len(bridges)):
+        join(parent, bridges[i, 1], bridges[i, 2])
+        grain_map[bridges[i, 0]] = bridges[i, 1]
+    merged_points = np.zeros(len(points), np.int32)
+    for grain in range(len(points)):
+        merged_points[find_root(parent, grain)] += points[grain]
+    new_number, kept_phase = np.empty(len(points) - GAP, np.int32), np.empty_like(phase)
+    new_number[0], new_number[NO_GRAIN - GAP] = GAP, NO_GRAIN
+    count = 0
+    for grain in range(len(points)):
+        if parent[grain] != grain:
+            new_number[grain - GAP] = new_number[parent[grain] - GAP]
+        elif merged_points[grain] < MIN_GRAIN_POINTS:
+            new_number[grain - GAP] = GAP
+        else:
+            new_number[grain - GAP], kept_phase[count] = count, phase[grain]
+            count += 1
+    return new_number, kept_phase[:count]
+
+
+@kernel
+def _renumber(
+    start: int, stop: int, grain_map: NDArray[np.int32], new_number: NDArray[np.int32]
+) -> NDArray[np.int32]:
+    """Returns the points that are gaps afterwards."""
+    gaps = np.empty(stop - start + 1, np.int32)
+    count = 0
+    for point in range(start, stop):
+        number = new_number[u64(grain_map[u64(point)] - GAP)]
+        grain_map[u64(point)] = number
+        gaps[u64(count)] = point
+        count += number == GAP
+    return gaps[:count].copy()
+
+
+@kernel
+def _choose_donors(
+    start: int,
+    stop: int,
+    grid: Grid,
+    gaps: NDArray[np.int32],
+    grain_map: NDArray[np.int32],
+    quality: NDArray[np.float32],
+) -> NDArray[np.int32]:
+    """The commonest grain beside each gap, the nearer quality settling a tie; _ISLAND if there is none."""
+    points = gaps[start:stop]
+    donor = np.empty(len(points), np.int32)
+    beside, contrast = np.empty(6, np.int32), np.empty(6, np.float32)
+    for i, point in enumerate(points):
+        row, column = divmod(point, grid.columns)
+        count = 0
+        for direction in range(2 * back_directions(grid)):
+            other = neighbour(grid, row, column, direction)
+            beside[count], contrast[count] = grain_map[other], abs(quality[other] - quality[point])
+            count += (other != OUTSIDE) & (grain_map[other] >= 0)
+        donor[i], best_votes, best_contrast = _ISLAND, 0, np.float32(0)
+        for candidate in range(count):
+            votes = 0
+            for voter in range(count):
+                votes += beside[voter] == beside[candidate]
+            # The margin keeps rounding, and so the scale of the quality channel, from settling a tie.
+            if (votes > best_votes) | ((votes == best_votes) & (contrast[candidate] < 0.999 * best_contrast)):
+                donor[i], best_votes, best_contrast = beside[candidate], votes, contrast[candidate]
+    return donor
+
+
+@kernel
+def _fill(
+    grid: Grid,
+    gaps: NDArray[np.int32],
+    donor: NDArray[np.int32],
+    grain_map: NDArray[np.int32],
+    phase: NDArray[np.uint8],
+    grain_count: int,
+) -> NDArray[np.uint8]:
+    """An island is the gaps that touch no grain, and the gaps beside those. Returns each island's phase."""
+    for i, point in enumerate(gaps):
+        if donor[i] == _ISLAND:
+            grain_map[point] = _ISLAND
+            row, column = divmod(point, grid.columns)
+            for direction in range(2 * back_directions(grid)):
+                other = neighbour(grid, row, column, direction)
+                if other != OUTSIDE and grain_map[other] == GAP:
+                    grain_map[other] = _ISLAND
+    island_phase, pending, votes = (
+        np.empty(len(gaps), np.uint8),
+        np.empty(len(gaps), np.int32),
+        np.zeros(256, np.int32),
+    )
+    count = 0
+    for i, first in enumerate(gaps):
+        if grain_map[first] == GAP:
+            grain_map[first] = donor[i]
+        elif grain_map[first] == _ISLAND:
+            grain_map[first], pending[0], waiting, commonest = grain_count + count, first, 1, UNINDEXED
+            votes[:] = 0
+            while waiting:
+                waiting -= 1
+                point = pending[waiting]
+                votes[phase[point]] += 1
+                commonest = phase[point] if votes[phase[point]] > votes[commonest] else commonest
+                row, column = divmod(point, grid.columns)
+                for direction in range(2 * back_directions(grid)):
+                    other = neighbour(grid, row, column, direction)
+                    if other != OUTSIDE and grain_map[other] == _ISLAND:
+                        grain_map[other], pending[waiting] = grain_count + count, other
+                        waiting += 1
+            island_phase[count] = commonest if votes[commonest] > votes[UNINDEXED] else UNINDEXED
+            count += 1
+    return island_phase[:count].copy()

@@ -1,0 +1,120 @@
+"""The feature table: each region's own measures, its surroundings', its neighbours' and the map's.
+
+Pattern quality appears only as ratios, since its scale differs a millionfold between instruments.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phasewatch.grains.adjacency import Adjacency, average_neighbours
+from phasewatch.grains.boundaries import Boundary, ContactWeights
+from phasewatch.grains.feature_names import (
+    AREA_WEIGHTED,
+    COLUMN,
+    MAP_MEANS,
+    MAP_PERCENTILES,
+    POOLED,
+    WINDOW_MEANS,
+)
+from phasewatch.grains.interior import Interior
+from phasewatch.grains.shape import Shape
+from phasewatch.grains.windows import average_windows
+
+BRIGHT_END_PERCENTILE = 95
+_WINDOW_REACH_CELLS = {"near": 1, "far": 5}
+_MAP_SAMPLE_POINTS = 4096
+_SQUARE_PER_HEXAGONAL_PAIRS = 0.62  # across the same length of boundary
+
+
+class FeatureTable:
+    """Filled in the order of its methods, so that the caller can let go of each measure once it is in."""
+
+    def __init__(self, points: NDArray[np.int32], is_ferritic: NDArray[np.bool_], interior: Interior) -> None:
+        self._columns = np.empty((len(COLUMN), len(points)), np.float32)
+        # What is said of the map is said of its bcc grains, at evenly spaced points of their area.
+        area = points * (is_ferritic & (interior.oriented_points > 0))
+        ends = np.cumsum(area if area.any() else points)
+        self._sample = np.searchsorted(
+            ends, (np.arange(_MAP_SAMPLE_POINTS) + 0.5) * ends[-1] / _MAP_SAMPLE_POINTS
+        )
+        self._bright_end = np.float32(
+            np.percentile(interior.inner_quality[self._sample], BRIGHT_END_PERCENTILE) or 1
+        )
+        self["points"] = points
+        self._add_interior(interior)
+
+    def __getitem__(self, name: str) -> NDArray[np.float32]:
+        return self._columns[COLUMN[name]]
+
+    def __setitem__(self, name: str, values: NDArray | float) -> None:
+        self._columns[COLUMN[name]] = values
+
+    def _add_interior(self, interior: Interior) -> None:
+        self["gam_deg"], self["kam_std_deg"], self["gos_deg"] = (
+            interior.gam_deg,
+            interior.kam_std_deg,
+            interior.gos_deg,
+        )
+        for name in ("quality", "quality_std", "inner_quality"):
+            self[name] = getattr(interior, name) / self._bright_end
+        own_quality = np.maximum(interior.inner_quality, 1e-6 * self._bright_end)
+        spread = np.where(interior.inner_points > 1, interior.inner_quality_std, interior.quality_std)
+        self["quality_spread"] = spread / own_quality
+        self["quality_roughness"] = interior.inner_quality_step / own_quality
+        self["inner_share"] = interior.inner_points / self["points"]
+        self["filled_share"] = 1 - interior.oriented_points / self["points"]
+        self["is_island"] = interior.oriented_points == 0
+
+    def add_shapes(self, shape: Shape, point_area_um2: float, summed_cells: NDArray[np.float64]) -> None:
+        self["diameter_um"] = 2 * np.sqrt(self["points"] * (point_area_um2 / np.pi))
+        self["aspect_ratio"], self["solidity"], self["sharpness"] = (
+            shape.aspect_ratio,
+            shape.solidity,
+            shape.sharpness,
+        )
+        for window, reach_cells in _WINDOW_REACH_CELLS.items():
+            average_windows(summed_cells, shape, reach_cells, self._group(window, WINDOW_MEANS))
+            self[f"{window}_quality"] /= self._bright_end
+
+    def add_boundaries(self, boundary: Boundary, hexagonal: bool) -> None:
+        perimeter = boundary.length * (_SQUARE_PER_HEXAGONAL_PAIRS if hexagonal else 1)
+        self["width_points"] = 4 * self["points"] / np.maximum(perimeter, 4 * np.sqrt(self["points"]))
+        self["boundary_misorientation_deg"] = boundary.misorientation_deg
+        for name, values in boundary._asdict().items():
+            if name.endswith("_share"):
+                self[name] = values
+
+    def add_neighbours(self, adjacency: Adjacency, weights: ContactWeights) -> None:
+        nothing, family = np.zeros_like(self["points"]), self._group("family", POOLED)
+        by_area = self._group("neighbour", AREA_WEIGHTED)
+        average_neighbours(adjacency, weights.area, self._side_by_side(AREA_WEIGHTED), nothing, by_area)
+        pooled = self._side_by_side(POOLED)
+        average_neighbours(adjacency, weights.same_phase, pooled, nothing, self._group("adjoining", POOLED))
+        # Two rounds that a large grain resists more than a small one: a lath is judged with its whole packet.
+        resistance = self["points"] * np.float32(0.5)
+        average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
+        pooled[:] = family.T
+        average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
+
+    def finish(self, has_quality: bool, hexagonal: bool, grain_angle_deg: float) -> NDArray[np.float32]:
+        """(regions, len(FEATURE_NAMES)), each column contiguous."""
+        for name, percentiles in MAP_PERCENTILES.items():
+            values = np.percentile(self[name][self._sample], percentiles)
+            for percentile, value in zip(percentiles, values, strict=True):
+                self[f"map_p{percentile}_{name}"] = value
+        for name in MAP_MEANS:
+            self[f"map_{name}"] = self[name][self._sample].mean()
+        self["has_quality"], self["hexagonal"], self["grain_angle_deg"] = (
+            has_quality,
+            hexagonal,
+            grain_angle_deg,
+        )
+        return self._columns.T
+
+    def _group(self, prefix: str, names: tuple[str, ...]) -> NDArray[np.float32]:
+        """The adjacent columns prefix_name, to write into."""
+        first = COLUMN[f"{prefix}_{names[0]}"]
+        return self._columns[first : first + len(names)]
+
+    def _side_by_side(self, names: tuple[str, ...]) -> NDArray[np.float32]:
+        return np.stack([self[name] for name in names], 1)

@@ -1,0 +1,1 @@
+"""Finding scan files, and reading them as EBSD maps or SEM images."""

@@ -1,0 +1,1 @@
+"""Reading EBSD exports: one module for each format, each giving an EbsdMap."""

@@ -1,0 +1,95 @@
+"""Decoding a picture file to 8-bit pixels and its TIFF tags."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tifffile
+from numpy.typing import NDArray
+from PIL import Image
+
+from phasewatch.errors import Refusal, Unfinished
+
+MAX_PIXELS = 80_000_000
+"""Above the 8192 x 8192 of the largest common frame store."""
+_LIMIT = f"The limit is {MAX_PIXELS // 10**6} million pixels: save it in parts."
+
+Tags = dict[int, Any]
+SOFTWARE_TAG = 305
+
+
+def decode(path: Path) -> tuple[NDArray[np.uint8], Tags]:
+    """(rows, columns) grey or (rows, columns, 3) colour, of the first page."""
+    try:
+        with path.open("rb") as file:
+            is_tiff = file.read(2) in (b"II", b"MM")
+        pixels, tags = _decode_tiff(path) if is_tiff else _decode_other(path)
+    except Refusal:
+        raise
+    except Image.DecompressionBombError as error:
+        raise Refusal(f"The picture is far too large. {_LIMIT}") from error
+    except Exception as error:  # the decoders raise all kinds on a damaged file
+        raise Unfinished(f"The picture is damaged, or still being written ({error}).") from error
+    return _to_8_bits(pixels), tags
+
+
+def _decode_tiff(path: Path) -> tuple[NDArray[Any], Tags]:
+    with tifffile.TiffFile(path) as tiff:
+        if not tiff.pages:
+            raise ValueError("it has no page")
+        page = tiff.pages.first
+        _check_size(page.imagelength, page.imagewidth)
+        if page.axes not in ("YX", "YXS", "SYX") or page.samplesperpixel > 4:
+            raise Refusal("The file is a stack of pictures. Save one picture a file.")
+        if page.tilelength * page.tilewidth > MAX_PIXELS:
+            raise ValueError("its tiles are larger than any picture")
+        ends = (start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True))
+        if max(ends) > tiff.filehandle.size or len(page.dataoffsets) < math.prod(page.chunked):
+            raise ValueError("its pixels are cut short")
+        pixels = page.asarray(maxworkers=1)
+        if page.axes == "SYX":
+            pixels = np.moveaxis(pixels, 0, -1)
+        if pixels.shape[:2] != (page.imagelength, page.imagewidth) or pixels.dtype.kind not in "buif":
+            raise ValueError("its pixels are not grey levels")
+        if pixels.ndim == 3:
+            pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., 0]
+        if page.photometric == tifffile.PHOTOMETRIC.PALETTE and page.colormap is not None:
+            pixels = _through_palette(pixels, page.colormap.T)
+        elif page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
+            pixels = 255 - _to_8_bits(pixels)
+        return pixels, {tag.code: tag.value for tag in page.tags}
+
+
+def _through_palette(indices: NDArray[Any], palette: NDArray[Any]) -> NDArray[Any]:
+    if len(palette) <= 256:  # the standard asks for 16-bit entries, and some writers give 8
+        palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
+    is_grey = (palette == palette[:, :1]).all()
+    return (palette[:, 0] if is_grey else palette).take(indices, axis=0)
+
+
+def _decode_other(path: Path) -> tuple[NDArray[Any], Tags]:
+    with Image.open(path, formats=("PNG", "JPEG", "BMP")) as image:
+        _check_size(image.height, image.width)
+        is_grey = image.mode in ("L", "I", "I;16")
+        pixels = np.asarray(image if is_grey else image.convert("RGBA"))
+        tags = {SOFTWARE_TAG: image.info.get("Software", ""), **image.getexif()}
+        return pixels if is_grey else pixels[..., :3], tags
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_PIXELS:
+        raise Refusal(f"The picture has {columns} x {rows} pixels. {_LIMIT}")
+    if not rows * columns:
+        raise ValueError("it has no pixels")
+
+
+def _to_8_bits(pixels: NDArray[Any]) -> NDArray[np.uint8]:
+    """Stretch, since detectors often fill only 10 or 12 of 16 bits."""
+    if pixels.dtype == np.uint8:
+        return pixels
+    with np.errstate(all="ignore"):
+        levels = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
+        levels -= levels.min()
+        levels *= 255 / (levels.max() or 1)
+        return np.rint(levels, out=levels).astype(np.uint8)

@@ -1,0 +1,110 @@
+"""The default estimate: the closed form, its learned correction and the stress term, with an interval."""
+
+from collections.abc import Sequence
+from math import hypot
+
+from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.austenite import Austenite, find_austenite
+from phasewatch.ms_sigma.correction import Correction, as_rows, load_correction, why_out_of_range
+from phasewatch.ms_sigma.estimate import MsEstimate, declined
+from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.ms_sigma.thermodynamics import closed_form_ms_c, size_drop_k, stress_rise_k
+
+_WIDEST_HALF_INTERVAL_K = 150
+_COLDEST_C = -200
+_SMALLEST_MEASURED_UM = 2.5
+_RICHEST_MEASURED_MN = 7.3
+_ASSUMED_SIZE_FACTOR = 2.5
+_STRESS_SLOPE_DOUBT = 0.3
+_BATCH = 256
+
+
+def physical_estimate(specimen: Specimen) -> MsEstimate:
+    return physical_estimates([specimen])[0]
+
+
+def physical_estimates(
+    specimens: Sequence[Specimen], correction: Correction | None = None
+) -> list[MsEstimate]:
+    correction = correction or load_correction()
+    estimates = []
+    for start in range(0, len(specimens), _BATCH):
+        batch = specimens[start : start + _BATCH]
+        found = [_austenite_or_reason(specimen) for specimen in batch]
+        shifts_k, errors_k = correction(
+            as_rows([{} if isinstance(one, str) else one.composition for one in found])
+        )
+        for specimen, one, shift_k, error_k in zip(
+            batch, found, shifts_k.tolist(), errors_k.tolist(), strict=True
+        ):
+            estimates.append(
+                declined(one, *specimen.warnings)
+                if isinstance(one, str)
+                else _estimate(specimen, one, shift_k, error_k)
+            )
+    return estimates
+
+
+def _austenite_or_reason(specimen: Specimen) -> Austenite | str:
+    try:
+        return specimen.fault or why_out_of_range((found := find_austenite(specimen)).composition) or found
+    except Refusal as refusal:
+        return str(refusal)
+
+
+def _estimate(specimen: Specimen, austenite: Austenite, shift_k: float, error_k: float) -> MsEstimate:
+    if error_k > _WIDEST_HALF_INTERVAL_K:
+        return declined("This mix of elements is too far from the steels to which the model was fitted.")
+    composition, grain_um, stress = austenite.composition, austenite.grain_um, specimen.stress
+    closed_form_c = closed_form_ms_c(composition, grain_um)
+    ms_c = closed_form_c + shift_k
+    if ms_c < _COLDEST_C:
+        return declined(
+            f"The austenite is too stable: no martensite start is expected above {_COLDEST_C} °C."
+        )
+    rise_k = stress_rise_k(stress.mpa) if stress else 0.0
+
+    beyond_data_k = 8 * max(0, composition.get("Mn", 0) - _RICHEST_MEASURED_MN)
+    shared_k = hypot(error_k, austenite.doubt_k, beyond_data_k, _STRESS_SLOPE_DOUBT * rise_k)
+    down_k, up_k = (hypot(shared_k, size_k) for size_k in _size_doubt_k(grain_um, specimen.grain_um is None))
+    lean_k = closed_form_ms_c(austenite.lean, grain_um) - closed_form_c if austenite.lean else 0.0
+    low_c, high_c = ms_c + rise_k + min(lean_k, 0) - down_k, ms_c + rise_k + max(lean_k, 0) + up_k
+    return MsEstimate(
+        method="physical",
+        ms_c=round(ms_c, 1),
+        ms_sigma_c=round(ms_c + rise_k, 1) if stress else None,
+        interval_c=(round(max(low_c, -273), 1), round(high_c, 1)),
+        correction_k=round(shift_k, 1),
+        stress_mpa=round(stress.mpa, 2) if stress else None,
+        stress=str(stress) if stress else None,
+        austenite_source=austenite.source,
+        austenite_percent=austenite.fraction and round(100 * austenite.fraction, 1),
+        austenite_composition={element: round(wt, 4) for element, wt in composition.items()},
+        grain_um=round(grain_um, 3),
+        assumptions=(*austenite.assumptions, *([stress.definition] if stress else [])),
+        warnings=(*specimen.warnings, *austenite.warnings, *_warnings(specimen, austenite)),
+    )
+
+
+def _size_doubt_k(grain_um: float, is_assumed: bool) -> tuple[float, float]:
+    """Downwards and upwards."""
+    drop_k = size_drop_k(grain_um)
+    extrapolated_k = max(0, drop_k - size_drop_k(_SMALLEST_MEASURED_UM)) / 2
+    if not is_assumed:
+        return extrapolated_k, extrapolated_k
+    finer_k, coarser_k = (
+        size_drop_k(grain_um / _ASSUMED_SIZE_FACTOR),
+        size_drop_k(grain_um * _ASSUMED_SIZE_FACTOR),
+    )
+    return hypot(extrapolated_k, finer_k - drop_k), hypot(extrapolated_k, drop_k - coarser_k)
+
+
+def _warnings(specimen: Specimen, austenite: Austenite) -> list[str]:
+    warnings = list(specimen.stress_warnings)
+    wt = austenite.composition.get
+    if austenite.grain_um < _SMALLEST_MEASURED_UM:
+        warnings.append(f"The size effect is extrapolated below {_SMALLEST_MEASURED_UM} µm.")
+    carbide_formers_wt = wt("Cr", 0) + wt("Mo", 0) + wt("V", 0) + wt("W", 0)
+    if austenite.source == "nominal" and (wt("C", 0) > 0.9 or (wt("C", 0) > 0.4 and carbide_formers_wt > 4)):
+        warnings.append("Undissolved carbides would leave the austenite leaner, and Ms higher.")
+    return warnings

@@ -1,0 +1,44 @@
+"""Cutting a micrograph into the network's tiles, at the network's pixel size."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from phasewatch.errors import Refusal
+
+TILE_PX = 336
+MOST_RESAMPLING = 3.0
+_LEAST_SIDE_PX = 64
+
+
+def cut_tiles(pixels: NDArray[np.uint8], um_per_px: float, tile_um_per_px: float) -> NDArray[np.uint8]:
+    """(tiles, 336, 336): up to three by two, spread evenly. A small picture is padded by mirroring."""
+    zoom = um_per_px / tile_um_per_px
+    if abs(math.log(zoom)) > math.log(MOST_RESAMPLING) + 1e-9:
+        raise Refusal(
+            f"{um_per_px:.3g} µm a pixel is more than threefold from the CNN's {tile_um_per_px:.3g} µm."
+        )
+    rows, columns = pixels.shape
+    if min(rows, columns) * zoom < _LEAST_SIDE_PX:
+        raise Refusal("the field of view is too small for the CNN.")
+    height, width = min(rows, TILE_PX / zoom), min(columns, TILE_PX / zoom)
+    size = round(width * zoom), round(height * zoom)
+    image = Image.fromarray(pixels)
+    tiles = [
+        image.resize(size, Image.Resampling.BICUBIC, (x, y, min(x + width, columns), min(y + height, rows)))
+        for y in _starts(rows, height, 3 if rows > columns else 2)
+        for x in _starts(columns, width, 2 if rows > columns else 3)
+    ]
+    return np.pad(
+        np.array(tiles, np.uint8), [(0, 0), (0, TILE_PX - size[1]), (0, TILE_PX - size[0])], "symmetric"
+    )
+
+
+def _starts(length_px: int, tile_px: float, most: int) -> list[int]:
+    count = min(most, math.ceil(length_px / tile_px - 0.35))
+    spare_px = length_px - tile_px
+    return (
+        [int(spare_px * place / (count - 1)) for place in range(count)] if count > 1 else [int(spare_px / 2)]
+    )

@@ -1,0 +1,1 @@
+"""Everything that writes to a store: committing scans, actions, and tying samples to models."""

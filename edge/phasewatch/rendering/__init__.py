@@ -1,0 +1,1 @@
+"""Colours, maps, plots and the wording that screens and pages share."""

@@ -1,0 +1,91 @@
+"""Figures in words, the same in the terminal and on paper."""
+
+import time
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from phasewatch.samples.grain_size import GrainSize
+from phasewatch.samples.statistics import TARGET_POINTS, Estimate, Pooled, more_fields_needed
+from phasewatch.samples.verdict import Check
+
+if TYPE_CHECKING:
+    from phasewatch.io.sem.second_phase import SecondPhaseFigures
+    from phasewatch.ms_sigma.estimate import MsEstimate
+    from phasewatch.samples.history import Entry
+
+SHORT_ID = 8
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent_text(percent: float) -> str:
+    """One decimal, without calling a trace nothing."""
+    return "<0.1" if 0 < percent < 0.05 else f"{percent:.1f}"
+
+
+def margin_text(points: float | None) -> str:
+    return "" if points is None else f"± {points:.1f}"
+
+
+def labelling_text(error_points: float | None) -> str:
+    return "unknown" if error_points is None else margin_text(error_points or None)
+
+
+def estimate_text(estimate: Estimate) -> str:
+    return f"{percent_text(estimate.mean)} {margin_text(estimate.ci95)}".rstrip()
+
+
+def composition_text(percent: Mapping[str, float]) -> str:
+    """The constituents that are present, largest first."""
+    present = sorted((name for name in percent if percent[name]), key=lambda name: -percent[name])
+    return ", ".join(f"{name} {percent_text(percent[name])}" for name in present)
+
+
+def limits_text(minimum: float | None, maximum: float | None) -> str:
+    if minimum is None or maximum is None:
+        return f"≥ {minimum:g}" if maximum is None else f"≤ {maximum:g}"
+    return f"{minimum:g} to {maximum:g}"
+
+
+def size_text(size: GrainSize) -> str:
+    return f"{size.diameter_um:.3g} µm" + ("" if size.astm_g is None else f", G {size.astm_g:.1f}")
+
+
+def fields_advice(totals: Pooled) -> str:
+    more = int(float(f"{more_fields_needed(totals):.2g}"))
+    target = f"for ±{TARGET_POINTS:g} point"
+    if not more:
+        return f"Enough fields {target}"
+    return f"{'About' if totals.fields > 1 else 'At least'} {counted(more, 'more field')} {target}"
+
+
+def full_time(unix_s: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S%z", time.localtime(unix_s))
+
+
+def short_time(unix_s: float) -> str:
+    """The hour if it was today, else the date."""
+    then, now = time.localtime(unix_s), time.localtime()
+    form = "%H:%M:%S" if then[:3] == now[:3] else "%d %b" if then[0] == now[0] else "%b %Y"
+    return time.strftime(form, then)
+
+
+def check_text(check: Check) -> str:
+    possible = " may be {:.1f} to {:.1f} %".format(*check.possible) if check.possible else ""
+    return f"{check.name} ({limits_text(check.minimum, check.maximum)}){possible}: {check.reason}"
+
+
+def second_phase_text(figures: "SecondPhaseFigures") -> str:
+    size = f"{figures.island_px:.3g} px" if figures.island_um is None else f"{figures.island_um:.3g} µm"
+    return f"{figures.appears} phase {figures.area_percent:.1f} %, islands {size}"
+
+
+def entry_text(entry: "Entry") -> str:
+    return f"(undone) {entry.text}" if entry.undone else entry.text
+
+
+def ms_text(ms: "MsEstimate") -> str:
+    """The estimate with its stress and method, or why there is none."""
+    return f"No Ms^σ: {ms.warnings[0]}" if ms.method == "none" else f"{ms.headline}, {ms.method} method"

@@ -1,0 +1,1 @@
+"""Reports, tables and other files for users."""

@@ -1,0 +1,169 @@
+"""Everything that a store says at one moment, derived from its records."""
+
+import difflib
+import gc
+import heapq
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import msgspec
+
+from phasewatch.errors import Refusal
+from phasewatch.samples.derivation import derive
+from phasewatch.samples.field import Field
+from phasewatch.samples.history import Entry, history_of
+from phasewatch.samples.image import Image
+from phasewatch.samples.journal import Journal
+from phasewatch.samples.sample import Sample
+from phasewatch.sheet.row import SampleRow
+from phasewatch.store.actions import Correct
+from phasewatch.store.catalog import DECODERS, Catalog
+from phasewatch.store.ledger import Refused, refused_files
+from phasewatch.store.records import MapLabels, digest
+from phasewatch.store.store import Store
+
+CLOCK_TICK_NS = 20_000_000
+"""Two changes this close together may leave the same time stamp."""
+
+
+@dataclass(frozen=True)
+class Contents:
+    samples: dict[str, Sample]
+    """In order of name. UNASSIGNED is among them if it has scans, and has no totals."""
+    journal: Journal
+    refused: list[Refused]
+    damaged: list[str]
+
+    @property
+    def rows(self) -> dict[str, SampleRow]:
+        return self.journal.rows
+
+    @cached_property
+    def scans(self) -> list[Field | Image]:
+        return [
+            scan for each in self.samples.values() for scans in (each.fields, each.images) for scan in scans
+        ]
+
+    @cached_property
+    def by_id(self) -> dict[str, Field | Image]:
+        """Each field and picture under the id of each of its versions."""
+        return {record.id: scan for scan in self.scans for record in scan.versions.records}
+
+    @cached_property
+    def history(self) -> list[Entry]:
+        """Users' actions, oldest first."""
+        return history_of(self.journal, self.by_id)
+
+    def recent(self, count: int) -> list[Field | Image]:
+        return heapq.nlargest(count, self.scans, key=lambda scan: scan.versions.records[-1].time)
+
+    def sample(self, name: str) -> Sample:
+        if name in self.samples:
+            return self.samples[name]
+        near = difflib.get_close_matches(name, self.samples, cutoff=0.5)
+        hint = f"Did you mean {' or '.join(near)}?" if near else "`phasewatch status` lists the samples."
+        raise Refusal(f"The store has no scans of a sample named {name}. {hint}")
+
+    def find(self, text: str) -> Field | Image:
+        """A field or picture, by the end of its path or else by the start of its id."""
+        found = [
+            scan
+            for scan in self.scans
+            if any(f"/{place.folder}/{place.path}".endswith(f"/{text}") for place in scan.versions.places)
+        ]
+        if not found and len(text) >= 4:
+            found = [each for each in self.scans if any(r.id.startswith(text) for r in each.versions.records)]
+        if not found:
+            raise Refusal(f"The store has no scan {text}. Give its file name or its id.")
+        if len(found) > 1:
+            choices = ", ".join(f"{scan.id[:8]} ({scan.file})" for scan in found[:10])
+            raise Refusal(f"{text} fits {len(found)} scans. Give one's id: {choices}.")
+        return found[0]
+
+
+class ContentsReader:
+    """Follows a store as it grows. For one thread at a time."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.catalog = Catalog(store)
+        self._stamps: list[int] | None = None
+        self._journal = Journal(())
+        self._samples: dict[str, Sample] = {}
+        self._derived_at = 0
+        self._fraction_errors: dict[str, float | None] = {}
+
+    def changed(self) -> bool:
+        """Whether anything may have changed since the last read, models and refused files included."""
+        return self._read_stamps() != self._stamps
+
+    def journal(self) -> Journal:
+        """Catches up with the store, as read does, but derives no sample."""
+        self.catalog.refresh()
+        if len(self._journal.records) != len(self.catalog.actions):
+            self._journal = Journal(self.catalog.actions.values())
+        return self._journal
+
+    def read(self) -> Contents:
+        stamps = self._read_stamps()
+        self._stamps = None if 0 <= time.time_ns() - max(stamps) < CLOCK_TICK_NS else stamps
+        with without_collection():
+            journal = self.journal()
+            if self._derived_at != self.catalog.revision:
+                # An unchanged sample keeps the figures that it has already worked out.
+                old, derived = (
+                    self._samples,
+                    derive(self.catalog, journal, self._recount, self._fraction_error),
+                )
+                self._samples = {
+                    new.name: old[new.name] if old.get(new.name) == new else new for new in derived
+                }
+                self._derived_at = self.catalog.revision
+        return Contents(self._samples, journal, refused_files(self.store), self.catalog.damaged)
+
+    def _read_stamps(self) -> list[int]:
+        stamps = [0]
+        for path in (self.store.index.path, *(self.store.folder / name for name in (*DECODERS, "models"))):
+            with suppress(OSError):
+                stamps.append(path.stat().st_mtime_ns)
+        return stamps
+
+    def _fraction_error(self, model: str) -> float | None:
+        if model not in self._fraction_errors:
+            with suppress(Refusal):  # the figures stand without it, and doctor names the damage
+                self._fraction_errors[model] = self.store.models.get(model).manifest.scores.get(
+                    "fraction_error"
+                )
+        return self._fraction_errors.get(model)
+
+    @cached_property
+    def _recounts(self) -> dict[str, bytes]:
+        return self.store.index.read("corrected")
+
+    def _recount(self, labels: MapLabels, corrections: list[Correct]) -> list[int]:
+        key = digest(labels.measurement, labels.model, corrections)
+        if key not in self._recounts:
+            from phasewatch.samples.corrections import corrected_points
+
+            self._recounts[key] = msgspec.json.encode(corrected_points(self.store, labels, corrections))
+            self.store.index.write("corrected", [(key, self._recounts[key])])
+        return msgspec.json.decode(self._recounts[key])
+
+
+def read_contents(store: Store) -> Contents:
+    return ContentsReader(store).read()
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """A large store is many small objects, none of them garbage. Searching them would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,133 @@
+"""A sample's fractions from its fields, with statistics as in ASTM E562 and E1245.
+
+Sums are exactly rounded, so the order of the fields changes nothing, not even the last digit.
+"""
+
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil, fsum, sqrt
+from statistics import median
+
+from phasewatch.constituents.names import CONSTITUENTS
+
+BAINITE_AND_MARTENSITE = "bainite+martensite"
+"""The two are often confused with each other, so their sum is surer than either."""
+FIGURES = (*CONSTITUENTS, BAINITE_AND_MARTENSITE)
+
+MIN_FIELDS = 5
+TARGET_POINTS = 1.0
+SPARE_FIELDS = 3
+"""Whoever stops as soon as the interval is narrow enough tends to stop on one that is narrow by luck."""
+OUTLIER_FALSE_ALARMS = 0.01
+OUTLIER_MIN_POINTS = 2.0
+
+Percent = Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    ci95: float | None
+    """Half-width of Student's interval, at most 100. None for one field."""
+    deviation: float | None
+    """Standard deviation between fields."""
+
+
+@dataclass(frozen=True)
+class Pooled:
+    fields: int
+    effective_fields: float
+    """Kish's count: as many equal fields would give the same precision."""
+    estimates: dict[str, Estimate]
+    """In percent, for each of FIGURES."""
+
+    @property
+    def percent(self) -> dict[str, float]:
+        return {name: self.estimates[name].mean for name in CONSTITUENTS}
+
+    @property
+    def ci95(self) -> dict[str, float] | None:
+        widths = {name: self.estimates[name].ci95 for name in CONSTITUENTS}
+        return {name: width for name, width in widths.items() if width is not None} or None
+
+
+def figure(percent: Percent, name: str) -> float:
+    """One of FIGURES, from a table of the constituents."""
+    return percent["bainite"] + percent["martensite"] if name == BAINITE_AND_MARTENSITE else percent[name]
+
+
+def pool(percents: Sequence[Percent], areas_um2: Sequence[float]) -> Pooled:
+    """The area-weighted mean of one or more fields."""
+    total = fsum(areas_um2)
+    weights = [area / total for area in areas_um2]
+    effective = 1 / fsum(weight * weight for weight in weights)
+    per_deviation = _half_width_per_deviation(effective) if effective > 1 else None
+    estimates = {}
+    for name in FIGURES:
+        values = [figure(percent, name) for percent in percents]
+        mean = fsum(weight * value for weight, value in zip(weights, values, strict=True))
+        if per_deviation is None:
+            estimates[name] = Estimate(mean, None, None)
+            continue
+        squares = fsum(weight * (value - mean) ** 2 for weight, value in zip(weights, values, strict=True))
+        deviation = sqrt(squares / (1 - 1 / effective))
+        estimates[name] = Estimate(mean, min(100.0, per_deviation * deviation), deviation)
+    return Pooled(len(percents), effective, estimates)
+
+
+def more_fields_needed(pooled: Pooled, target_points: float = TARGET_POINTS) -> int:
+    """About how many more fields like these bring every constituent within the target; 0 means stop."""
+    deviation = max(pooled.estimates[name].deviation or 0.0 for name in CONSTITUENTS)
+    worth = pooled.effective_fields / pooled.fields
+
+    def enough(fields: int) -> bool:
+        effective = (fields - SPARE_FIELDS) * worth
+        return effective > 1 and deviation * _half_width_per_deviation(effective) <= target_points
+
+    least = max(pooled.fields, MIN_FIELDS)
+    # Student's factor is below 3 from five effective fields on, which bounds the search.
+    most = least + SPARE_FIELDS + ceil(max(5, (3 * deviation / target_points) ** 2) / worth)
+    return least + bisect_left(range(least, most), True, key=enough) - pooled.fields
+
+
+def outlying_fields(percents: Sequence[Percent]) -> dict[int, str]:
+    """Positions of fields that stand apart, each with the constituent that sets it apart most.
+
+    Grubbs's test of each field against the others, at OUTLIER_FALSE_ALARMS over the whole sample. The few
+    most extreme fields are left out of the comparison in turn, so that two of a kind cannot hide each other.
+    """
+    count = len(percents)
+    if count < MIN_FIELDS:
+        return {}
+    gaps: dict[int, tuple[float, str]] = {}
+    for name in CONSTITUENTS:
+        values = [percent[name] for percent in percents]
+        middle = median(values)
+        order = sorted(range(count), key=lambda at: (-abs(values[at] - middle), values[at]))
+        for suspects in range(min(count // 4, 10), 0, -1):
+            others = [values[at] for at in order[suspects:]]
+            if _stands_apart(values[order[suspects - 1]], others):
+                for at in order[:suspects]:
+                    gaps[at] = max(gaps.get(at, (0.0, "")), (abs(values[at] - middle), name))
+                break
+    return {at: name for at, (_, name) in sorted(gaps.items())}
+
+
+def _stands_apart(value: float, others: list[float]) -> bool:
+    count = len(others)
+    mean = fsum(others) / count
+    spread = sqrt(fsum((other - mean) ** 2 for other in others) / (count - 1) * (1 + 1 / count))
+    critical = _student_quantile(count - 1, 1 - OUTLIER_FALSE_ALARMS / (2 * (count + 1)))
+    return abs(value - mean) > max(OUTLIER_MIN_POINTS, critical * spread)
+
+
+def _half_width_per_deviation(effective_fields: float) -> float:
+    # Below a tenth of a degree of freedom the factor exceeds 1e12, and computing it would overflow.
+    return _student_quantile(max(effective_fields - 1, 0.1), 0.975) / sqrt(effective_fields)
+
+
+def _student_quantile(freedom: float, probability: float) -> float:
+    from scipy.special import stdtrit  # slow to import, and not needed for single fields
+
+    return float(stdtrit(freedom, probability))

@@ -1,0 +1,75 @@
+"""The record that `status --json` prints."""
+
+from typing import Any
+
+import msgspec
+
+from phasewatch.samples.contents import Contents
+from phasewatch.samples.field import Field
+from phasewatch.samples.image import Image
+from phasewatch.samples.naming import UNASSIGNED
+from phasewatch.samples.sample import Sample
+from phasewatch.samples.statistics import BAINITE_AND_MARTENSITE
+from phasewatch.store.health import Health
+
+
+def status_record(contents: Contents, health: Health, only: list[Sample] | None = None) -> dict[str, Any]:
+    return {
+        "samples": [sample_record(sample) for sample in only or contents.samples.values()],
+        "refused": msgspec.to_builtins(contents.refused),
+        "damaged": contents.damaged,
+        "daemon": msgspec.to_builtins(health),
+    }
+
+
+def field_count(sample: Sample) -> int:
+    """The fields in the totals; of those in no sample, the ones that would be."""
+    if sample.name != UNASSIGNED:
+        return len(sample.counted)
+    return sum(not field.excluded and (field.accepted or not field.record.partial) for field in sample.fields)
+
+
+def sample_record(sample: Sample) -> dict[str, Any]:
+    totals = sample.totals
+    both = totals.estimates[BAINITE_AND_MARTENSITE] if totals else None
+    return {
+        "sample": sample.name,
+        "fields": field_count(sample),
+        "percent": totals.percent if totals else None,
+        "ci95": totals.ci95 if totals else None,
+        BAINITE_AND_MARTENSITE: {"percent": both.mean, "ci95": both.ci95} if both else None,
+        "effective_fields": totals.effective_fields if totals else 0,
+        "step_um": sample.step_um,
+        "model": sample.model,
+        "labeler_error_points": sample.fraction_error,
+        "verdict": sample.verdict.outcome if sample.verdict else None,
+        "images": sum(image.counted for image in sample.images),
+        "ms_sigma_c": sample.ms.ms_sigma_c,
+        "ms": msgspec.to_builtins(sample.ms),
+        "warnings": sample.warnings,
+        "scans": [*map(_field, sample.fields), *map(_image, sample.images)],
+    }
+
+
+def _field(field: Field) -> dict[str, Any]:
+    return _scan(field) | {
+        "kind": "ebsd",
+        "state": field.state,
+        "step_um": field.record.step_um,
+        "area_um2": field.record.area_um2,
+        "percent": field.percent,
+    }
+
+
+def _image(image: Image) -> dict[str, Any]:
+    return _scan(image) | {"kind": "sem", "state": "complete", "um_per_px": image.record.um_per_px}
+
+
+def _scan(scan: Field | Image) -> dict[str, Any]:
+    return {
+        "id": scan.id,
+        "file": scan.file,
+        "not_counted": scan.not_counted,
+        "copies": scan.copies,
+        "warnings": scan.warnings,
+    }

@@ -1,0 +1,126 @@
+"""A simulated lab's day: scans of known steels arrive in a folder, slowly, cut short or twice."""
+
+import csv
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+
+from phasewatch.simulator.exports import export_bytes
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
+
+SHAPE = (180, 240)
+PIECES = 6
+FIELD_SCATTER = 0.04
+"""Relative, between the fields of one steel."""
+
+
+@dataclass(frozen=True)
+class Steel:
+    name: str
+    fractions: dict[str, float]
+    fields: int
+    sheet: dict[str, float]
+    instrument: Instrument
+
+
+STEELS = (
+    Steel(
+        "DP780 coil 17",
+        {"ferrite": 68, "martensite": 32},
+        8,
+        {
+            "C": 0.14,
+            "Mn": 1.9,
+            "Si": 0.25,
+            "anneal_c": 760,
+            "yield_mpa": 480,
+            "martensite_min": 20,
+            "martensite_max": 45,
+        },
+        Instrument(step_um=0.25),
+    ),
+    Steel(
+        "TRIP700 heat 4",
+        {"ferrite": 55, "bainite": 33, "austenite": 12},
+        6,
+        {"C": 0.2, "Mn": 1.5, "Si": 1.5, "anneal_c": 790, "austenite_min": 8},
+        Instrument(step_um=0.15, hexagonal=True),
+    ),
+    Steel(
+        "C45 rod",
+        {"ferrite": 45, "pearlite": 55},
+        5,
+        {"C": 0.45, "Mn": 0.7, "Si": 0.25, "ferrite_max": 25},
+        Instrument(step_um=0.5),
+    ),
+    Steel(
+        "CP1000 trial",
+        {"ferrite": 20, "bainite": 45, "martensite": 35},
+        3,
+        {"C": 0.17, "Mn": 2.2, "Cr": 0.4, "anneal_c": 880, "stress_mpa": 300, "bainite+martensite_min": 70},
+        Instrument(step_um=0.2),
+    ),
+)
+
+
+class Microscope:
+    def __init__(self, folder: Path, seconds_a_scan: float = 0.0, shape: tuple[int, int] = SHAPE) -> None:
+        self.folder, self.seconds_a_scan, self.shape = folder, seconds_a_scan, shape
+        self.stop = Event()
+        self._truths: dict[str, list[dict[str, float]]] = defaultdict(list)
+
+    def true_percent(self, sample: str) -> dict[str, float]:
+        """Of the sample's whole fields so far."""
+        truths = self._truths[sample]
+        return {name: float(np.mean([truth[name] for truth in truths])) for name in truths[0]}
+
+    def run(self) -> None:
+        """Scan the steels in turn, until all are done or stop is set."""
+        self._write_sheet()
+        turns = [(number, steel) for number in range(1, 9) for steel in STEELS if number <= steel.fields]
+        for seed, (number, steel) in enumerate(turns):
+            path, content, truth = self._scan(steel, number, seed)
+            self._export(path, content)
+            self._truths[steel.name].append(truth)
+            if seed == len(STEELS):
+                self._mishaps(path, content, seed=len(turns))
+            if self.stop.is_set():
+                return
+
+    def _scan(self, steel: Steel, number: int, seed: int) -> tuple[Path, bytes, dict[str, float]]:
+        rng = np.random.default_rng(seed)
+        fractions = {name: share * rng.lognormal(0, FIELD_SCATTER) for name, share in steel.fractions.items()}
+        simulated = simulate(Recipe(fractions), steel.instrument, self.shape, seed)
+        suffix = ".ang" if steel.instrument.hexagonal else ".ctf"
+        return (
+            self.folder / steel.name / f"site {number}{suffix}",
+            export_bytes(simulated.scan, suffix),
+            simulated.percent,
+        )
+
+    def _mishaps(self, latest: Path, content: bytes, seed: int) -> None:
+        """A copy, a scan that stopped early, and a file that is no scan."""
+        self._export(latest.with_stem(f"{latest.stem} - Copy"), content)
+        path, aborted, _ = self._scan(STEELS[-1], STEELS[-1].fields + 1, seed)
+        self._export(path, aborted[: len(aborted) * 2 // 5])
+        self._export(self.folder / "calibration.ctf", b"Detector calibration, 20 kV\r\n")
+
+    def _export(self, path: Path, content: bytes) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        piece = len(content) // PIECES + 1
+        with path.open("wb", buffering=0) as file:
+            for start in range(0, len(content), piece):
+                self.stop.wait(self.seconds_a_scan / PIECES)
+                file.write(content[start : start + piece])
+
+    def _write_sheet(self) -> None:
+        rows = [{"sample": steel.name, **steel.sheet} for steel in STEELS]
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with (self.folder / "samples.csv").open("w", newline="", encoding="utf-8") as file:
+            sheet = csv.DictWriter(file, list(dict.fromkeys(column for row in rows for column in row)))
+            sheet.writeheader()
+            sheet.writerows(rows)

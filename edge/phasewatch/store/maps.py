@@ -1,0 +1,66 @@
+"""Loading a stored EBSD measurement and its labellings."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from phasewatch.constituents.labelling import Labelling
+from phasewatch.grains.grains import Grains
+from phasewatch.grains.measurement import Measurement
+from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
+from phasewatch.store.arrays import read_arrays
+from phasewatch.store.fingerprint import Fingerprint
+from phasewatch.store.groups import read_attribute
+from phasewatch.store.records import MapLabels, MapRecord, labelling_name
+from phasewatch.store.store import Store
+
+POINT_ARRAYS = ("euler_rad", "phase", "quality")
+
+
+def load_measurement(store: Store, measurement_id: str) -> Measurement:
+    folder = store.folder / "measurements" / measurement_id
+    record = read_attribute(folder, "record", MapRecord)
+    header = read_attribute(folder, "scan", dict[str, Any])
+    header["phases"] = load_phases(store, measurement_id)
+    header["warnings"] = tuple(header["warnings"])
+    arrays = read_arrays(folder)
+    return Measurement(
+        scan=EbsdMap(arrays["euler_rad"], arrays["phase"], arrays.get("quality"), **header),
+        settings=record.settings,
+        grains=Grains(arrays["grain_map"], arrays["grain_phase"], arrays["grain_points"], arrays["features"]),
+        feature_version=record.feature_version,
+        grains_min10=record.grains_min10,
+        mean_kam_deg=record.mean_kam_deg,
+        warnings=record.warnings[len(header["warnings"]) :],
+    )
+
+
+def load_grain_table(
+    store: Store, measurement_id: str
+) -> tuple[NDArray[np.uint8], NDArray[np.int32], NDArray[np.float32]]:
+    """Each grain's phase, points and features, as in Grains, without reading the map's points."""
+    folder = store.folder / "measurements" / measurement_id
+    phase, points, features = read_arrays(folder, "grain_phase", "grain_points", "features").values()
+    return phase, points, features
+
+
+def load_phases(store: Store, measurement_id: str) -> tuple[Phase, ...]:
+    header = read_attribute(store.folder / "measurements" / measurement_id, "scan", dict[str, Any])
+    return msgspec.convert(header["phases"], tuple[Phase, ...])
+
+
+def load_grain_map(store: Store, measurement_id: str) -> NDArray[np.int32]:
+    return read_arrays(store.folder / "measurements" / measurement_id, "grain_map")["grain_map"]
+
+
+def load_fingerprint(store: Store, measurement_id: str) -> Fingerprint:
+    return read_attribute(store.folder / "measurements" / measurement_id, "fingerprint", Fingerprint)
+
+
+def load_labelling(store: Store, measurement_id: str, model_id: str) -> Labelling:
+    folder = store.folder / "labellings" / labelling_name(measurement_id, model_id)
+    record = read_attribute(folder, "record", MapLabels)
+    arrays = read_arrays(folder)
+    return Labelling(record.model, arrays["label"], arrays["confidence"], record.warnings)

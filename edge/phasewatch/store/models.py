@@ -1,0 +1,82 @@
+"""The bundles that a store has used, each under its hash, and the pointers to those in use."""
+
+from pathlib import Path
+
+import msgspec
+
+from phasewatch.errors import Damage
+from phasewatch.models.bundle import STARTER_DIR, Bundle, Kind, load_bundle
+from phasewatch.store.records import model_hash
+
+
+class Promotion(msgspec.Struct, frozen=True):
+    model: str
+    previous: str | None
+    time: float
+    reason: str
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    """A trained model that waits for a person to promote it."""
+
+    model: str
+    compared_with: str | None
+    summary: str
+    changes: dict[str, dict[str, float]]
+    """What relabelling would do: points by sample and constituent."""
+    report: str | None
+    time: float
+
+
+class Pointer(msgspec.Struct):
+    """Which model of one kind is in use, and how it came to be."""
+
+    current: str | None = None
+    history: list[Promotion] = []
+    candidate: Candidate | None = None
+
+
+class Models:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def promoted_id(self, kind: Kind) -> str | None:
+        return self.pointer(kind).current
+
+    def labeler(self) -> Bundle:
+        """The labeler for new samples: the installed starter until another is promoted."""
+        current = self.promoted_id("labeler")
+        return self.get(current) if current else load_bundle(STARTER_DIR, "labeler")
+
+    def current(self, kind: Kind) -> Bundle | None:
+        if kind == "labeler":
+            return self.labeler()
+        current = self.promoted_id(kind)
+        return self.get(current) if current else None
+
+    def get(self, model_id: str) -> Bundle:
+        for folder in self.folder.glob(f"{model_hash(model_id)}*"):
+            bundle = load_bundle(folder)
+            if bundle.sha256 != folder.name:
+                raise Damage(folder, f"it is no longer the model {model_id}")
+            return bundle
+        raise Damage(self.folder, f"the model {model_id} is missing")
+
+    def history(self, kind: Kind) -> list[Promotion]:
+        """List the promotions that have not been rolled back, oldest first."""
+        return self.pointer(kind).history
+
+    def candidate(self, kind: Kind) -> Candidate | None:
+        return self.pointer(kind).candidate
+
+    def pointer(self, kind: Kind) -> Pointer:
+        path = self.pointer_path(kind)
+        try:
+            return msgspec.json.decode(path.read_bytes(), type=Pointer)
+        except FileNotFoundError:
+            return Pointer()
+        except (OSError, ValueError) as error:
+            raise Damage(path, error) from error
+
+    def pointer_path(self, kind: Kind) -> Path:
+        return self.folder / f"{kind}.json"

@@ -1,0 +1,73 @@
+"""A store's folder, opened for reading."""
+
+import os
+from pathlib import Path
+from typing import Literal, get_args
+
+import msgspec
+
+from phasewatch.errors import Damage, Refusal
+from phasewatch.io.paths import is_scan
+from phasewatch.store.groups import GROUP_FILE
+from phasewatch.store.index import Index
+from phasewatch.store.models import Models
+
+VERSION = 1
+VERSION_KEY = "phasewatch_store_version"
+
+RecordKind = Literal["measurements", "labellings", "actions", "snapshots"]
+GROUPS = (*get_args(RecordKind), "models", "training", "local")
+
+
+class Store:
+    """A missing or empty folder reads as an empty store."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder).absolute()
+        self.local = self.folder / "local"
+        """What can be rebuilt or thrown away: the index, staging and the daemon's live state."""
+        self.index = Index(self.local / "index.sqlite")
+        self.models = Models(self.folder / "models")
+        try:
+            self._check_version()
+        except OSError as error:
+            raise Refusal(f"The store {self.folder} cannot be read: {error.strerror}.") from error
+
+    def names(self, kind: RecordKind) -> set[str]:
+        """List the records of a kind from their folders, since the index may be out of date."""
+        try:
+            with os.scandir(self.folder / kind) as entries:
+                return {entry.name for entry in entries if entry.is_dir() and entry.name[0] != "."}
+        except FileNotFoundError:
+            return set()
+        except OSError as error:
+            raise Refusal(f"{self.folder / kind} cannot be read: {error.strerror}.") from error
+
+    def _check_version(self) -> None:
+        root = self.folder / GROUP_FILE
+        if not root.exists():
+            if self.names("measurements") and not root.exists():  # a daemon may have just made both
+                raise Damage(root, "it is missing")
+            for entry in self.folder.glob("[!.]*"):
+                if entry.name not in (*GROUPS, "lost+found") and (entry.is_dir() or is_scan(entry)):
+                    raise Refusal(
+                        f"{self.folder} is not a phasewatch store: it holds {entry.name}. "
+                        "Give --store a folder of its own."
+                    )
+            return
+        try:
+            version = msgspec.json.decode(root.read_bytes())["attributes"].get(VERSION_KEY)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise Damage(root, error) from error
+        if version is None:
+            raise Refusal(f"{self.folder} is zarr data of another program, not a phasewatch store.")
+        if version != VERSION:
+            raise Refusal(
+                f"The store {self.folder} has version {version}, and this phasewatch reads version "
+                f"{VERSION}. Upgrade phasewatch."
+            )
+
+
+def numbered(number: int) -> str:
+    """The name of an action or a snapshot."""
+    return f"{number:08}"

@@ -1,0 +1,42 @@
+"""Looking through a store for damage."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import get_args
+
+import msgspec
+
+from phasewatch.errors import Refusal
+from phasewatch.models.bundle import Kind
+from phasewatch.store.catalog import Catalog
+from phasewatch.store.groups import read_attribute
+from phasewatch.store.records import MapLabels
+from phasewatch.store.store import RecordKind, Store
+
+
+def find_damage(store: Store, deep: bool = False) -> list[str]:
+    """A message for each missing or altered record and model. Deep also reads every array."""
+    catalog = Catalog(store)
+    catalog.refresh()
+    found = catalog.damaged
+    for check in _checks(catalog, deep):
+        try:
+            check()
+        except Refusal as damage:
+            found.append(str(damage))
+    return list(dict.fromkeys(found))
+
+
+def _checks(catalog: Catalog, deep: bool) -> Iterator[Callable[[], object]]:
+    store = catalog.store
+    for model_kind in get_args(Kind):
+        yield partial(store.models.current, model_kind)
+    for model in {labels.model for labels in catalog.labellings.values() if isinstance(labels, MapLabels)}:
+        yield partial(store.models.get, model)
+    for kind in get_args(RecordKind):
+        for name in sorted(store.names(kind)):
+            yield partial(read_attribute, store.folder / kind / name, "record", msgspec.Raw)
+            if deep and kind != "actions":
+                from phasewatch.store.arrays import read_arrays
+
+                yield partial(read_arrays, store.folder / kind / name)

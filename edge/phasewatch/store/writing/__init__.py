@@ -1,0 +1,1 @@
+"""Adding records to a store. Code that only reads a store does not import this package."""

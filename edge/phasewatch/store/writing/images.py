@@ -1,0 +1,51 @@
+"""Storing an SEM image and a CNN's readings of it."""
+
+import hashlib
+import time
+from collections.abc import Callable, Iterable
+
+import msgspec
+
+from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.ms_sigma.reading import ImageReading
+from phasewatch.store.arrays import write_arrays
+from phasewatch.store.records import ImageLabels, ImageRecord, Source, digest, labelling_name
+from phasewatch.store.writing.store import WritableStore
+
+
+def image_record(micrograph: SemImage, source: Source, cnn: str | None, seconds: float) -> ImageRecord:
+    pixels_digest = digest(micrograph.pixels.shape, hashlib.sha256(micrograph.pixels.tobytes()).digest())
+    return ImageRecord(
+        id=digest(pixels_digest, micrograph.um_per_px, source.hashes),
+        time=time.time(),
+        source=source,
+        warnings=micrograph.warnings,
+        seconds=seconds,
+        pixels_digest=pixels_digest,
+        cnn=cnn,
+        um_per_px=micrograph.um_per_px,
+        data_bar_rows=micrograph.data_bar_rows,
+        unusable_reason=micrograph.unusable_reason,
+        vendor=micrograph.vendor,
+    )
+
+
+def save_image(
+    store: WritableStore,
+    record: ImageRecord,
+    micrograph: SemImage,
+    other_versions: Callable[[], Iterable[str]],
+) -> None:
+    """other_versions is asked under the commit lock, so two writers cannot miss each other's versions."""
+    with store.stage() as staged:
+        arrays = write_arrays(staged, {"pixels": micrograph.pixels})
+        with store.lock():
+            record = msgspec.structs.replace(record, same_as=tuple(sorted(other_versions())))
+            store.publish(staged, "measurements", record.id, {"record": record, "arrays": arrays})
+
+
+def save_reading(store: WritableStore, measurement_id: str, reading: ImageReading) -> None:
+    name = labelling_name(measurement_id, reading.model, reading.specimen)
+    record = ImageLabels(measurement=measurement_id, reading=reading)
+    with store.stage() as staged:
+        store.publish(staged, "labellings", name, {"record": record, "arrays": {}})

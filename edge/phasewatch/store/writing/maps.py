@@ -1,0 +1,94 @@
+"""Storing an EBSD measurement and its labellings."""
+
+import dataclasses
+import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from phasewatch.constituents.labelling import Labelling, points_by_constituent
+from phasewatch.grains.feature_names import FEATURE_NAMES
+from phasewatch.grains.grains import Grains
+from phasewatch.grains.measurement import Measurement
+from phasewatch.store.arrays import write_arrays
+from phasewatch.store.fingerprint import Fingerprint
+from phasewatch.store.maps import POINT_ARRAYS
+from phasewatch.store.records import MapLabels, MapRecord, Source, digest, labelling_name
+from phasewatch.store.writing.store import WritableStore
+
+
+def map_record(
+    measurement: Measurement, labelling: Labelling, fingerprint: Fingerprint, source: Source, seconds: float
+) -> MapRecord:
+    scan, export = measurement.scan, digest(fingerprint.digest, source.hashes)
+    measured_points = int(measurement.grains.points.sum(dtype=np.int64))
+    return MapRecord(
+        id=digest(export, measurement.settings, measurement.feature_version),
+        time=time.time(),
+        source=source,
+        warnings=(*scan.warnings, *measurement.warnings),
+        seconds=seconds,
+        export=export,
+        field_key=fingerprint.key,
+        rank=tuple(fingerprint.rank),
+        model=labelling.model,
+        settings=measurement.settings,
+        feature_version=measurement.feature_version,
+        partial=scan.partial,
+        points=scan.points,
+        stated_points=scan.stated_points,
+        measured_points=measured_points,
+        indexed_points=scan.indexed_points,
+        step_um=scan.step_x_um,
+        area_um2=measured_points * scan.point_area_um2,
+        grains=len(measurement.grains.points),
+        grains_min10=measurement.grains_min10,
+        mean_kam_deg=measurement.mean_kam_deg,
+    )
+
+
+def save_map(
+    store: WritableStore,
+    record: MapRecord,
+    measurement: Measurement,
+    labelling: Labelling,
+    fingerprint: Fingerprint,
+    other_versions: Callable[[], Iterable[str]],
+) -> None:
+    """other_versions is asked under the commit lock, so two writers cannot miss each other's versions."""
+    scan, grains = measurement.scan, measurement.grains
+    arrays: dict[str, Any] = {name: getattr(scan, name) for name in POINT_ARRAYS} | {
+        "grain_map": grains.grain_map,
+        "grain_phase": grains.phase,
+        "grain_points": grains.points,
+        "features": grains.features,
+    }
+    header = [field.name for field in dataclasses.fields(scan) if field.name not in POINT_ARRAYS]
+    with store.stage() as staged:
+        attributes = {
+            "scan": {name: getattr(scan, name) for name in header},
+            "feature_names": FEATURE_NAMES,
+            "fingerprint": fingerprint,
+            "arrays": write_arrays(staged, arrays),
+        }
+        save_labelling(
+            store, record.id, labelling, grains
+        )  # first, so that no reader finds the map unlabelled
+        with store.lock():
+            record = msgspec.structs.replace(record, same_as=tuple(sorted(other_versions())))
+            store.publish(staged, "measurements", record.id, {"record": record, **attributes})
+
+
+def save_labelling(store: WritableStore, measurement_id: str, labelling: Labelling, grains: Grains) -> None:
+    record = MapLabels(
+        measurement=measurement_id,
+        model=labelling.model,
+        points=tuple(points_by_constituent(labelling.label, grains.points).tolist()),
+        warnings=labelling.warnings,
+    )
+    with store.stage() as staged:
+        arrays = write_arrays(staged, {"label": labelling.label, "confidence": labelling.confidence})
+        name = labelling_name(measurement_id, labelling.model)
+        store.publish(staged, "labellings", name, {"record": record, "arrays": arrays})

@@ -1,1 +1,0 @@
-"""Maps, HTML reports and tables."""

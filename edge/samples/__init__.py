@@ -1,1 +1,0 @@
-"""Which sample a scan belongs to, the sample sheet, and running statistics."""

@@ -1,1 +1,0 @@
-"""Readers: a module per format, each giving one EbsdMap or Micrograph."""

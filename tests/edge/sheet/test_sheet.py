@@ -1,0 +1,180 @@
+import msgspec
+import openpyxl
+import pytest
+
+from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.sheet import read as sheet
+from phasewatch.sheet.read import read_sheet, row_from_pairs, row_pairs, split_pairs
+from phasewatch.sheet.row import SampleRow, rows_by_sample
+
+ROW = SampleRow(
+    sample="Güte 7",
+    specimen=Specimen(composition={"C": 0.2, "Mn": 5.125}, anneal_c=1050, anneal_min=30, load_n=2000),
+    min_percent={"martensite": 40},
+)
+CLEAN = "sample,C,Mn,anneal_c,anneal_min,load_n,martensite_min\nGüte 7,0.2,5.125,1050,30,2000,40\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, encoding="utf-8"):
+        (tmp_path / "samples.csv").write_bytes(text.encode(encoding))
+        return read_sheet(tmp_path / "samples.csv")
+
+    return read_text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_encodings(read, encoding):
+    assert read(CLEAN.replace("\n", "\r\n"), encoding) == [ROW]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.upper().replace("GÜTE", "Güte"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",,\r"),
+        "sep=;\nHeats, March;;\n\n" + CLEAN.replace(",", ";").replace(".", ",") + ";;;\n\n",
+        "Sample\n" + CLEAN + "# checked\n" + CLEAN.splitlines()[0],
+        CLEAN.replace("0.2,5.125,1050,30,2000", '"0,2","5,125",1.050,30,2.000'),
+        CLEAN.replace("1050,30,2000", '"1,050",30,"2,000.0"'),
+        CLEAN.replace("0.2,5.125,1050,30,2000,40", "2000 ppm,5.125%,1\u202f050 °C,0.5 h,2 kN,40 %"),
+        "Sample ID;C (wt.%);%Mn;Annealing temperature [°C];Anneal time (s);Load (kN);Min martensite (%)\n"
+        "Güte 7;0,2;5,125;1050;1800;2;40",
+        "Specimen,carbon,Mn_wt%,anneal (K),anneal_h,Load N,martensite_min (fraction)\n"
+        "Güte 7,0.2,5.125,1323.15,0.5,2000,0.4",
+        "```csv\n" + CLEAN.replace("0.2", "０．２") + "Total,0.2,5.125,1050,30,2000,40\n```",
+        "sample,C,Mn,anneal_c,anneal time,load,martensite_min\n"
+        ",wt%,wt%,°C,h,(kN),%\nGüte 7,0.2,5.125,1050,0.5,2,40",
+    ],
+)
+def test_sheets_as_people_save_them(read, text):
+    assert read(text) == [ROW]
+
+
+def test_workbook_with_a_cover_and_a_numeric_name(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    table = book.create_sheet()
+    for cells in ([], ["Heats"], [None, "Sample", "C", "Mn"], [], [None, 17, "0,2", 1.125], [None, 18, 0.2]):
+        table.append(cells)
+    table.merge_cells("D5:D6")
+    book.save(tmp_path / "a.xlsx")
+    assert read_sheet(tmp_path / "a.xlsx") == [
+        SampleRow(sample=name, specimen=Specimen(composition={"C": 0.2, "Mn": 1.125}))
+        for name in ("17", "18")
+    ]
+    table["XFD1000000"] = 1
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(Refusal, match="stray cells"):
+        read_sheet(tmp_path / "a.xlsx")
+    (tmp_path / "a.xlsx").write_bytes((tmp_path / "a.xlsx").read_bytes()[:900])
+    with pytest.raises(Refusal, match="damaged"):
+        read_sheet(tmp_path / "a.xlsx")
+
+
+def test_every_kind_of_column_survives_json_and_pairs(read):
+    (row,) = read(
+        "sample,CO,P,Nb,austenite_C,Mn (austenite),austenite_fraction,Grain size (nm),stress_mpa,"
+        "Ms^σ measured (°C),ferrite_measured,bainite+martensite_max,pearlite_max,Heat\n"
+        "a,1,<0.01,n/a,0.5,8,0.35,400,−100,-12.5,60,45,0.5,=7\n"
+    )
+    assert row == SampleRow(
+        sample="a",
+        specimen=Specimen(
+            composition={"Co": 1, "P": 0.005},
+            austenite_composition={"C": 0.5, "Mn": 8},
+            austenite_percent=35,
+            grain_um=0.4,
+            stress_mpa=-100,
+        ),
+        ms_sigma_measured_c=-12.5,
+        measured_percent={"ferrite": 60},
+        max_percent={"bainite+martensite": 45, "pearlite": 0.5},
+        notes={"Heat": "=7"},
+    )
+    assert msgspec.json.decode(msgspec.json.encode(row), type=SampleRow) == row
+    assert (
+        row_from_pairs(split_pairs(" ".join(row_pairs(row))), SampleRow(sample="a", notes=row.notes)) == row
+    )
+
+
+@pytest.mark.parametrize(
+    ("columns", "cells", "cause"),
+    [
+        ("C", "0.18-0.22", "not a number"),
+        ("C", "20", "from 0 to 7"),
+        ("C", "inf", "not a number"),
+        ("Mn", "<2", "one value"),
+        ("C", "0,2", "more cells"),
+        ("stress_mpa", '"1,200"', "1.2 or 1200"),
+        ("martensite_min", "0.4", "Write 40"),
+        ("ferrite_min,ferrite_max", "50,40", "above"),
+    ],
+)
+def test_a_bad_cell_spoils_its_row_and_no_other(read, columns, cells, cause):
+    bad, good = read(f"sample,Si,{columns}\na,1,{cells}\nb,1\n")
+    assert bad == SampleRow(sample="a", specimen=Specimen(fault=bad.specimen.fault))
+    assert "Row 2" in bad.specimen.fault
+    assert cause in bad.specimen.fault
+    assert good.specimen == Specimen(composition={"Si": 1})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no row names"),
+        ("a,0.2,5\n", "no row names"),
+        ("sample,C (at%),Mn\na,1,5", "unit"),
+        ("sample,C at%,Mn\na,1,5", "unit"),
+        ("sample,C,Mn\n,at%,at%\na,1,5", "unit"),
+        ("sample,C,Si\na,0.2,1\nsample,Si,C\nb,1,0.2", "second table"),
+        ("sample,C,carbon\na,1,1", "both give C"),
+        ("sample,x,y\nC,0.2,0.1\nMn,5,4\nSi,1,1", "Transpose"),
+        ('sample,C,note\na,0.2,"5 inch\nb,0.3,\nc,0.4,\n', "quotation mark"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read(text)
+
+
+def test_row_limit(read, monkeypatch):
+    monkeypatch.setattr(sheet, "MAX_ROWS", 100)
+    assert len(read("C\n" + "0.2\n" * 100)) == 100
+    with pytest.raises(Refusal, match="limit"):
+        read("C\n" + "0.2\n" * 200)
+
+
+@pytest.mark.parametrize(
+    ("heading", "key"),
+    [
+        ("aneal_c", "anneal_c"),
+        ("Cr ladle", "Cr"),
+        ("Temp (°C)", "anneal_c"),
+        ("Austenite (%)", "austenite_percent"),
+    ],
+)
+def test_a_near_miss_is_a_note_with_a_warning(read, heading, key):
+    (row,) = read(f"C,{heading}\n0.2,70\n")
+    assert row.notes == {heading: "70"}
+    assert key in row.specimen.warnings[0]
+
+
+def test_repeated_samples_must_agree(read):
+    rows = rows_by_sample(read("sample,C\na,0.2\na,0.2\nb,0.2\nb,0.3\nb,0.2\n,0.1\n"))
+    assert list(rows) == ["a", "b"]
+    assert rows["a"].specimen.composition == {"C": 0.2}
+    assert "several rows" in rows["b"].specimen.fault
+
+
+def test_typed_pairs_change_and_clear():
+    row = row_from_pairs(split_pairs("c=0,3, Mn = ; anneal_min=2 h"), ROW)
+    assert row.specimen == Specimen(composition={"C": 0.3}, anneal_c=1050, anneal_min=120, load_n=2000)
+    assert row.min_percent == ROW.min_percent
+    for pair, cause in (("aneal_c=700", "Did you mean anneal_c"), ("C", "C=0.2"), ("C=much", "not a number")):
+        with pytest.raises(Refusal, match=cause):
+            row_from_pairs([pair], ROW)

@@ -1,1 +1,0 @@
-"""From torch modules to bundles."""

@@ -1,0 +1,133 @@
+"""What is known of a lab's own steels: held-out corrections and measurements, or a truth file."""
+
+import logging
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
+from zipfile import BadZipFile
+
+import numpy as np
+
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.errors import Damage, Refusal
+from phasewatch.grains.measurement import measure
+from phasewatch.samples.contents import Contents
+from phasewatch.samples.field import Field
+from phasewatch.samples.sample import Sample
+from phasewatch.store.maps import load_measurement
+from phasewatch.store.store import Store
+from phasewatch_train.data.fields import FieldRegions, stored_regions
+from phasewatch_train.data.holdout import corrections_are_held_out, is_held_out
+from phasewatch_train.data.steels import Steel, Truth, fully_known_steel
+from phasewatch_train.data.truth_table import read_truth_table
+
+log = logging.getLogger(__name__)
+
+FIELDS_PER_STEEL = 12
+
+
+def usable_fields(lab: Contents) -> list[Field]:
+    """Newest first."""
+    fields = [field for sample in lab.samples.values() for field in sample.fields]
+    usable = [field for field in fields if field.excluded is None and field.percent is not None]
+    return sorted(usable, key=lambda field: field.time, reverse=True)
+
+
+def held_out_fields(lab: Contents) -> list[Field]:
+    return [field for field in usable_fields(lab) if field.corrections and corrections_are_held_out(field)]
+
+
+def held_out_samples(lab: Contents) -> list[Sample]:
+    """Newest first."""
+    samples = [sample for sample in lab.samples.values() if sample.counted and measured_percent(sample)]
+    held_out = [sample for sample in samples if is_held_out(sample.name)]
+    return sorted(held_out, key=lambda sample: sample.last_arrival, reverse=True)
+
+
+def measured_percent(sample: Sample) -> dict[str, float]:
+    return sample.row.measured_percent if sample.row else {}
+
+
+def spread_over(fields: Sequence[Field]) -> Sequence[Field]:
+    """Of a sample's many fields, a few that stand for it."""
+    return fields[:: math.ceil(len(fields) / FIELDS_PER_STEEL) or 1]
+
+
+def readable(store: Store, fields: Iterable[Field]) -> Iterator[tuple[Field, FieldRegions]]:
+    """One damaged record must not stop all training for good."""
+    for field in fields:
+        try:
+            yield field, stored_regions(store, field)
+        except Damage as damage:
+            log.warning("Passing over %s. %s", field.file, damage)
+
+
+def corrected_steels(store: Store, fields: Iterable[Field]) -> Iterator[Steel]:
+    for field, regions in readable(store, fields):
+        known = np.zeros((len(regions.points), len(CONSTITUENTS)))
+        for region, constituent in regions.corrected.items():
+            known[region, constituent] = regions.points[region]
+        yield Steel(field.file, [regions], Truth(regions.points.astype(np.float64), known, {}))
+
+
+def measured_steels(store: Store, samples: Iterable[Sample]) -> Iterator[Steel]:
+    for sample in samples:
+        yield from _with_fractions(store, sample.name, sample.counted, measured_percent(sample))
+
+
+def _with_fractions(
+    store: Store, name: str, fields: Sequence[Field], percent: Mapping[str, float]
+) -> list[Steel]:
+    """One steel, or none if there is nothing to compare."""
+    read = list(readable(store, spread_over(fields)))
+    if not (read and percent):
+        return []
+    area = np.concatenate([each.points * (field.record.area_um2 / each.points.sum()) for field, each in read])
+    nothing_known = np.broadcast_to(0.0, (len(area), len(CONSTITUENTS)))
+    return [Steel(name, [regions for _, regions in read], Truth(area, nothing_known, percent))]
+
+
+def steels_of_table(store: Store, lab: Contents, path: Path) -> Iterator[Steel]:
+    """A row gives the fractions of a sample or a file. What is not in the store is passed over."""
+    fields = usable_fields(lab)
+    for name, percent in read_truth_table(path).items():
+        named = lab.samples[name].counted if name in lab.samples else []
+        named = named or _only([field for field in fields if _is_named(field, name)], name)
+        yield from _with_fractions(store, name, named, percent)
+
+
+def steels_of_maps(store: Store, lab: Contents, folder: Path) -> Iterator[Steel]:
+    """NAME.npz holds, as `truth`, the constituent number of each point of the scan NAME."""
+    fields = usable_fields(lab)
+    for path in sorted(folder.glob("*.npz")):
+        for field in _only([field for field in fields if _is_named(field, path.stem)], path.stem):
+            stored = load_measurement(store, field.id)
+            try:
+                with np.load(path) as arrays:
+                    true_map = arrays["truth"]
+            except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+                raise Refusal(f"{path} holds no array called truth: {error}") from error
+            if (
+                true_map.shape != stored.scan.phase.shape
+                or not np.isin(true_map, range(len(CONSTITUENTS))).all()
+            ):
+                raise Refusal(
+                    f"The truth in {path} must be {stored.scan.phase.shape} numbers, one for each point of "
+                    f"{field.file}, counting from 0 through {', '.join(CONSTITUENTS)}."
+                )
+            yield fully_known_steel(
+                path.stem, measure(stored.scan, stored.settings), true_map.astype(np.uint8)
+            )
+
+
+def _is_named(field: Field, name: str) -> bool:
+    file = PurePath(field.file.casefold())
+    return name.casefold().replace("\\", "/") in (str(file), file.name, file.stem)
+
+
+def _only(fields: list[Field], name: str) -> list[Field]:
+    if len(fields) > 1:
+        raise Refusal(
+            f"{len(fields)} stored fields are called {name}, so it is unclear which the truth is for."
+        )
+    return fields

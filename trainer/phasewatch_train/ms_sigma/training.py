@@ -1,0 +1,131 @@
+"""Training the dual-mode CNN, scoring it on held-out specimens and writing its bundle."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import gcd
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import numpy as np
+import torch
+from scipy.stats import t as student
+
+from phasewatch.models.bundle import Bundle, Manifest
+from phasewatch_train.bundle_writer import write_bundle
+from phasewatch_train.ms_sigma.dataset import Dataset, Measured, means_by, prepare
+from phasewatch_train.ms_sigma.network import EQUAL, IMAGE_ONLY, SWEEP, DualModeNetwork, Method, Ratio
+from phasewatch_train.ms_sigma.paper_method import PaperMethod
+from phasewatch_train.ms_sigma.resnet_method import WEIGHTS_REPOSITORY, ResnetMethod, fetch_weights
+from phasewatch_train.ms_sigma.scoring import (
+    FOLDS,
+    Floats,
+    baselines,
+    by_specimen,
+    draw_folds,
+    held_out_tiles,
+    mae_k,
+    r_squared,
+)
+
+_MOST_PICTURES = 300
+_BUDGET_S_PER_PICTURE = 1.5
+_NOVELTY_MARGIN = 2.0
+
+
+@dataclass(frozen=True)
+class Options:
+    branch: Literal["resnet18", "random-filters", "paper"] = "resnet18"
+    weights: Path | None = None
+    ratio: Ratio = EQUAL
+    """Set beforehand. Taking the best of the sweep would flatter the held-out score."""
+    sweep: bool = True
+    budget_s: float = 600
+    seed: int = 0
+    progress: Callable[[str], None] = lambda text: None
+
+    @property
+    def ratios(self) -> list[Ratio]:
+        return list(dict.fromkeys([self.ratio, IMAGE_ONLY, *(SWEEP if self.sweep else ())]))
+
+
+def train(measured: Sequence[Measured], out: Path, options: Options) -> Bundle:
+    data = prepare(measured, min(_MOST_PICTURES, int(options.budget_s / _BUDGET_S_PER_PICTURE)), options.seed)
+    pictures = int(data.tile_picture.max()) + 1
+    options.progress(f"{len(data.specimens)} specimens, {pictures} images, {len(data.tiles)} tiles")
+    torch.manual_seed(options.seed)
+    method = choose_method(options)
+    fold = draw_folds(data.pieces, options.seed)
+    outputs = held_out_tiles(method, data, fold[data.tile_specimen], options.ratios, options.progress)
+    by_ratio = {ratio: by_specimen(data, tiles[:, 0]) for ratio, tiles in outputs.items()}
+    predicted = {"cnn": by_ratio[options.ratio], "image only": by_ratio[IMAGE_ONLY]}
+    predicted |= baselines(data, fold, options.seed)
+
+    # Where the physical model declines, the CNN has to beat knowing nothing.
+    rival_c = np.where(np.isnan(predicted["physical"]), predicted["training mean"], predicted["physical"])
+    misses_k = predicted["cnn"] - data.target_c
+    beats_physical = bool(np.abs(misses_k).mean() < np.abs(rival_c - data.target_c).mean())
+    picture_c, picture_novelty = means_by(data.tile_picture, outputs[options.ratio]).T
+    spec = msgspec.structs.replace(
+        data.spec,
+        most_novelty=float(_NOVELTY_MARGIN * np.quantile(picture_novelty, 0.98)),
+        error95_k=round(float(student.ppf(0.975, data.pieces.max()) * np.sqrt(np.mean(misses_k**2))), 2),
+        image_scatter_k=_image_scatter_k(data, picture_c, predicted["cnn"]),
+        beats_physical=beats_physical,
+    )
+    names = [one.name for one in data.specimens]
+    manifest = Manifest(
+        kind="ms_sigma",
+        name="ms-sigma",
+        spec=msgspec.to_builtins(spec),
+        provenance={
+            "branch": method.name,
+            "ratio": ratio_name(options.ratio),
+            "trained_on": names,
+            "left_out": data.left_out,
+            "images": pictures,
+            "seed": options.seed,
+        },
+        scores={
+            "specimens": len(names),
+            "beats_physical": beats_physical,
+            "mae_k": {name: mae_k(values, data.target_c) for name, values in predicted.items()},
+            "r_squared": {name: r_squared(values, data.target_c) for name, values in predicted.items()},
+            "sweep_mae_k": {
+                ratio_name(one): mae_k(by_ratio[one], data.target_c) for one in SWEEP if options.sweep
+            },
+            "held_out_c": dict(zip(names, predicted["cnn"].round(2).tolist(), strict=True)),
+            "measured_c": dict(zip(names, data.target_c.tolist(), strict=True)),
+        },
+    )
+
+    options.progress("Fitting to all specimens")
+    everything = np.ones(len(data.tiles), bool)
+    network = DualModeNetwork(method, data, method.fit_branch(data, everything), everything, options.ratio)
+    check = {"tiles": data.tiles[[0, -1], None].astype(np.float32), "numbers": data.numbers[[0, -1]]}
+    return write_bundle(out, network.to(memory_format=torch.contiguous_format), check, manifest)
+
+
+def choose_method(options: Options) -> Method:
+    if options.branch == "paper":
+        fit_s = 0.35 * options.budget_s / (FOLDS + 1)
+        return PaperMethod(branch_s=fit_s, head_s=fit_s / len(options.ratios))
+    if options.branch == "random-filters":
+        return ResnetMethod(None)
+    weights = options.weights or fetch_weights()
+    if weights is None:
+        options.progress(
+            "The pretrained weights cannot be fetched, so the image branch keeps random filters, which are "
+            f"less accurate. Copy model.safetensors of {WEIGHTS_REPOSITORY} from the Hugging Face hub, "
+            "and pass it as --weights."
+        )
+    return ResnetMethod(weights)
+
+
+def ratio_name(ratio: Ratio) -> str:
+    return ":".join(str(share // gcd(*ratio)) for share in ratio)
+
+
+def _image_scatter_k(data: Dataset, picture_c: Floats, specimen_c: Floats) -> float:
+    squares = np.sum((picture_c - specimen_c[data.picture_specimen]) ** 2)
+    return round(float(np.sqrt(squares / max(1, len(picture_c) - len(specimen_c)))), 2)

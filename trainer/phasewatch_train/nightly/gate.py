@@ -1,0 +1,107 @@
+"""The trials that a candidate labeler must pass. Numbers in, findings out."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import binomtest, sem
+
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch_train.evaluation.scores import Confusion, Score
+from phasewatch_train.nightly.decision import Trial
+
+SIGNIFICANCE = 0.05
+MEASURED_GAIN_POINTS = 0.5
+MEASURED_SLACK_POINTS = 0.25
+SIMULATED_SLACK_POINTS = 2.0
+"""Fitting one instrument costs one point or so, at times 1.6, on maps from all the others."""
+FORGETTING_POINTS = 15.0
+UNASKED_CHANGE_PERCENT = 10.0
+
+
+def on_corrections(
+    corrected: NDArray[np.uint8],
+    current: NDArray[np.uint8],
+    candidate: NDArray[np.uint8],
+    area: NDArray[np.float64],
+) -> Trial:
+    """The arrays are over the held-out corrected grains.
+
+    People correct what the current model has wrong, so any change at all would score higher than none.
+    Hence the changes are tested: clearly more must go to the corrected name than to the others.
+    """
+    name = "Held-out corrections"
+    if not len(corrected):
+        return Trial(name, "no evidence", "None is in a held-out field.")
+    was_right, is_right = current == corrected, candidate == corrected
+    mended, spoilt = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
+    changed = int((current != candidate).sum())
+    before, after = (100 * area[right].sum() / area.sum() for right in (was_right, is_right))
+    detail = (
+        f"Of {len(corrected):,} grains, the candidate mends {mended:,}, spoils {spoilt:,} and gives "
+        f"{changed - mended - spoilt:,} another wrong name; "
+        f"area right goes from {before:.1f} to {after:.1f} %."
+    )
+    if spoilt > mended:
+        return Trial(name, "worse", detail)
+    significant = changed and binomtest(mended, changed, alternative="greater").pvalue < SIGNIFICANCE
+    return Trial(name, "better" if significant and after > before else "no worse", detail)
+
+
+def on_measurements(current: Score, candidate: Score) -> Trial:
+    name = "Held-out measured fractions"
+    if not current.errors:
+        return Trial(name, "no evidence", "No held-out sample has any.")
+    gains = np.subtract(current.errors, candidate.errors)
+    detail = (
+        f"Fraction error goes from {current.fraction_error:.2f} to {candidate.fraction_error:.2f} points "
+        f"(samples: {len(gains)})."
+    )
+    if gains.mean() < -MEASURED_SLACK_POINTS:
+        return Trial(name, "worse", detail)
+    clear = len(gains) > 1 and gains.mean() > max(MEASURED_GAIN_POINTS, sem(gains))
+    return Trial(name, "better" if clear else "no worse", detail)
+
+
+def on_simulation(starter: Score, current: Score, candidate: Score) -> Trial:
+    """The starter is a bar too, so that small losses cannot add up night after night."""
+    errors = [score.fraction_error or 0.0 for score in (starter, current, candidate)]
+    wrong = [100 - (score.area_accuracy or 0.0) for score in (starter, current, candidate)]
+    worse = any(new > min(others) + SIMULATED_SLACK_POINTS for *others, new in (errors, wrong))
+    detail = (
+        f"On {len(candidate.steels)} maps, "
+        f"fraction error goes from {errors[1]:.2f} to {errors[2]:.2f} points "
+        f"and area right from {100 - wrong[1]:.1f} to {100 - wrong[2]:.1f} % "
+        f"(the starter: {errors[0]:.2f} and {100 - wrong[0]:.1f})."
+    )
+    *recalls_before, recall = (score.recall for score in (starter, current, candidate))
+    best = np.max(recalls_before, axis=0)
+    weakest = (best - recall).argmax()
+    if best[weakest] - recall[weakest] > FORGETTING_POINTS:
+        worse = True
+        name = CONSTITUENTS[weakest]
+        detail += f" It finds {recall[weakest]:.0f} % of the {name}, down from {best[weakest]:.0f}."
+    return Trial("Fixed simulated steels", "worse" if worse else "no worse", detail)
+
+
+def on_recent_maps(moved: Confusion, asked_for: set[tuple[int, int]], measured: Trial) -> Trial:
+    """moved is area by current and candidate name. asked_for holds the pairs that a correction has made.
+
+    Corrections say nothing of the rest of a map, so a large change to it is for a person to judge, unless
+    measured fractions bear it out.
+    """
+    name = "Recent maps"
+    if not moved.any():
+        return Trial(name, "no evidence", "There are none.")
+    unasked = 100 * moved / moved.sum()
+    np.fill_diagonal(unasked, 0)
+    detail = f"The candidate renames {unasked.sum():.1f} % of their area"
+    for pair in asked_for:
+        unasked[pair] = 0
+    if unasked.sum() <= UNASKED_CHANGE_PERCENT or measured.finding == "better":
+        return Trial(name, "no worse", f"{detail}.")
+    source, target = np.unravel_index(unasked.argmax(), unasked.shape)
+    return Trial(
+        name,
+        "needs a look",
+        f"{detail}, {unasked.sum():.1f} % in ways that no correction asks for: above all from "
+        f"{CONSTITUENTS[source]} to {CONSTITUENTS[target]}.",
+    )

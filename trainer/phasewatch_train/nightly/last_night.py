@@ -1,0 +1,66 @@
+"""What earlier nights saw and did, so that a night with nothing new costs nothing."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+
+from phasewatch.grains.feature_names import FEATURE_VERSION
+from phasewatch.models.bundle import Kind
+from phasewatch.samples.contents import Contents
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.nightly.lock import training_dir
+
+MEMORY_FILE = "nightly.json"
+
+
+class Marks(msgspec.Struct, frozen=True):
+    data: str
+    """A digest of all that one kind of model trains on."""
+    evidence: str
+    """A digest of the part of it that people gave."""
+
+
+class Memory(msgspec.Struct):
+    seen: dict[Kind, Marks] = {}
+    promoted: dict[Kind, tuple[str, Marks]] = {}
+    """The last model that a night promoted, and what it had to go on."""
+
+
+def recall(store: WritableStore) -> Memory:
+    """Losing it costs one needless training."""
+    try:
+        return msgspec.json.decode((training_dir(store) / MEMORY_FILE).read_bytes(), type=Memory)
+    except (OSError, ValueError):
+        return Memory()
+
+
+def remember(store: WritableStore, memory: Memory) -> None:
+    store.replace_file(training_dir(store) / MEMORY_FILE, msgspec.json.encode(memory))
+
+
+def marks_of(lab: Contents, kind: Kind) -> Marks | None:
+    """None if the store holds nothing that this kind of model could learn from."""
+    samples = lab.samples.values()
+    if kind == "ms_sigma":
+        specimens = [
+            (sample.name, row.specimen, row.ms_sigma_measured_c, pictures)
+            for sample in samples
+            if (row := sample.row) and row.ms_sigma_measured_c is not None
+            if (pictures := sorted(image.id for image in sample.images if image.counted))
+        ]
+        return Marks(_digest(specimens), _digest(specimens)) if specimens else None
+    fields = [field for sample in samples for field in sample.fields if field.excluded is None]
+    corrections = {field.id: field.corrections for field in fields if field.corrections}
+    measured = {
+        sample.name: (sample.row.measured_percent, sorted(field.id for field in sample.counted))
+        for sample in samples
+        if sample.row and sample.row.measured_percent and sample.counted
+    }
+    evidence = _digest([corrections, measured])
+    data = _digest([FEATURE_VERSION, sorted(field.id for field in fields), evidence])
+    return Marks(data, evidence) if fields else None
+
+
+def _digest(value: Any) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="deterministic")).hexdigest()

@@ -1,7 +1,9 @@
 """One file in, one result out: the single path for the CLI, the API, the daemon and backfill."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -74,8 +76,13 @@ class SemAnalysis:
     micrograph: SemImage
     um_per_px: float | None
     """The picture's own scale, else the one that was given."""
-    second_phase: "SecondPhase | None"
     seconds: float
+
+    @cached_property
+    def second_phase(self) -> "SecondPhase | None":
+        from phasewatch.io.sem.second_phase import segment  # SciPy would slow the start of every EBSD run
+
+        return segment(self.micrograph, self.um_per_px)
 
     def record(self) -> dict[str, Any]:
         """The line of `analyze --json`, less the file's name. Ms^σ is left to whoever has the sheet."""
@@ -92,17 +99,22 @@ class SemAnalysis:
 
 
 def analyze_file(
-    path: Path, labeler: Labeler, settings: Settings = DEFAULT_SETTINGS, um_per_px: float | None = None
+    path: Path,
+    labeler: Labeler,
+    settings: Settings = DEFAULT_SETTINGS,
+    um_per_px: float | None = None,
+    on_read: Callable[[EbsdMap | SemImage], None] = lambda scan: None,
 ) -> EbsdAnalysis | SemAnalysis:
-    """Raises Refusal for a file that cannot be used. um_per_px serves pictures that state no scale."""
+    """Read a file and analyse it. Raises Refusal for a file that cannot be used.
+
+    um_per_px serves images that state no scale. on_read sees the scan before the analysis, and may refuse it.
+    """
     started = time.perf_counter()
     scan = read_scan(path)
+    on_read(scan)
     if isinstance(scan, EbsdMap):
         return analyze_map(scan, labeler, settings, started)
-    from phasewatch.io.sem.second_phase import segment  # SciPy would slow the start of every EBSD run
-
-    second_phase = segment(scan, um_per_px)
-    return SemAnalysis(scan, scan.um_per_px or um_per_px, second_phase, time.perf_counter() - started)
+    return SemAnalysis(scan, scan.um_per_px or um_per_px, time.perf_counter() - started)
 
 
 def analyze_map(

@@ -112,5 +112,5 @@ class Stepper:
         self.step(1000 * QUIET_S)
 
     @property
-    def lab(self):
+    def contents(self):
         return read_contents(self.store)

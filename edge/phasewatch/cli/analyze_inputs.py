@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from phasewatch.io.paths import companions, is_scan, main_file
+from phasewatch.io.discovery import SCAN_SUFFIXES, companions, files_below, is_scan, main_file
 
 LONGEST_STEM_BYTES = 200
 OUTPUT_ENDINGS = (
@@ -64,8 +64,7 @@ def output_stems(paths: Sequence[Path]) -> dict[Path, str]:
 
 def _scans_below(folder: Path) -> Iterator[Path]:
     unlisted: list[OSError] = []
-    for parent, folders, names in os.walk(folder, onerror=unlisted.append):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        paths = (Path(parent, name) for name in names if not name.endswith(OUTPUT_ENDINGS))
-        yield from filter(is_scan, paths)
+    for entry in files_below(folder, SCAN_SUFFIXES, unlisted.append):
+        if is_scan(Path(entry.path)) and not entry.name.endswith(OUTPUT_ENDINGS):
+            yield Path(entry.path)
     yield from (Path(error.filename) for error in unlisted)

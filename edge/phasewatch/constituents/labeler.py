@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import CONSTITUENTS, Constituent
-from phasewatch.constituents.range_check import Regions, doubtful_islands, why_out_of_range
+from phasewatch.constituents.range_check import Regions, doubtful_islands, nameable
 from phasewatch.constituents.spec import LabelerSpec
 from phasewatch.errors import Refusal
-from phasewatch.grains.feature_names import FEATURE_VERSION
+from phasewatch.grains.feature_names import COLUMN, FEATURE_VERSION
 from phasewatch.grains.measurement import Measurement
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED, Phase
 from phasewatch.io.ebsd.iron import phases_with_role
@@ -35,19 +35,17 @@ class Labeler:
         if bundle.manifest.kind != "labeler":
             raise Refusal(f"{bundle.folder} holds a {bundle.manifest.kind} model, where a labeler is needed.")
         self.bundle, self.spec = bundle, bundle.spec(LabelerSpec)
-        if self.spec.feature_version != FEATURE_VERSION:
+        if unknown := [each.feature for each in self.spec.inputs if each.feature not in COLUMN]:
             raise Refusal(
-                f"The model {bundle.id} takes features of version {self.spec.feature_version}, and this "
-                f"phasewatch computes version {FEATURE_VERSION}. Train it again."
+                f"The model {bundle.id} needs the feature {unknown[0]}, which this phasewatch does not "
+                "compute. Upgrade phasewatch."
             )
         self.runner = open_runner(bundle)
         self._class_labels = np.array([CONSTITUENTS.index(name) for name in self.spec.classes], np.uint8)
 
     def label(self, measurement: Measurement) -> Labelling:
-        if measurement.feature_version != FEATURE_VERSION:
-            raise Refusal(
-                f"These features are of version {measurement.feature_version}; measure the map again."
-            )
+        """Name each region. An older measurement must first go through with_current_features."""
+        assert measurement.feature_version == FEATURE_VERSION
         grains = measurement.grains
         indexed_as = label_by_phase(grains.phase, measurement.scan.phases, measurement.settings)
         return self.label_regions(grains.features, grains.points, indexed_as)
@@ -63,9 +61,10 @@ class Labeler:
         other_area = grain_area[label == Constituent.OTHER].sum()
         if other_area > _NOT_STEEL_SHARE * grain_area.sum() and other_area > points[to_name].sum():
             label[to_name & (grain_area == 0)] = Constituent.OTHER  # a gap in nickel is no steel either
-            to_name = label == Constituent.UNRESOLVED
-        if to_name.any() and (reason := why_out_of_range(regions, to_name)):
-            warnings += _unresolved(points, to_name, f"Of the bcc and unindexed area, {reason}.")
+        to_name, out_of_range = nameable(regions, label)
+        if out_of_range:
+            reason = f"Of the bcc and unindexed area, {out_of_range}."
+            warnings += _unresolved(points, label == Constituent.UNRESOLVED, reason)
         elif to_name.any():
             probabilities = self.probabilities(features, np.flatnonzero(to_name))
             best = probabilities.argmax(1)
@@ -73,7 +72,9 @@ class Labeler:
                 self._class_labels[best],
                 probabilities[np.arange(len(best)), best],
             )
-            warnings += _unsure(np.average(confidence[to_name], weights=points[to_name]), points, to_name)
+            warnings += _unsure(
+                float(np.average(confidence[to_name], weights=points[to_name])), points, to_name
+            )
             warnings += [] if regions["has_quality"][0] else [_NO_QUALITY]
         islands = doubtful_islands(regions, label)
         islands = islands[label[islands] != Constituent.UNRESOLVED]

@@ -41,7 +41,16 @@ class Regions:
         return self.features[:, COLUMN[feature]]
 
 
-def why_out_of_range(regions: Regions, to_name: NDArray[np.bool_], limits: Limits = IN_USE) -> str | None:
+def nameable(
+    regions: Regions, indexed_as: NDArray[np.uint8], limits: Limits = IN_USE
+) -> tuple[NDArray[np.bool_], str | None]:
+    """Find the regions that the network may name. A map out of range has none, and a reason."""
+    to_name = indexed_as == Constituent.UNRESOLVED
+    reason = _why_out_of_range(regions, to_name, limits) if to_name.any() else None
+    return to_name & (reason is None), reason
+
+
+def _why_out_of_range(regions: Regions, to_name: NDArray[np.bool_], limits: Limits) -> str | None:
     """What makes a map's bcc and unindexed area too poor to be named."""
     area, filled = regions.points[to_name], regions["filled_share"][to_name]
     in_grains = 1 - np.average(filled, weights=area)

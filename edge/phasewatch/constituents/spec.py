@@ -22,7 +22,6 @@ class Input(msgspec.Struct, frozen=True):
 
 
 class LabelerSpec(msgspec.Struct, frozen=True, dict=True):
-    feature_version: int
     inputs: tuple[Input, ...]
     classes: tuple[str, ...]
     """The constituent that each of the network's probabilities is for."""

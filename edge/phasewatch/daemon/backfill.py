@@ -101,7 +101,7 @@ class Backfill:
                 if isinstance(job, jobs.ReadSheet):
                     self._conclude(pending, self._do(job))
                 else:
-                    self._running[client.submit(_examine, job, model, settings, pure=False)] = pending
+                    self._running[client.submit(_run_on_worker, job, model, settings, pure=False)] = pending
             self._collect()
         progress(total, total)
 
@@ -139,7 +139,7 @@ class Backfill:
         return outcome
 
 
-def _examine(job: jobs.ReadScan, model: BundleFiles, settings: Settings) -> Finding:
+def _run_on_worker(job: jobs.ReadScan, model: BundleFiles, settings: Settings) -> Finding:
     return run_scan_job(job, _labeler(model)[0], settings)
 
 

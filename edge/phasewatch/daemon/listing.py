@@ -1,28 +1,18 @@
 """Looking through a folder for the scans and sheets that have changed since the last look."""
 
-import os
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from phasewatch.daemon.jobs import Export
-from phasewatch.io.paths import EBSD_SUFFIXES, companions, is_scan, main_file
-from phasewatch.io.sem.sem_image import IMAGE_SUFFIXES
+from phasewatch.io.discovery import SCAN_SUFFIXES, companions, files_below, is_scan, main_file
 from phasewatch.sheet.read import SHEET_SUFFIXES
-from phasewatch.store.groups import GROUP_FILE
 from phasewatch.text import plain_text
 
 COMPANION_SUFFIXES = (".cpr", ".crc", ".txt", ".hdr")
 SHEET_NAMES = tuple(f"samples{suffix}" for suffix in SHEET_SUFFIXES)
-ENDINGS = (*EBSD_SUFFIXES, *IMAGE_SUFFIXES, *COMPANION_SUFFIXES, *SHEET_NAMES)
-SYSTEM_FOLDERS = {
-    "$recycle.bin",
-    "system volume information",
-    "#recycle",
-    "#snapshot",
-    "@eadir",
-    "lost+found",
-}
+ENDINGS = (*SCAN_SUFFIXES, *COMPANION_SUFFIXES, *SHEET_NAMES)
 
 
 @dataclass
@@ -89,40 +79,13 @@ class Listing:
 
     def _walk(self, problems: list[str]) -> dict[str, int]:
         stamps: dict[str, int] = {}
-        folders, links = [str(self.folder)], [self.folder]
-        while folders:
-            folder = folders.pop()
-            try:
-                with os.scandir(folder) as listed:
-                    entries = [entry for entry in listed if entry.name[0] != "."]
-            except OSError as error:
-                if folder == str(self.folder) or not isinstance(error, FileNotFoundError):
-                    problems.append(f"The folder {plain_text(folder)} cannot be read: {error.strerror}.")
-                continue
-            if folder != str(self.folder) and any(entry.name == GROUP_FILE for entry in entries):
-                continue  # a store, or other zarr data
-            for entry in entries:
-                try:
-                    if entry.is_dir():
-                        folders += [entry.path] if self._enters(entry, links) else []
-                    elif entry.name.lower().endswith(ENDINGS) and entry.is_file():
-                        stat = entry.stat()
-                        stamps[entry.path] = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-                except OSError:  # gone since it was listed
-                    continue
+        unreadable: list[OSError] = []
+        for entry in files_below(self.folder, ENDINGS, unreadable.append, self._leave_out):
+            with suppress(OSError):  # gone since it was listed
+                stat = entry.stat()
+                stamps[entry.path] = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+        problems += (f"The folder {plain_text(e.filename)} cannot be read: {e.strerror}." for e in unreadable)
         return stamps
-
-    def _enters(self, entry: os.DirEntry[str], links: list[Path]) -> bool:
-        """A link is followed only to somewhere new."""
-        if entry.name.lower() in SYSTEM_FOLDERS or entry.path in self._leave_out:
-            return False
-        if not entry.is_symlink():
-            return True
-        target = Path(os.path.realpath(entry.path))
-        if any(target.is_relative_to(seen) or seen.is_relative_to(target) for seen in links):
-            return False
-        links.append(target)
-        return True
 
 
 class SheetListing(Listing):

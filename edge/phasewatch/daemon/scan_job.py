@@ -2,18 +2,16 @@
 
 import hashlib
 import logging
-import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from phasewatch.analysis import analyze_map
+from phasewatch.analysis import SemAnalysis, analyze_file
 from phasewatch.constituents.labeler import Labeler
 from phasewatch.daemon.jobs import Changed, Declined, Done, Export, NotYet, ReadScan
 from phasewatch.daemon.listing import look_at
 from phasewatch.errors import NotAScan, Refusal, Unfinished
+from phasewatch.io.discovery import HDF5_SUFFIXES, companions
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
-from phasewatch.io.paths import HDF5_SUFFIXES, companions
-from phasewatch.io.read import read_scan
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.operations.commit import ImageResult, MapResult
 from phasewatch.settings import Settings
@@ -35,9 +33,9 @@ def run_scan_job(job: ReadScan, labeler: Labeler, settings: Settings) -> Finding
     if changed := change_of(job.export):
         return changed
     try:
-        return _examine(job, labeler, settings)
+        return _analyze(job, labeler, settings)
     except Exception as error:
-        return change_of(job.export) or _verdict(job, error)
+        return change_of(job.export) or _outcome_of(job, error)
 
 
 def change_of(export: Export) -> Changed | None:
@@ -45,21 +43,21 @@ def change_of(export: Export) -> Changed | None:
     return None if now and now.signature == export.signature else Changed(now)
 
 
-def _examine(job: ReadScan, labeler: Labeler, settings: Settings) -> Finding:
-    started = time.perf_counter()
-    scan = read_scan(job.export.path)
-    if not job.quiet and (why := _may_grow(scan, job.export.path)):
-        return NotYet(why)
+def _analyze(job: ReadScan, labeler: Labeler, settings: Settings) -> Finding:
+    hashing: list[Future[Source | Changed]] = []
     with ThreadPoolExecutor(1) as pool:
-        hashing = pool.submit(_source, job.export)
-        analysis = analyze_map(scan, labeler, settings, started) if isinstance(scan, EbsdMap) else None
-        source = hashing.result()
-    if isinstance(source, Changed):
+
+        def on_read(scan: EbsdMap | SemImage) -> None:
+            if not job.quiet and (why := _may_grow(scan, job.export.path)):
+                raise Unfinished(why)
+            hashing.append(pool.submit(_source, job.export))
+
+        analysis = analyze_file(job.export.path, labeler, settings, on_read=on_read)
+    if isinstance(source := hashing[0].result(), Changed):
         return source
-    if isinstance(scan, SemImage):
-        return ImageResult(source, scan, time.perf_counter() - started)
-    assert analysis
-    return MapResult(source, analysis, fingerprint(scan))
+    if isinstance(analysis, SemAnalysis):
+        return ImageResult(source, analysis.micrograph, analysis.seconds)
+    return MapResult(source, analysis, fingerprint(analysis.measurement.scan))
 
 
 def _may_grow(scan: EbsdMap | SemImage, path: Path) -> str | None:
@@ -84,7 +82,7 @@ def _source(export: Export) -> Source | Changed:
     return change_of(export) or Source(export.place, tuple(files))
 
 
-def _verdict(job: ReadScan, error: Exception) -> Done | NotYet | Declined:
+def _outcome_of(job: ReadScan, error: Exception) -> Done | NotYet | Declined:
     reason = plain_text(error)
     if isinstance(error, NotAScan):
         return Done()

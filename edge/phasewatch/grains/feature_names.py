@@ -1,7 +1,10 @@
 """The columns of a feature table. docs/labeler.md defines them."""
 
 FEATURE_VERSION = 1
-"""Goes up whenever a column is added, moved or redefined; stored tables of another version are recomputed."""
+"""Goes up when a feature is added or the clean-up changes, so that stored maps are measured again.
+
+A feature never changes its definition: a changed one gets a new name. Labelers ask for features by name.
+"""
 
 AREA_WEIGHTED = (
     "diameter_um",

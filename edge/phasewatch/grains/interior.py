@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.grid import Grid, back_directions
 from phasewatch.grains.orientations import dot, inverse, multiply, nearest_rotation, quaternion_at
-from phasewatch.grains.prefetch import point_ahead, prefetch
 from phasewatch.grains.runs import Runs, for_regions
 from phasewatch.grains.symmetry import Symmetries
 from phasewatch.parallel import inline, kernel
@@ -90,10 +89,6 @@ def _average_points(
         with_kam = inner = 0
         for run in range(u64(runs.first[region]), u64(runs.first[region + 1])):
             row_start = spans[run, 0] * grid.columns
-            ahead = point_ahead(grid, spans, run)
-            prefetch(close_neighbours, ahead)
-            prefetch(kam_deg, ahead)
-            prefetch(quality, ahead)
             left, above = u64(row_start > 0), u64(grid.columns * (row_start > 0))  # row 0 has no inner point
             for point in range(u64(row_start + spans[run, 1]), u64(row_start + spans[run, 2])):
                 close, kam, value = close_neighbours[point], np.float64(kam_deg[point]), quality[point]
@@ -137,10 +132,6 @@ def _average_orientations(
         count, w, x, y, z = 0, 0.0, 0.0, 0.0, 0.0
         for run in range(u64(runs.first[region]), u64(runs.first[region + 1])):
             row_start = spans[run, 0] * grid.columns
-            ahead = point_ahead(grid, spans, run)
-            prefetch(close_neighbours, ahead)
-            for plane in range(4):
-                prefetch(planes, plane * planes.shape[1] + ahead + 4)
             for point in range(u64(row_start + spans[run, 1]), u64(row_start + spans[run, 2])):
                 if close_neighbours[point] == FILLED:
                     continue

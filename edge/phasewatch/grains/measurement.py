@@ -96,6 +96,11 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
     return Measurement(scan, settings, grains, FEATURE_VERSION, grains_min10, mean_kam_deg, warnings)
 
 
+def with_current_features(stored: Measurement) -> Measurement:
+    """Return the measurement, or one made again from its points if it is of an earlier FEATURE_VERSION."""
+    return stored if stored.feature_version == FEATURE_VERSION else measure(stored.scan, stored.settings)
+
+
 def kam_map_deg(scan: EbsdMap, settings: Settings) -> NDArray[np.float32]:
     """(rows, columns) KAM before clean-up, NaN where a point has no close neighbour."""
     grid, planes = _grid(scan), quaternion_planes(scan.euler_rad)

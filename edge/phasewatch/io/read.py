@@ -7,12 +7,12 @@ from typing import BinaryIO
 import numpy as np
 
 from phasewatch.errors import NotAScan, Refusal, Unfinished
+from phasewatch.io.discovery import EBSD_SUFFIXES, GENERAL_SUFFIXES, HDF5_SUFFIXES
 from phasewatch.io.ebsd.ang import read_ang
 from phasewatch.io.ebsd.ctf import has_column_names, read_ctf
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.ebsd.tables import is_grain_file, read_grain_file
 from phasewatch.io.ebsd.text_rows import TextFile, no_rows_yet
-from phasewatch.io.paths import EBSD_SUFFIXES, GENERAL_SUFFIXES, HDF5_SUFFIXES
 from phasewatch.io.sem.sem_image import IMAGE_SUFFIXES, SemImage
 
 _ANG_KEY = re.compile(rb"(?i)#\s*(MaterialName|Symmetry|GRID:|TEM_PIXperUM|x-star|HEADER: Start)")
@@ -56,7 +56,7 @@ def _read_map(path: Path, suffix: str, file: BinaryIO) -> EbsdMap:
     if suffix in HDF5_SUFFIXES:
         from phasewatch.io.ebsd.hdf5.read import read_hdf5
 
-        return read_hdf5(path, start)
+        return read_hdf5(file, start)
     if suffix == ".osc":
         from phasewatch.io.ebsd.osc import read_osc
 

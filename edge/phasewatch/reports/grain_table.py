@@ -1,6 +1,7 @@
 """One map's grains as a table, and which of them most deserve a look."""
 
 from collections.abc import Collection, Iterator
+from math import isnan
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import CONSTITUENTS
-from phasewatch.grains.feature_names import FEATURE_NAMES, FEATURE_VERSION
+from phasewatch.grains.feature_names import FEATURE_NAMES
 from phasewatch.grains.grains import NO_GRAIN, Grains
 from phasewatch.grains.measurement import Measurement
 from phasewatch.rendering.map_geometry import Indices, MapGeometry
@@ -43,19 +44,26 @@ def doubtful_grains(grains: Grains, labelling: Labelling) -> Indices:
 def grain_rows(
     measurement: Measurement, labelling: Labelling, corrected: Collection[int] = ()
 ) -> Iterator[tuple[Any, ...]]:
-    """A row of GRAIN_HEADER for each region. Features that another version defined are left blank."""
+    """A row of GRAIN_HEADER for each region. Features that a stored measurement lacks are left blank."""
     scan, grains = measurement.scan, measurement.grains
     rows, columns = central_points(grains)
     x_um, y_um = MapGeometry.of(scan).centre(rows, columns)
     area_um2 = grains.points * scan.point_area_um2
     phase_names = ["not indexed", *(phase.name for phase in scan.phases)]
     sizes = (area_um2, 2 * np.sqrt(area_um2 / np.pi), x_um - scan.step_x_um / 2, y_um - scan.step_y_um / 2)
-    features = list(grains.features.T) if measurement.feature_version == FEATURE_VERSION else []
-    blanks = (None,) * (len(FEATURE_NAMES) - len(features))
-    for grain, numbers in enumerate(_rounded(np.column_stack([labelling.confidence, *sizes, *features]))):
+    for grain, numbers in enumerate(
+        _rounded(np.column_stack([labelling.confidence, *sizes, grains.features]))
+    ):
         name, phase = CONSTITUENTS[labelling.label[grain]], phase_names[grains.phase[grain]]
         counts = int(grains.points[grain]), int(rows[grain]), int(columns[grain])
-        yield grain, name, grain in corrected, phase, *counts, *numbers.tolist(), *blanks
+        yield (
+            grain,
+            name,
+            grain in corrected,
+            phase,
+            *counts,
+            *(None if isnan(each) else each for each in numbers.tolist()),
+        )
 
 
 def _rounded(values: NDArray[np.float64]) -> NDArray[np.float64]:

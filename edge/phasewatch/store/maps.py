@@ -1,5 +1,6 @@
 """Loading a stored EBSD measurement and its labellings."""
 
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.constituents.labelling import Labelling
+from phasewatch.grains.feature_names import COLUMN
 from phasewatch.grains.grains import Grains
 from phasewatch.grains.measurement import Measurement
 from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
@@ -29,7 +31,12 @@ def load_measurement(store: Store, measurement_id: str) -> Measurement:
     return Measurement(
         scan=EbsdMap(arrays["euler_rad"], arrays["phase"], arrays.get("quality"), **header),
         settings=record.settings,
-        grains=Grains(arrays["grain_map"], arrays["grain_phase"], arrays["grain_points"], arrays["features"]),
+        grains=Grains(
+            arrays["grain_map"],
+            arrays["grain_phase"],
+            arrays["grain_points"],
+            _in_current_order(folder, arrays["features"]),
+        ),
         feature_version=record.feature_version,
         grains_min10=record.grains_min10,
         mean_kam_deg=record.mean_kam_deg,
@@ -43,7 +50,7 @@ def load_grain_table(
     """Each grain's phase, points and features, as in Grains, without reading the map's points."""
     folder = store.folder / "measurements" / measurement_id
     phase, points, features = read_arrays(folder, "grain_phase", "grain_points", "features").values()
-    return phase, points, features
+    return phase, points, _in_current_order(folder, features)
 
 
 def load_phases(store: Store, measurement_id: str) -> tuple[Phase, ...]:
@@ -64,3 +71,13 @@ def load_labelling(store: Store, measurement_id: str, model_id: str) -> Labellin
     record = read_attribute(folder, "record", MapLabels)
     arrays = read_arrays(folder)
     return Labelling(record.model, arrays["label"], arrays["confidence"], record.warnings)
+
+
+def _in_current_order(folder: Path, features: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Put stored features into today's columns, by name. Those added since are NaN."""
+    names = read_attribute(folder, "feature_names", list[str])
+    if names == list(COLUMN):
+        return features
+    current = np.full((len(features), len(COLUMN)), np.nan, np.float32)
+    current[:, [COLUMN[name] for name in names]] = features
+    return current

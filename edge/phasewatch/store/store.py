@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import msgspec
 
 from phasewatch.errors import Damage, Refusal
-from phasewatch.io.paths import is_scan
+from phasewatch.io.discovery import is_scan
 from phasewatch.store.groups import GROUP_FILE
 from phasewatch.store.index import Index
 from phasewatch.store.models import Models

@@ -7,7 +7,6 @@ from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.constituents.labelling import rounded_percent
 from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
-from phasewatch.errors import Refusal
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED, Phase
 from phasewatch.settings import Settings
 from phasewatch.simulator.crystals import euler_angles_rad, random_orientations
@@ -135,12 +134,6 @@ def test_a_map_with_nothing_indexed_is_unresolved():
         None,
         0,
     )
-
-
-def test_stale_features_are_refused():
-    measurement = analysed(scanned(FERRITE).scan).measurement
-    with pytest.raises(Refusal, match="measure the map again"):
-        starter_labeler().label(replace(measurement, feature_version=0))
 
 
 def test_rounded_shares_sum_to_100():

@@ -11,9 +11,9 @@ from phasewatch.errors import Refusal
 def test_paths_are_relative_to_the_file_and_the_command_line_wins(tmp_path):
     file = tmp_path / "lab.toml"
     file.write_text('\ufefffolders = ["in"]\r\nstore = "out"\r\n[analysis.phases]\r\nMatrix = "bcc"\r\n')
-    config, remembered = resolve_config(file, [], tmp_path / "given", None, must_exist=False)
+    config = resolve_config(file, [], tmp_path / "given", None, must_exist=False)
     assert (config.folders, config.store) == ((tmp_path / "in",), tmp_path / "given")
-    assert remembered.settings.phases == {"Matrix": "bcc"}
+    assert config.analysis.phases == {"Matrix": "bcc"}
 
 
 @pytest.mark.parametrize(

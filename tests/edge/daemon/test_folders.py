@@ -10,8 +10,8 @@ import pytest
 import tifffile
 from scipy.ndimage import gaussian_filter
 
+from phasewatch import analysis
 from phasewatch.daemon import jobs, watching
-from phasewatch.daemon import scan_job as examining
 from phasewatch.daemon.listing import Listing
 from phasewatch.daemon.queue import CRASHES_TO_REFUSE
 from phasewatch.daemon.watching import FolderWatch
@@ -201,7 +201,7 @@ def test_a_read_error_passes_without_the_file_changing(daemon, monkeypatch):
 
     export(daemon.folder / "a/map.ctf")
     with monkeypatch.context() as patch:
-        patch.setattr(examining, "read_scan", falter)
+        patch.setattr(analysis, "read_scan", falter)
         daemon.step()
     assert "Input/output error" in daemon.contents.refused[0].reason
     daemon.pause()

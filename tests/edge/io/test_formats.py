@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from phasewatch.errors import NotAScan, Refusal, Unfinished
+from phasewatch.io.discovery import companions, is_scan, main_file
 from phasewatch.io.ebsd.ebsd_map import ABSENT
-from phasewatch.io.paths import companions, is_scan, main_file
 from phasewatch.io.read import read_scan
 from phasewatch.store.fingerprint import fingerprint
 from phasewatch.store.identity import same_field

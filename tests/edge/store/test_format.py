@@ -8,9 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import starter_labeler
-from phasewatch.grains.feature_names import FEATURE_VERSION
 from phasewatch.operations.sample_models import relabel
 from phasewatch.samples.contents import read_contents
 from phasewatch.samples.loading import load_analysis
@@ -18,19 +16,14 @@ from phasewatch.samples.status import status_record
 from phasewatch.settings import Settings
 from phasewatch.store import maps
 from phasewatch.store.actions import Configure
-from phasewatch.store.fingerprint import fingerprint
 from phasewatch.store.health import read_health
-from phasewatch.store.records import Place, Source, SourceFile
 from phasewatch.store.store import VERSION
 from phasewatch.store.verify import find_damage
 from phasewatch.store.writing.actions import record_action
-from phasewatch.store.writing.maps import map_record, save_map
-from phasewatch.store.writing.models import promote_model
 from phasewatch.store.writing.store import WritableStore
 from tests.support.archived_store import ARCHIVES, what_it_says
 from tests.support.daemons import counts
-from tests.support.maps import patchwork
-from tests.support.stores import add_scan, other_labeler, simulated_store
+from tests.support.stores import add_scan, simulated_store
 
 
 @pytest.mark.filterwarnings("ignore:Python 3.14 will")
@@ -51,18 +44,6 @@ def test_an_archived_store_says_what_it_said_and_can_be_worked_on(tmp_path, vers
     scan = maps.load_measurement(store, lab.find("map1.ctf").id).scan
     add_scan(store, replace(scan, quality=2 * scan.quality), "coil-1/exported again.ang")
     assert counts(store) == before
-
-
-def test_relabel_measures_stale_features_again(tmp_path):
-    store, scan = WritableStore(tmp_path / "store"), patchwork()
-    analysis = analyze_map(scan, starter_labeler())
-    measurement = replace(analysis.measurement, feature_version=FEATURE_VERSION - 1)
-    parts = measurement, analysis.labelling, fingerprint(scan)
-    source = Source(Place("/exports", "a/map.ctf"), (SourceFile("map.ctf", 1, "00"),))
-    save_map(store, map_record(*parts, source, 0), *parts, list)
-    promote_model(store, other_labeler(tmp_path / "model"))
-    (field,) = relabel(store, "a").after.fields
-    assert (field.counted, field.record.feature_version) == (True, FEATURE_VERSION)
 
 
 @pytest.mark.filterwarnings("error")

@@ -193,7 +193,7 @@ def test_both_models_really_train(plain, monkeypatch):
     monkeypatch.setattr(candidates, "FULL_EFFORT_S", 1e9)
     monkeypatch.setattr(training_figures, "EMBEDDED_SAMPLES", 40)
     monkeypatch.setattr("phasewatch_train.ms_sigma.training.fetch_weights", lambda: None)
-    specimens = micrographs.contents(10)
+    specimens = micrographs.lab(10)
     add_sheet(
         plain,
         [SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens],

@@ -26,20 +26,22 @@ log = logging.getLogger(__name__)
 FIELDS_PER_STEEL = 12
 
 
-def usable_fields(lab: Contents) -> list[Field]:
+def usable_fields(contents: Contents) -> list[Field]:
     """Newest first."""
-    fields = [field for sample in lab.samples.values() for field in sample.fields]
+    fields = [field for sample in contents.samples.values() for field in sample.fields]
     usable = [field for field in fields if field.excluded is None and field.percent is not None]
     return sorted(usable, key=lambda field: field.time, reverse=True)
 
 
-def held_out_fields(lab: Contents) -> list[Field]:
-    return [field for field in usable_fields(lab) if field.corrections and corrections_are_held_out(field)]
+def held_out_fields(contents: Contents) -> list[Field]:
+    return [
+        field for field in usable_fields(contents) if field.corrections and corrections_are_held_out(field)
+    ]
 
 
-def held_out_samples(lab: Contents) -> list[Sample]:
+def held_out_samples(contents: Contents) -> list[Sample]:
     """Newest first."""
-    samples = [sample for sample in lab.samples.values() if sample.counted and measured_percent(sample)]
+    samples = [sample for sample in contents.samples.values() if sample.counted and measured_percent(sample)]
     held_out = [sample for sample in samples if is_held_out(sample.name)]
     return sorted(held_out, key=lambda sample: sample.last_arrival, reverse=True)
 
@@ -87,18 +89,18 @@ def _with_fractions(
     return [Steel(name, [regions for _, regions in read], Truth(area, nothing_known, percent))]
 
 
-def steels_of_table(store: Store, lab: Contents, path: Path) -> Iterator[Steel]:
+def steels_of_table(store: Store, contents: Contents, path: Path) -> Iterator[Steel]:
     """A row gives the fractions of a sample or a file. What is not in the store is passed over."""
-    fields = usable_fields(lab)
+    fields = usable_fields(contents)
     for name, percent in read_truth_table(path).items():
-        named = lab.samples[name].counted if name in lab.samples else []
+        named = contents.samples[name].counted if name in contents.samples else []
         named = named or _only([field for field in fields if _is_named(field, name)], name)
         yield from _with_fractions(store, name, named, percent)
 
 
-def steels_of_maps(store: Store, lab: Contents, folder: Path) -> Iterator[Steel]:
+def steels_of_maps(store: Store, contents: Contents, folder: Path) -> Iterator[Steel]:
     """NAME.npz holds, as `truth`, the constituent number of each point of the scan NAME."""
-    fields = usable_fields(lab)
+    fields = usable_fields(contents)
     for path in sorted(folder.glob("*.npz")):
         for field in _only([field for field in fields if _is_named(field, path.stem)], path.stem):
             stored = load_measurement(store, field.id)

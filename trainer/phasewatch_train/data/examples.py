@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.constituents.labeler import label_by_phase
-from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS, Constituent
+from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS
 from phasewatch.constituents.range_check import (
     IN_TRAINING,
     IN_USE,
     TRAINED_GRAIN_ANGLES_DEG,
     Limits,
     Regions,
-    why_out_of_range,
+    nameable,
 )
 from phasewatch.grains.grains import Grains
 from phasewatch.grains.measurement import measure
@@ -73,9 +73,7 @@ def field_table(
     limits: Limits = IN_USE,
 ) -> GrainTable:
     """Up to most_grains regions drawn by area, and those in always. Empty if the map is out of range."""
-    to_name = indexed_as == Constituent.UNRESOLVED
-    if to_name.any() and why_out_of_range(Regions(features, points), to_name, limits):
-        to_name[:] = False
+    to_name, _ = nameable(Regions(features, points), indexed_as, limits)
     area = points * to_name / points.sum()
     if to_name.sum() > most_grains:
         marks = (np.arange(most_grains) + rng.random()) / most_grains * area.sum()

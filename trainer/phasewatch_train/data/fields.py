@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from phasewatch.constituents.labeler import Labeler, label_by_phase
 from phasewatch.constituents.names import Constituent
 from phasewatch.grains.feature_names import FEATURE_VERSION
-from phasewatch.grains.measurement import Measurement, measure
+from phasewatch.grains.measurement import Measurement, with_current_features
 from phasewatch.samples.corrections import corrected_grains
 from phasewatch.samples.field import Field
 from phasewatch.store.maps import load_grain_table, load_measurement, load_phases
@@ -39,8 +39,7 @@ def measured_regions(measurement: Measurement, corrected: Mapping[int, Constitue
 def stored_regions(store: Store, stored: Field) -> FieldRegions:
     """Stale features are computed afresh. Otherwise the map's points are not read."""
     if stored.record.feature_version != FEATURE_VERSION:
-        old = load_measurement(store, stored.id)
-        fresh = measure(old.scan, old.settings)
+        fresh = with_current_features(load_measurement(store, stored.id))
         grain_map = fresh.grains.grain_map
         corrected = {int(grain_map[each.row, each.column]): each.constituent for each in stored.corrections}
         return measured_regions(fresh, corrected)

@@ -40,8 +40,8 @@ class LabGrains:
 
 def store_table(store: Store, seed: int = 0, progress: Progress = quietly) -> LabGrains:
     """A sample of bounded size. Held-out corrections and measurements are left out, but not their grains."""
-    lab, rng = read_contents(store), np.random.default_rng(seed)
-    fields = _choose_fields(lab)
+    contents, rng = read_contents(store), np.random.default_rng(seed)
+    fields = _choose_fields(contents)
     tables, numbers_by_sample = [], dict[str, list[int]]()
     for number, (stored, regions) in enumerate(evidence.readable(store, fields)):
         corrected = {} if corrections_are_held_out(stored) else regions.corrected
@@ -71,21 +71,21 @@ def store_table(store: Store, seed: int = 0, progress: Progress = quietly) -> La
     measured = [
         Measured(numbers, percent)
         for name, numbers in numbers_by_sample.items()
-        if (percent := evidence.measured_percent(lab.samples[name])) and not is_held_out(name)
+        if (percent := evidence.measured_percent(contents.samples[name])) and not is_held_out(name)
     ]
     return LabGrains(concatenate(tables), measured)
 
 
-def _choose_fields(lab: Contents) -> list[Field]:
+def _choose_fields(contents: Contents) -> list[Field]:
     """Corrected fields, then one from each sample in turn, so that no steel crowds out the others."""
-    usable = evidence.usable_fields(lab)
+    usable = evidence.usable_fields(contents)
     chosen = {
         each.id: each for each in islice((each for each in usable if each.corrections), MOST_FIELDS // 2)
     }
     by_sample: dict[str, list[Field]] = {}
     # In order of content, which spreads the choice over the years and does not depend on arrival.
     for each in sorted(
-        usable, key=lambda each: (not evidence.measured_percent(lab.samples[each.sample]), each.id)
+        usable, key=lambda each: (not evidence.measured_percent(contents.samples[each.sample]), each.id)
     ):
         by_sample.setdefault(each.sample, []).append(each)
     for each in filter(None, chain.from_iterable(zip_longest(*by_sample.values()))):

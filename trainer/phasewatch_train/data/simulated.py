@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from phasewatch.constituents.names import Constituent
-from phasewatch.constituents.range_check import Regions, why_out_of_range
+from phasewatch.constituents.range_check import Regions, nameable
 from phasewatch.grains.measurement import measure
 from phasewatch.settings import Settings
 from phasewatch.simulator.steel import SimulatedMap, simulate
@@ -37,8 +36,7 @@ def varied_steels(count: int = 120) -> Iterator[Steel]:
             str(number), simulate(random_recipe(rng), random_instrument(rng), (110, 130), _seed(rng))
         )
         field = steel.fields[0]
-        to_name = field.indexed_as == Constituent.UNRESOLVED
-        if to_name.any() and not why_out_of_range(Regions(field.features, field.points), to_name):
+        if nameable(Regions(field.features, field.points), field.indexed_as)[0].any():
             yield steel
 
 

@@ -12,7 +12,7 @@ from torch import nn
 
 from phasewatch.constituents.names import BCC_CONSTITUENTS
 from phasewatch.constituents.spec import Input, LabelerSpec
-from phasewatch.grains.feature_names import COLUMN, FEATURE_NAMES, FEATURE_VERSION
+from phasewatch.grains.feature_names import COLUMN, FEATURE_NAMES
 from phasewatch.models.bundle import Bundle, Manifest
 from phasewatch_train.bundle_writer import write_bundle
 from phasewatch_train.data.examples import GrainTable
@@ -49,7 +49,7 @@ def fit_spec(table: GrainTable) -> LabelerSpec:
         offset = np.average(values, weights=table.area)
         scale = np.sqrt(np.average((values - offset) ** 2, weights=table.area)) or 1.0
         inputs.append(Input(name, float(offset), float(scale), float(lowest), float(highest), floor))
-    return LabelerSpec(FEATURE_VERSION, tuple(inputs), BCC_CONSTITUENTS)
+    return LabelerSpec(tuple(inputs), BCC_CONSTITUENTS)
 
 
 @torch.no_grad()

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.constituents.names import BCC_CONSTITUENTS
 from phasewatch.constituents.spec import Input, LabelerSpec
-from phasewatch.grains.feature_names import COLUMN, FEATURE_VERSION, PAPER_FEATURES
+from phasewatch.grains.feature_names import COLUMN, PAPER_FEATURES
 from phasewatch_train.data.lab_grains import LabGrains
 from phasewatch_train.labeler.adapting import check_enough
 from phasewatch_train.labeler.paper import STEPS, train_paper
@@ -24,7 +24,7 @@ def named_paper_model(lab: LabGrains, codes: int, seed: int, effort: float, prog
     names = best_naming(model.code_of(features), labels, table.area, codes)
     numbers = np.stack([model.offset, model.scale, features.min(0), features.max(0)], 1).tolist()
     inputs = tuple(Input(name, *own) for name, own in zip(PAPER_FEATURES, numbers, strict=True))
-    spec = LabelerSpec(FEATURE_VERSION, inputs, tuple(BCC_CONSTITUENTS[name] for name in names))
+    spec = LabelerSpec(inputs, tuple(BCC_CONSTITUENTS[name] for name in names))
     return Trained(model.classifier, spec, model.history)
 
 

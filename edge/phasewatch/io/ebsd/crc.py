@@ -9,13 +9,13 @@ from numba import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.errors import Refusal, Unfinished
+from phasewatch.io.discovery import sibling
 from phasewatch.io.ebsd.assembly import DeclaredPhases, Header, assemble
 from phasewatch.io.ebsd.byte_words import float_at
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.grid import StatedGrid
 from phasewatch.io.ebsd.points import NOT_ANALYSED, STRANGE, UNSOLVED, Points, check_size
 from phasewatch.io.ebsd.symmetry import declared_phase, number_in
-from phasewatch.io.paths import sibling
 from phasewatch.parallel import in_blocks, kernel
 
 _EULER_FIELDS, _BAND_CONTRAST, _ERROR = (3, 4, 5), 7, 11

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from phasewatch.constituents.labelling import Labelling, points_by_constituent
-from phasewatch.grains.feature_names import FEATURE_NAMES
+from phasewatch.grains.feature_names import COLUMN
 from phasewatch.grains.grains import Grains
 from phasewatch.grains.measurement import Measurement
 from phasewatch.store.arrays import write_arrays
@@ -69,7 +69,7 @@ def save_map(
     with store.stage() as staged:
         attributes = {
             "scan": {name: getattr(scan, name) for name in header},
-            "feature_names": FEATURE_NAMES,
+            "feature_names": list(COLUMN),
             "fingerprint": fingerprint,
             "arrays": write_arrays(staged, arrays),
         }

@@ -1,9 +1,11 @@
 """Opens an HDF5 file and tells whose layout it has."""
 
-import fcntl
+import os
+import re
 import struct
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import h5py
 
@@ -30,25 +32,30 @@ _DAMAGE = (
 )
 
 
-def read_hdf5(path: Path, start: bytes) -> EbsdMap:
+def read_hdf5(file: BinaryIO, start: bytes) -> EbsdMap:
+    """Read an open file, of which start is the first bytes. No lock is taken.
+
+    Over SMB a lock is mandatory, and could make the microscope's own write fail. Given a path, the HDF5
+    library may lock it, so it is given the open file.
+    """
     if _SIGNATURE not in start and not _SIGNATURE.startswith(start.rstrip(b"\0")):
         raise Refusal("this is not an HDF5 file")
-    _check_closed(path)
+    if _has_local_writer(file):
+        raise Unfinished("another program still has the file open for writing")
     try:
-        # Without a lock, so that reading never makes the microscope's own write fail.
-        with h5py.File(path, "r", locking=False) as file:
-            return _read_scan(file)
+        with h5py.File(file, "r") as root:
+            return _read_scan(root)
     except _DAMAGE as error:
         raise Unfinished(f"the HDF5 file is cut short, damaged or still being written ({error})") from error
 
 
-def _check_closed(path: Path) -> None:
-    """The HDF5 library locks a file while it has it open for writing. Some shares cannot lock at all."""
-    with path.open("rb") as file, suppress(OSError):
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise Unfinished("another program still has the file open for writing") from None
+def _has_local_writer(file: BinaryIO) -> bool:
+    """A writer's HDF5 library locks the file, and the kernel lists the locks of this machine's programs."""
+    stat = os.fstat(file.fileno())
+    inode = f"{os.major(stat.st_dev):02x}:{os.minor(stat.st_dev):02x}:{stat.st_ino}"
+    with suppress(OSError):
+        return bool(re.search(rf"WRITE +\S+ {inode} ", Path("/proc/locks").read_text()))
+    return False
 
 
 def _read_scan(file: h5py.File) -> EbsdMap:

@@ -10,12 +10,11 @@ import pytest
 import tifffile
 from scipy.ndimage import gaussian_filter
 
-from phasewatch import analysis
+from phasewatch import analysis, files
 from phasewatch.daemon import jobs, watching
 from phasewatch.daemon.listing import Listing
 from phasewatch.daemon.queue import CRASHES_TO_REFUSE
 from phasewatch.daemon.watching import FolderWatch
-from phasewatch.store import disk
 from tests.support.daemons import Stepper, counts, export, totals, wait_for
 
 
@@ -166,7 +165,7 @@ def test_a_full_disk_blames_no_file_and_loses_nothing(daemon, tmp_path, monkeypa
         export(daemon.folder / f"a/{seed}.ctf", seed)
     clean = Stepper(daemon.folder, tmp_path / "clean")
     clean.step()
-    sync, room = disk.sync, 0
+    sync, room = files._sync, 0
 
     def fill_up(path):
         nonlocal room
@@ -174,7 +173,7 @@ def test_a_full_disk_blames_no_file_and_loses_nothing(daemon, tmp_path, monkeypa
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         sync(path)
 
-    monkeypatch.setattr(disk, "sync", fill_up)
+    monkeypatch.setattr(files, "_sync", fill_up)
     for room in range(0, 200, 4):  # noqa: B007, the disk fills at another step of the commit each time
         outcome = daemon.step()
         assert all(field.percent for field in daemon.contents.scans)

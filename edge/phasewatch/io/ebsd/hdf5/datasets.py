@@ -3,8 +3,10 @@
 import os
 import struct
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from math import isfinite
-from typing import Any
+from typing import Any, BinaryIO
 
 import h5py
 import numpy as np
@@ -17,6 +19,20 @@ _LONGEST_VALUE_BYTES = 1 << 16
 _PROBE_BYTES = 1 << 20
 _HEAP_REFERENCE = struct.Struct("<4xQ4x")
 _HEAP_ENTRY = struct.Struct("<H6xQ")
+
+_descriptor: ContextVar[int] = ContextVar("descriptor")
+"""Of the file that is open, for the checks that read its bytes."""
+
+
+@contextmanager
+def opened(file: BinaryIO) -> Iterator[h5py.File]:
+    """Open as HDF5 without a lock, which over SMB could make the microscope's own write fail.
+
+    The library is given the open file, because it may lock a path even when it is asked not to.
+    """
+    _descriptor.set(file.fileno())
+    with h5py.File(file, "r") as root:
+        yield root
 
 
 def member(group: h5py.Group, *names: str) -> Any:
@@ -55,7 +71,7 @@ def _check_string_heaps(dataset: h5py.Dataset) -> None:
         8,
     ):
         return
-    descriptor = dataset.file.id.get_vfd_handle()
+    descriptor = _descriptor.get()
     references = os.pread(descriptor, _HEAP_REFERENCE.size * dataset.size, offset)
     for (address,) in set(_HEAP_REFERENCE.iter_unpack(references)) - {(0,)}:
         heap = os.pread(descriptor, _PROBE_BYTES, dataset.file.userblock_size + address)
@@ -134,6 +150,6 @@ def _is_last_in_file(dataset: h5py.Dataset) -> bool:
         dataset.id.chunk_iter(lambda chunk: ends.append(chunk.byte_offset + chunk.size))
     elif (offset := dataset.id.get_offset()) is not None:
         ends.append(offset + dataset.id.get_storage_size())
-    descriptor = dataset.file.id.get_vfd_handle()
+    descriptor = _descriptor.get()
     starts = range(max(ends, default=0), os.fstat(descriptor).st_size, _PROBE_BYTES)
     return not any(os.pread(descriptor, _PROBE_BYTES, start).strip(b"\0") for start in reversed(starts))

@@ -12,7 +12,7 @@ import h5py
 from phasewatch.errors import NotAScan, Refusal, Unfinished
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.ebsd.hdf5.bruker import read_bruker
-from phasewatch.io.ebsd.hdf5.datasets import member, required, subgroups
+from phasewatch.io.ebsd.hdf5.datasets import member, opened, required, subgroups
 from phasewatch.io.ebsd.hdf5.edax import read_edax
 from phasewatch.io.ebsd.hdf5.oxford import read_oxford
 
@@ -33,17 +33,13 @@ _DAMAGE = (
 
 
 def read_hdf5(file: BinaryIO, start: bytes) -> EbsdMap:
-    """Read an open file, of which start is the first bytes. No lock is taken.
-
-    Over SMB a lock is mandatory, and could make the microscope's own write fail. Given a path, the HDF5
-    library may lock it, so it is given the open file.
-    """
+    """Read an open file, of which start is the first bytes."""
     if _SIGNATURE not in start and not _SIGNATURE.startswith(start.rstrip(b"\0")):
         raise Refusal("this is not an HDF5 file")
     if _has_local_writer(file):
         raise Unfinished("another program still has the file open for writing")
     try:
-        with h5py.File(file, "r") as root:
+        with opened(file) as root:
             return _read_scan(root)
     except _DAMAGE as error:
         raise Unfinished(f"the HDF5 file is cut short, damaged or still being written ({error})") from error

@@ -2,6 +2,8 @@
 
 import re
 
+from phasewatch.errors import Refusal
+
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
@@ -13,3 +15,15 @@ def plain_text(text: object) -> str:
 def printable(text: str) -> str:
     """A name must not start a line of its own, nor steer the terminal."""
     return CONTROL_CHARACTERS.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+LONGEST_TEXT = 1000
+
+
+def typed_text(text: str, what: str) -> str:
+    """Check and trim what a user typed. what names it in a refusal."""
+    if not text.strip():
+        raise Refusal(f"Give {what}.")
+    if len(text) > LONGEST_TEXT:
+        raise Refusal(f"Keep {what} to {LONGEST_TEXT} characters.")
+    return plain_text(text.strip())

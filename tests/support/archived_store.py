@@ -15,16 +15,16 @@ from phasewatch.io.ebsd.ebsd_map import ABSENT
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.ms_sigma.reading import ImageReading
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.operations import actions
+from phasewatch.operations import actions, filing
 from phasewatch.operations.sample_models import relabel
 from phasewatch.samples.contents import read_contents
 from phasewatch.settings import Settings
 from phasewatch.sheet.row import SampleRow
-from phasewatch.store.actions import Configure
+from phasewatch.store.filing_actions import Configure
 from phasewatch.store.snapshots import list_snapshots, load_snapshot
 from phasewatch.store.store import VERSION
 from phasewatch.store.writing.actions import record_action
-from phasewatch.store.writing.images import save_reading
+from phasewatch.store.writing.labellings import save_reading
 from phasewatch.store.writing.snapshots import save_snapshot
 from tests.support.maps import patchwork
 from tests.support.micrographs import etched
@@ -67,12 +67,12 @@ def fill(folder):
     save_reading(store, picture, ImageReading(model="cnn-0123456789", specimen=specimen, tiles_c=(400.0,)))
 
     find = read_contents(store).find
-    actions.assign(store, find("loose.ctf"), "heat7")
+    filing.assign(store, find("loose.ctf"), "heat7")
     actions.accept(store, find("loose.ctf"))
     actions.correct(store, find("map1.ctf"), 5, 5, Constituent.BAINITE)
     actions.exclude(store, find("map2.ctf"), "scratched")
     actions.undo(store, actions.exclude(store, find("map3.ctf"), "a mistake"))
-    actions.enter(store, "coil-1", ["Si=0.3"])
+    filing.enter(store, "coil-1", ["Si=0.3"])
     relabel(store, "coil-1")
     save_snapshot(store, "coil-1", {"fields": 2}, lambda number, time: f"<h1>Report {number}</h1>")
     return store

@@ -14,7 +14,8 @@ from phasewatch.constituents.spec import LabelerSpec
 from phasewatch.models.bundle import STARTER_DIR, load_bundle
 from phasewatch.operations import actions
 from phasewatch.samples.contents import read_contents
-from phasewatch.store.maps import load_labelling, load_measurement
+from phasewatch.store.labellings import load_labelling
+from phasewatch.store.maps import load_measurement
 from phasewatch.store.writing.store import WritableStore
 from phasewatch_train.data import holdout
 from phasewatch_train.data.examples import CLASSES, simulated_table, true_points

@@ -18,7 +18,8 @@ from phasewatch.samples.contents import read_contents
 from phasewatch.store.actions import Hold
 from phasewatch.store.fingerprint import fingerprint
 from phasewatch.store.groups import GROUP_FILE, write_attributes
-from phasewatch.store.records import Place, Source, SourceFile, digest, labelling_name
+from phasewatch.store.labellings import labelling_name
+from phasewatch.store.records import Place, Source, SourceFile, digest
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.store import WritableStore
 
@@ -32,7 +33,7 @@ def add_scan(store, scan, path):
     file = SourceFile(PurePath(path).name, len(content), hashlib.sha256(content).hexdigest())
     source = Source(Place(FOLDER, path), (file,))
     if isinstance(scan, EbsdMap):
-        settings = job_runner.sample_models.reader.journal().configuration.settings
+        settings = job_runner.sample_models.reader.journal().filing.configuration.settings
         result = MapResult(source, analyze_map(scan, job_runner.labeler(), settings), fingerprint(scan))
     else:
         result = ImageResult(source, scan, 0.0)

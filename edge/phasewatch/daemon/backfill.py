@@ -26,7 +26,7 @@ from phasewatch.errors import Refusal
 from phasewatch.models.bundle import load_bundle
 from phasewatch.operations.commit import ImageResult, MapResult
 from phasewatch.settings import Settings
-from phasewatch.store.actions import Configure
+from phasewatch.store.filing_actions import Configure
 from phasewatch.store.ledger import Ledger
 from phasewatch.store.writing.store import WritableStore
 
@@ -90,7 +90,7 @@ class Backfill:
         total = self.left()
         bundle = self._job_runner.labeler().bundle
         model = tuple((file.name, file.read_bytes()) for file in sorted(bundle.folder.iterdir()))
-        settings = self._job_runner.sample_models.reader.journal().configuration.settings
+        settings = self._job_runner.sample_models.reader.journal().filing.configuration.settings
         while left := self.left():
             progress(total - left, total)
             room = JOBS_PER_THREAD * max(1, sum(client.nthreads().values())) - len(self._running)

@@ -15,7 +15,7 @@ from phasewatch.daemon.queue import ONCE_MOST_CHANGES, Queue
 from phasewatch.daemon.watching import FolderWatch
 from phasewatch.daemon.worker import Worker
 from phasewatch.errors import Refusal
-from phasewatch.store.actions import Configure
+from phasewatch.store.filing_actions import Configure
 from phasewatch.store.health import HEARTBEAT_S
 from phasewatch.store.ledger import Ledger
 from phasewatch.store.writing.health import sole_daemon

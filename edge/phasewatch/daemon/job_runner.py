@@ -19,7 +19,7 @@ from phasewatch.errors import Refusal
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.operations.sheets import store_rows
 from phasewatch.sheet.read import read_sheet
-from phasewatch.store.actions import Configure
+from phasewatch.store.filing_actions import Configure
 from phasewatch.store.writing.models import keep_model
 from phasewatch.store.writing.store import WritableStore
 from phasewatch.text import plain_text
@@ -74,7 +74,7 @@ class JobRunner:
     def _start(self, configuration: Configure | None) -> Done:
         self._store.clear_staging()
         reader = self.sample_models.reader
-        former = reader.journal().configuration
+        former = reader.journal().filing.configuration
         if configuration and configuration != former:
             self.sample_models.regroup(configuration)
             if configuration.settings != former.settings and reader.catalog.measurements:
@@ -88,7 +88,9 @@ class JobRunner:
         from phasewatch.operations.commit import ImageResult, MapResult
 
         labeler = self.labeler()
-        finding = run_scan_job(job, labeler, self.sample_models.reader.journal().configuration.settings)
+        finding = run_scan_job(
+            job, labeler, self.sample_models.reader.journal().filing.configuration.settings
+        )
         if not isinstance(finding, MapResult | ImageResult):
             return finding
         stored = self.committer.commit(finding)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from phasewatch.store.actions import Configure
+from phasewatch.store.filing_actions import Configure
 from phasewatch.store.records import Place
 from phasewatch.text import plain_text
 

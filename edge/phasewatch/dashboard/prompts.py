@@ -6,7 +6,7 @@ from pathlib import Path
 from phasewatch.constituents.names import CONSTITUENTS, Constituent
 from phasewatch.dashboard.state import StoreApp
 from phasewatch.dashboard.widgets.dialogs import Ask, Choose, Confirm
-from phasewatch.operations import actions
+from phasewatch.operations import actions, filing
 from phasewatch.rendering.wording import entry_text, full_time
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
@@ -18,7 +18,7 @@ from phasewatch.sheet.read import row_pairs, split_pairs
 
 def assign(app: StoreApp, contents: Contents, scan: Field | Image) -> None:
     def work(sample: str) -> str:
-        actions.assign(app.store, scan, sample)
+        filing.assign(app.store, scan, sample)
         return f"Assigned to {sample}. u undoes it."
 
     names = sorted({*contents.samples, *contents.rows})
@@ -56,7 +56,7 @@ def accept(app: StoreApp, field: Field) -> None:
 
 def enter_composition(app: StoreApp, sample: Sample) -> None:
     def work(line: str) -> str:
-        actions.enter(app.store, sample.name, split_pairs(line))
+        filing.enter(app.store, sample.name, split_pairs(line))
         return "Entered. u undoes it."
 
     now = f"Now: {' '.join(pairs)}." if sample.row and (pairs := row_pairs(sample.row)) else ""

@@ -1,33 +1,19 @@
 """What a user can do to a store. Each action is recorded, returns its number, and can be undone."""
 
-from collections.abc import Iterable
-
 from phasewatch.constituents.names import Constituent
 from phasewatch.errors import Refusal
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.samples.field import Field
 from phasewatch.samples.history import Entry
 from phasewatch.samples.image import Image
-from phasewatch.sheet.row import SampleRow
-from phasewatch.store.actions import Accept, Action, Assign, Correct, Enter, Exclude, Undo
+from phasewatch.store.actions import Accept, Correct, Exclude, Undo
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.store import WritableStore
-from phasewatch.text import plain_text
-
-LONGEST_TEXT = 1000
-
-
-def assign(store: WritableStore, scan: Field | Image, sample: str) -> int:
-    """Move a scan to a sample, whose model then labels it."""
-    sample_models = SampleModels(store)
-    sample = _text(sample, "the sample's name")
-    return _regroup(
-        sample_models, Assign(scan.id, sample_models.reader.journal().namer.sheet_name(sample) or sample)
-    )
+from phasewatch.text import typed_text
 
 
 def exclude(store: WritableStore, scan: Field | Image, reason: str) -> int:
-    return record_action(store, Exclude(scan.id, _text(reason, "the reason for the exclusion")))
+    return record_action(store, Exclude(scan.id, typed_text(reason, "the reason for the exclusion")))
 
 
 def include(store: WritableStore, scan: Field | Image) -> int:
@@ -37,7 +23,7 @@ def include(store: WritableStore, scan: Field | Image) -> int:
     exclusions = [each.number for each in actions if isinstance(each.action, Exclude)]
     if not exclusions:
         raise Refusal(f"{scan.file} is not excluded.")
-    return [_regroup(sample_models, Undo(number)) for number in exclusions][-1]
+    return [sample_models.regroup_and_label(Undo(number)) for number in exclusions][-1]
 
 
 def accept(store: WritableStore, field: Field) -> int:
@@ -47,21 +33,6 @@ def accept(store: WritableStore, field: Field) -> int:
     if field.accepted:
         raise Refusal(f"{field.file} is already accepted.")
     return record_action(store, Accept(field.id))
-
-
-def enter(store: WritableStore, sample: str, pairs: Iterable[str]) -> int:
-    """Type values such as "C=0.2" over a sample's row of the sheet. They outlast changes to the sheet."""
-    from phasewatch.sheet.read import row_from_pairs
-
-    sample_models = SampleModels(store)
-    contents = sample_models.reader.read()
-    if sample not in contents.rows:
-        contents.sample(sample)
-    pairs = tuple(_text(pair, "a value, such as C=0.2") for pair in list(pairs) or [""])
-    row = row_from_pairs(pairs, contents.rows.get(sample) or SampleRow(sample=sample))
-    if row.specimen.fault:
-        raise Refusal(f"{row.specimen.fault} Put that right first.")
-    return _regroup(sample_models, Enter(sample, pairs))
 
 
 def correct(store: WritableStore, field: Field, row: int, column: int, constituent: Constituent) -> int:
@@ -91,17 +62,3 @@ def undo(store: WritableStore, number: int | None = None) -> Entry:
         sample_models.regroup(Undo(wanted[-1].number))
     sample_models.label_waiting()
     return wanted[-1]
-
-
-def _regroup(sample_models: SampleModels, action: Action) -> int:
-    number = sample_models.regroup(action)
-    sample_models.label_waiting()
-    return number
-
-
-def _text(text: str, what: str) -> str:
-    if not text.strip():
-        raise Refusal(f"Give {what}.")
-    if len(text) > LONGEST_TEXT:
-        raise Refusal(f"Keep {what} to {LONGEST_TEXT} characters.")
-    return plain_text(text.strip())

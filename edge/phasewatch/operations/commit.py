@@ -13,7 +13,7 @@ from phasewatch.errors import Damage
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.samples.contents import ContentsReader
-from phasewatch.store.actions import Found
+from phasewatch.store.filing_actions import Found
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.identity import matches
 from phasewatch.store.images import load_image
@@ -140,14 +140,14 @@ class Committer:
 
     def _note_place(self, stored: MeasurementRecord, place: Place) -> None:
         journal = self._reader.journal()
-        known = {stored.source.place, *journal.places.get(stored.id, ())}
-        if place not in known or place in journal.left.get(stored.id, ()):
+        known = {stored.source.place, *journal.filing.places.get(stored.id, ())}
+        if place not in known or place in journal.filing.left.get(stored.id, ()):
             nearby = sorted(each for each in known - {place} if each.folder == place.folder)
             left = tuple(each for each in nearby if not os.path.lexists(Path(each.folder, each.path)))
             record_action(self._store, Found(stored.id, place, left if Path(place.folder).exists() else ()))
 
     def _last_at(self, place: Place) -> MeasurementRecord | None:
-        found = self._reader.journal().places
+        found = self._reader.journal().filing.places
         here = [
             record
             for record in self._stored.values()

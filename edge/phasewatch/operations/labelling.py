@@ -9,7 +9,7 @@ from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
 from phasewatch.store.actions import Method
 from phasewatch.store.catalog import Catalog
-from phasewatch.store.records import labelling_name
+from phasewatch.store.labellings import labelling_name
 from phasewatch.store.writing.store import WritableStore
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ class ScanLabeler:
             self._label_field(scan, method)
         elif isinstance(scan, Image) and cnn and sample.row:
             from phasewatch.store.images import load_image
-            from phasewatch.store.writing.images import save_reading
+            from phasewatch.store.writing.labellings import save_reading
 
             reading = self._cnn(cnn).read(load_image(self.store, scan.id), sample.row.specimen)
             save_reading(self.store, scan.id, reading)
@@ -38,7 +38,8 @@ class ScanLabeler:
     def _label_field(self, field: Field, method: Method) -> None:
         from phasewatch.grains.measurement import measure
         from phasewatch.store.maps import load_fingerprint, load_measurement
-        from phasewatch.store.writing.maps import map_record, save_labelling, save_map
+        from phasewatch.store.writing.labellings import save_labelling
+        from phasewatch.store.writing.maps import map_record, save_map
 
         fitting = [
             record

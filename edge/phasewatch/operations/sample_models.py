@@ -10,7 +10,8 @@ from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
 from phasewatch.samples.naming import UNASSIGNED
 from phasewatch.samples.sample import Sample
-from phasewatch.store.actions import Action, Configure, Hold, Method, Relabel, Sheet
+from phasewatch.store.actions import Action, Hold, Method, Relabel
+from phasewatch.store.filing_actions import Configure, Sheet
 from phasewatch.store.records import digest
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.models import keep_model
@@ -50,6 +51,11 @@ class SampleModels:
             }
             if methods or cnns:
                 record_action(self.store, Hold(methods, cnns))
+        return number
+
+    def regroup_and_label(self, action: Action) -> int:
+        number = self.regroup(action)
+        self.label_waiting()
         return number
 
     def hold(self) -> Contents:
@@ -104,7 +110,9 @@ def relabel(store: WritableStore, name: str) -> Relabelled:
     before = contents.sample(name)
     if name == UNASSIGNED:
         raise Refusal("Scans in no sample have no totals to relabel. Assign them to a sample first.")
-    method = Method(keep_model(store, store.models.labeler()).id, contents.journal.configuration.settings)
+    method = Method(
+        keep_model(store, store.models.labeler()).id, contents.journal.filing.configuration.settings
+    )
     cnn_id = store.models.promoted_id("ms_sigma")
     scans: list[Field | Image] = [
         *(field for field in before.fields if not field.excluded),

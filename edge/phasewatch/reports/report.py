@@ -22,7 +22,7 @@ from phasewatch.samples.sample import Sample
 from phasewatch.samples.status import sample_record
 from phasewatch.samples.summary import figure_rows, outliers, running_totals
 from phasewatch.sheet.read import row_pairs
-from phasewatch.store.actions import Assign
+from phasewatch.store.filing_actions import Assign
 from phasewatch.store.store import Store
 
 
@@ -87,4 +87,4 @@ def _moved_out(entry: Entry, contents: Contents, sample: Sample) -> bool:
     """Moving a field out of a sample changes its totals as much as excluding it does."""
     scan = contents.by_id.get(entry.action.measurement) if isinstance(entry.action, Assign) else None
     places = scan.versions.places if scan else ()
-    return any(contents.journal.namer.claim(place).sample == sample.name for place in places)
+    return any(contents.journal.filing.namer.claim(place).sample == sample.name for place in places)

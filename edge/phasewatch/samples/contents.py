@@ -21,8 +21,9 @@ from phasewatch.samples.sample import Sample
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.actions import Correct
 from phasewatch.store.catalog import DECODERS, Catalog
+from phasewatch.store.labellings import MapLabels
 from phasewatch.store.ledger import Refused, refused_files
-from phasewatch.store.records import MapLabels, digest
+from phasewatch.store.records import digest
 from phasewatch.store.store import Store
 
 CLOCK_TICK_NS = 20_000_000
@@ -39,7 +40,7 @@ class Contents:
 
     @property
     def rows(self) -> dict[str, SampleRow]:
-        return self.journal.rows
+        return self.journal.filing.rows
 
     @cached_property
     def scans(self) -> list[Field | Image]:

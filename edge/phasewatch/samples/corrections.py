@@ -7,8 +7,8 @@ from phasewatch.constituents.names import Constituent
 from phasewatch.errors import Refusal
 from phasewatch.samples.field import Field
 from phasewatch.store.actions import Correct
-from phasewatch.store.maps import load_grain_map, load_grain_table, load_labelling
-from phasewatch.store.records import MapLabels
+from phasewatch.store.labellings import MapLabels, load_labelling
+from phasewatch.store.maps import load_grain_map, load_grain_table
 from phasewatch.store.store import Store
 
 

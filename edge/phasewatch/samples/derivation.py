@@ -20,9 +20,9 @@ def derive(
     """In order of name."""
     maps: dict[str, list[Versions[MapRecord]]] = defaultdict(list)
     pictures: dict[str, list[Versions[ImageRecord]]] = defaultdict(list)
-    for versions in gather(catalog.measurements, journal):
+    for versions in gather(catalog.measurements, journal.filing):
         (maps if isinstance(versions.records[0], MapRecord) else pictures)[versions.sample].append(versions)
-    rows = {name: row for name, row in journal.rows.items() if name != UNASSIGNED}
+    rows = {name: row for name, row in journal.filing.rows.items() if name != UNASSIGNED}
 
     methods = {name: _method(name, maps[name], journal) for name in maps}
     fields, steps = {}, {}

@@ -4,14 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import fsum
-from typing import Any, Literal
+from typing import Literal
 
 from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.errors import Refusal
 from phasewatch.samples.naming import UNASSIGNED
-from phasewatch.samples.versions import Scan, Versions, exclusion
+from phasewatch.samples.versions import Scan, Versions, best_version, exclusion
 from phasewatch.store.actions import Accept, Correct, Method
-from phasewatch.store.records import LabellingRecord, MapLabels, MapRecord, labelling_name
+from phasewatch.store.labellings import LabellingRecord, MapLabels, labelling_name
+from phasewatch.store.records import MapRecord
 
 STEP_RATIO = 2.0 * 1.01
 """Fields whose steps differ by more are not pooled. The one percent allows for rounded steps."""
@@ -47,27 +48,6 @@ class Field(Scan[MapRecord]):
         if unused := len(self.versions.standing(Correct)) - len(self.corrections):
             warnings.append(f"Corrections made on another version of this field are not applied: {unused}.")
         return warnings
-
-
-def best_version(versions: Versions[MapRecord], among: Sequence[MapRecord]) -> MapRecord:
-    """Complete before partial, then one that a user has corrected, then by rank. Arrival plays no part."""
-    if len(among) == 1:
-        return among[0]
-    corrected_ids = {correction.measurement for correction in versions.standing(Correct)}
-    corrected = {record.export for record in versions.records if record.id in corrected_ids}
-    in_place = {record.source.place: record.export for record in versions.records}.values()
-
-    def merit(record: MapRecord) -> tuple[Any, ...]:
-        # Equal ranks mean equal points. The rest picks the file whose hash is shown: the last saved.
-        return (
-            not record.partial,
-            record.export in corrected,
-            record.rank,
-            record.export in in_place,
-            record.export,
-        )
-
-    return max(among, key=merit)
 
 
 def field_of(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
 from phasewatch.samples.journal import Journal
-from phasewatch.store.actions import Accept, Assign, Correct, Enter, Exclude, Relabel, UserAction
+from phasewatch.store.actions import Accept, Correct, Exclude, Relabel, UserAction
+from phasewatch.store.filing_actions import Assign, Enter
 
 
 @dataclass(frozen=True)

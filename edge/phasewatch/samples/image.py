@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from phasewatch.ms_sigma.reading import ImageReading
 from phasewatch.samples.versions import Scan, Versions, exclusion
 from phasewatch.sheet.row import SampleRow
-from phasewatch.store.records import ImageLabels, ImageRecord, LabellingRecord, labelling_name
+from phasewatch.store.labellings import ImageLabels, LabellingRecord, labelling_name
+from phasewatch.store.records import ImageRecord
 
 
 @dataclass(frozen=True, slots=True)

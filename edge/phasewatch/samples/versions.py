@@ -1,13 +1,14 @@
 """Gathering the measurements of one field or picture, and placing them in a sample."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from phasewatch.samples.journal import Journal
+from phasewatch.samples.filing import Filing
 from phasewatch.samples.naming import UNASSIGNED
-from phasewatch.store.actions import ActionRecord, Assign, Exclude
+from phasewatch.store.actions import ActionRecord, Correct, Exclude
+from phasewatch.store.filing_actions import Assign
 from phasewatch.store.records import MapRecord, MeasurementRecord, Place
 
 Record = TypeVar("Record", bound=MeasurementRecord, covariant=True)
@@ -91,13 +92,13 @@ def exclusion(versions: Versions[MeasurementRecord]) -> str | None:
     return exclusions[-1].reason if exclusions else None
 
 
-def gather(measurements: Mapping[str, MeasurementRecord], journal: Journal) -> list[Versions]:
+def gather(measurements: Mapping[str, MeasurementRecord], filing: Filing) -> list[Versions]:
     """In order of arrival."""
     leaders = _leaders(measurements)
     groups = defaultdict(list)
     for record in sorted(measurements.values(), key=lambda record: (record.time, record.id)):
         groups[leaders.get(record.id, record.id)].append(record)
-    return [_place(records, journal) for records in groups.values()]
+    return [_place(records, filing) for records in groups.values()]
 
 
 def _leaders(measurements: Mapping[str, MeasurementRecord]) -> dict[str, str]:
@@ -122,9 +123,9 @@ def _leaders(measurements: Mapping[str, MeasurementRecord]) -> dict[str, str]:
     return {name: leader(name) for name in parent}
 
 
-def _place(records: list[MeasurementRecord], journal: Journal) -> Versions:
-    claim = journal.namer.claim
-    left = [place for record in records for place in journal.left.get(record.id, ())]
+def _place(records: list[MeasurementRecord], filing: Filing) -> Versions:
+    claim = filing.namer.claim
+    left = [place for record in records for place in filing.left.get(record.id, ())]
 
     def precedence(place: Place) -> tuple[Any, ...]:
         """A copy in backup/coil-17 does not take a field from coil-17, but a move to coil-18 does."""
@@ -135,10 +136,10 @@ def _place(records: list[MeasurementRecord], journal: Journal) -> Versions:
     shown_at: dict[str, Place] = {}
     actions: list[ActionRecord] = []
     for record in records:
-        own = (record.source.place, *journal.places.get(record.id, ()))
+        own = (record.source.place, *filing.places.get(record.id, ()))
         found.update(own)
         shown_at[record.id] = min(own, key=precedence)
-        actions += journal.on_measurement.get(record.id, ())
+        actions += filing.on_measurement.get(record.id, ())
     actions.sort(key=lambda record: record.number)
     places = sorted(found, key=precedence)
     sample = claim(places[0]).sample
@@ -147,3 +148,24 @@ def _place(records: list[MeasurementRecord], journal: Journal) -> Versions:
         if isinstance(each.action, Assign):
             sample, others = each.action.sample, []
     return Versions(records, places, shown_at, actions, sample, others)
+
+
+def best_version(versions: Versions[MapRecord], among: Sequence[MapRecord]) -> MapRecord:
+    """Complete before partial, then one that a user has corrected, then by rank. Arrival plays no part."""
+    if len(among) == 1:
+        return among[0]
+    corrected_ids = {correction.measurement for correction in versions.standing(Correct)}
+    corrected = {record.export for record in versions.records if record.id in corrected_ids}
+    in_place = {record.source.place: record.export for record in versions.records}.values()
+
+    def merit(record: MapRecord) -> tuple[Any, ...]:
+        # Equal ranks mean equal points. The rest picks the file whose hash is shown: the last saved.
+        return (
+            not record.partial,
+            record.export in corrected,
+            record.rank,
+            record.export in in_place,
+            record.export,
+        )
+
+    return max(among, key=merit)

@@ -3,13 +3,12 @@
 They are stored for good: a field is never renamed, and a new one has a default.
 """
 
-from typing import Any
-
 import msgspec
 
 from phasewatch.constituents.names import Constituent
 from phasewatch.settings import Settings
-from phasewatch.store.records import Place
+from phasewatch.store.base_action import BaseAction
+from phasewatch.store.filing_actions import FilingAction, UserFilingAction
 
 
 class Method(msgspec.Struct, frozen=True, gc=False):
@@ -19,27 +18,18 @@ class Method(msgspec.Struct, frozen=True, gc=False):
     settings: Settings
 
 
-class _Action(msgspec.Struct, frozen=True, tag_field="kind"):
-    """Each action states its own tag, so that its class can be renamed."""
-
-
-class Assign(_Action, frozen=True, tag="assign"):
-    measurement: str
-    sample: str
-
-
-class Exclude(_Action, frozen=True, tag="exclude"):
+class Exclude(BaseAction, frozen=True, tag="exclude"):
     measurement: str
     reason: str
 
 
-class Accept(_Action, frozen=True, tag="accept"):
+class Accept(BaseAction, frozen=True, tag="accept"):
     """Let a partial scan count."""
 
     measurement: str
 
 
-class Correct(_Action, frozen=True, tag="correct"):
+class Correct(BaseAction, frozen=True, tag="correct"):
     """Name the grain that holds a point. Grain numbers change with the settings; points do not."""
 
     measurement: str
@@ -48,55 +38,25 @@ class Correct(_Action, frozen=True, tag="correct"):
     constituent: Constituent
 
 
-class Enter(_Action, frozen=True, tag="enter"):
-    """Values typed over the sample's row of the sheet, as "column=value"."""
-
-    sample: str
-    pairs: tuple[str, ...]
-
-
-class Relabel(_Action, frozen=True, tag="relabel"):
+class Relabel(BaseAction, frozen=True, tag="relabel"):
     sample: str
     method: Method
     cnn: str | None
 
 
-class Undo(_Action, frozen=True, tag="undo"):
+class Undo(BaseAction, frozen=True, tag="undo"):
     number: int
 
 
-class Found(_Action, frozen=True, tag="found"):
-    """A stored export has turned up in another place."""
-
-    measurement: str
-    place: Place
-    left: tuple[Place, ...] = ()
-    """Its former places that were empty by then: it was moved, not copied."""
-
-
-class Hold(_Action, frozen=True, tag="hold"):
+class Hold(BaseAction, frozen=True, tag="hold"):
     """Samples stay with these models even if their first field or picture leaves."""
 
     methods: dict[str, Method]
     cnns: dict[str, str | None]
 
 
-class Sheet(_Action, frozen=True, tag="sheet"):
-    """The rows of a sample sheet that have changed, by sample. None is a row that was removed."""
-
-    file: str
-    given: bool
-    """Named by the user rather than found in a watched folder."""
-    rows: dict[str, dict[str, Any] | None]
-
-
-class Configure(_Action, frozen=True, tag="configure"):
-    name_patterns: tuple[str, ...] = ()
-    settings: Settings = msgspec.field(default_factory=Settings)
-
-
-UserAction = Assign | Exclude | Accept | Correct | Enter | Relabel
-Action = UserAction | Undo | Found | Hold | Sheet | Configure
+UserAction = UserFilingAction | Exclude | Accept | Correct | Relabel
+Action = UserAction | FilingAction | Undo | Hold
 
 
 class ActionRecord(msgspec.Struct, frozen=True):

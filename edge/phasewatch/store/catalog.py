@@ -7,7 +7,8 @@ import msgspec
 from phasewatch.errors import Damage
 from phasewatch.store.actions import ActionRecord
 from phasewatch.store.groups import read_attribute
-from phasewatch.store.records import LabellingRecord, MeasurementRecord
+from phasewatch.store.labellings import LabellingRecord
+from phasewatch.store.records import MeasurementRecord
 from phasewatch.store.store import RecordKind, Store, numbered
 
 # A record refers only to kinds further down, and those are committed before it. Listing in this order

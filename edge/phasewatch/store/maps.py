@@ -1,4 +1,4 @@
-"""Loading a stored EBSD measurement and its labellings."""
+"""Loading a stored EBSD measurement."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,6 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.constituents.labelling import Labelling
 from phasewatch.grains.feature_names import COLUMN
 from phasewatch.grains.grains import Grains
 from phasewatch.grains.measurement import Measurement
@@ -15,7 +14,7 @@ from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
 from phasewatch.store.arrays import read_arrays
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.groups import read_attribute
-from phasewatch.store.records import MapLabels, MapRecord, labelling_name
+from phasewatch.store.records import MapRecord
 from phasewatch.store.store import Store
 
 POINT_ARRAYS = ("euler_rad", "phase", "quality")
@@ -64,13 +63,6 @@ def load_grain_map(store: Store, measurement_id: str) -> NDArray[np.int32]:
 
 def load_fingerprint(store: Store, measurement_id: str) -> Fingerprint:
     return read_attribute(store.folder / "measurements" / measurement_id, "fingerprint", Fingerprint)
-
-
-def load_labelling(store: Store, measurement_id: str, model_id: str) -> Labelling:
-    folder = store.folder / "labellings" / labelling_name(measurement_id, model_id)
-    record = read_attribute(folder, "record", MapLabels)
-    arrays = read_arrays(folder)
-    return Labelling(record.model, arrays["label"], arrays["confidence"], record.warnings)
 
 
 def _in_current_order(folder: Path, features: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -1,4 +1,4 @@
-"""The summaries of measurements and labellings, from which totals follow without opening an array.
+"""The summaries of measurements, from which totals follow without opening an array.
 
 They are stored for good: a field is never renamed, and a new one has a default.
 """
@@ -8,8 +8,6 @@ from typing import Any
 
 import msgspec
 
-from phasewatch.ms_sigma.reading import ImageReading
-from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.settings import Settings
 
 
@@ -89,21 +87,7 @@ class ImageRecord(_Measured, frozen=True, kw_only=True, tag="sem"):
     vendor: str
 
 
-class MapLabels(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="ebsd", gc=False):
-    measurement: str
-    model: str
-    points: tuple[int, ...]
-    """By constituent, in the order of Constituent."""
-    warnings: tuple[str, ...] = ()
-
-
-class ImageLabels(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="sem"):
-    measurement: str
-    reading: ImageReading
-
-
 MeasurementRecord = MapRecord | ImageRecord
-LabellingRecord = MapLabels | ImageLabels
 
 
 def digest(*parts: Any) -> str:
@@ -113,9 +97,3 @@ def digest(*parts: Any) -> str:
 def model_hash(model_id: str) -> str:
     """The part of a bundle's id that is safe in a path."""
     return model_id.rpartition("-")[2]
-
-
-def labelling_name(measurement_id: str, model_id: str, specimen: Specimen | None = None) -> str:
-    """A CNN's reading also depends on the specimen that it was given."""
-    name = f"{measurement_id}-{model_hash(model_id)}"
-    return name if specimen is None else f"{name}-{digest(specimen)}"

@@ -10,7 +10,7 @@ from phasewatch.errors import Refusal
 from phasewatch.models.bundle import Kind
 from phasewatch.store.catalog import Catalog
 from phasewatch.store.groups import read_attribute
-from phasewatch.store.records import MapLabels
+from phasewatch.store.labellings import MapLabels
 from phasewatch.store.store import RecordKind, Store
 
 

@@ -7,7 +7,7 @@ from phasewatch.dashboard.feed import ContentsRead
 from phasewatch.dashboard.widgets.chart import Chart
 from phasewatch.dashboard.widgets.map_view import MapView
 from phasewatch.ms_sigma.estimate import MsEstimate
-from phasewatch.operations import actions
+from phasewatch.operations import filing
 from phasewatch.samples.contents import read_contents
 from phasewatch.store.health import Waiting
 from phasewatch.store.ledger import Ledger
@@ -187,7 +187,7 @@ def test_a_waiting_model_and_a_comparison_under_one_model(lab_store, tmp_path):
 def test_users_text_stays_text(tmp_path, name):
     store = WritableStore(tmp_path / "store")
     add_scan(store, striped(40, 1), "s/[b]map[@click=app.quit].ctf")
-    actions.assign(store, read_contents(store).scans[0], name)
+    filing.assign(store, read_contents(store).scans[0], name)
     shown = name.replace("\x1b", "\\x1b")
 
     async def script(user):

@@ -9,14 +9,14 @@ from phasewatch.cli.main import main
 from phasewatch.constituents.names import Constituent
 from phasewatch.errors import Refusal
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.operations import actions
+from phasewatch.operations import actions, filing
 from phasewatch.operations.sample_models import relabel
 from phasewatch.samples.contents import read_contents
 from phasewatch.samples.corrections import corrected_grains
 from phasewatch.samples.loading import load_analysis
 from phasewatch.settings import Settings
 from phasewatch.sheet.row import SampleRow
-from phasewatch.store.actions import Configure
+from phasewatch.store.filing_actions import Configure
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.models import promote_model
 from phasewatch.store.writing.store import WritableStore
@@ -51,9 +51,9 @@ def test_each_action_is_recorded_changes_the_sample_and_can_be_undone(store):
     states, started = [state()], time.time()
     for act in (
         lambda: actions.correct(store, field(store), 3, 4, Constituent.OTHER),
-        lambda: actions.enter(store, "a", ["C=0.2", "Mn=1.5"]),
+        lambda: filing.enter(store, "a", ["C=0.2", "Mn=1.5"]),
         lambda: actions.exclude(store, field(store, "a/2.ctf"), "scratched"),
-        lambda: actions.assign(store, field(store), "b"),
+        lambda: filing.assign(store, field(store), "b"),
     ):
         act()
         assert state() not in states
@@ -99,7 +99,7 @@ def test_an_exclusion_and_a_correction_outlast_another_version_of_the_field(stor
 
 
 def test_entered_values_lie_over_the_sheet(store):
-    actions.enter(store, "a", ["C=0.3"])
+    filing.enter(store, "a", ["C=0.3"])
     add_sheet(store, [SampleRow(sample="a", specimen=Specimen(composition={"C": 0.1, "Mn": 2.0}))])
     assert read_contents(store).sample("a").row.specimen.composition == {"C": 0.3, "Mn": 2.0}
 
@@ -108,12 +108,12 @@ def test_actions_that_make_no_sense_are_refused_and_leave_no_record(store):
     one, before = field(store), store.names("actions")
     for message, act in {
         "reason": lambda: actions.exclude(store, one, " "),
-        "name": lambda: actions.assign(store, one, ""),
+        "name": lambda: filing.assign(store, one, ""),
         "complete scan": lambda: actions.accept(store, one),
         "not excluded": lambda: actions.include(store, one),
         "rows 0 to 23": lambda: actions.correct(store, one, -1, 0, Constituent.FERRITE),
-        "no known column": lambda: actions.enter(store, "a", ["colour=3"]),
-        "no scans": lambda: actions.enter(store, "typo", ["C=0.2"]),
+        "no known column": lambda: filing.enter(store, "a", ["colour=3"]),
+        "no scans": lambda: filing.enter(store, "typo", ["C=0.2"]),
         "nothing to undo": lambda: actions.undo(store),
         "no action 1": lambda: actions.undo(store, 1),
     }.items():
@@ -127,14 +127,14 @@ def test_a_sample_stays_with_the_model_of_its_first_field(store, promoted):
     add_scan(store, patchwork(24, 32, 3), "b/3.ctf")
     assert totals(store)["a"] == before["a"]
     add_scan(store, patchwork(24, 32, 4), "a/4.ctf")
-    actions.assign(store, field(store), "b")  # older than b's own field
-    actions.assign(store, field(store, "a/2.ctf"), "c")
-    actions.assign(store, field(store, "b/3.ctf"), "d")
+    filing.assign(store, field(store), "b")  # older than b's own field
+    filing.assign(store, field(store, "a/2.ctf"), "c")
+    filing.assign(store, field(store, "b/3.ctf"), "d")
     models = {
         name: {each.model for each in sample.counted} for name, sample in read_contents(store).samples.items()
     }
     assert models == {"a": {starter}, "b": {promoted}, "c": {starter}, "d": {promoted}}
-    actions.assign(store, field(store, "a/2.ctf"), "b")  # which empties c
+    filing.assign(store, field(store, "a/2.ctf"), "b")  # which empties c
     actions.undo(store)
     assert read_contents(store).sample("c").model == starter
 

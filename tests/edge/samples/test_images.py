@@ -9,7 +9,7 @@ from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.models.bundle import CHECK_FILE, MANIFEST_FILE, NETWORK_FILE, Manifest, load_bundle
 from phasewatch.ms_sigma.cnn_spec import CnnSpec
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.operations import actions
+from phasewatch.operations import actions, filing
 from phasewatch.operations.sample_models import relabel
 from phasewatch.samples.contents import read_contents
 from phasewatch.sheet.row import SampleRow
@@ -66,7 +66,7 @@ def test_the_estimate_follows_the_sheet_but_not_a_promotion(tmp_path):
     sheet(store, manganese=5)
     assert estimate("new") == pytest.approx(300)
     assert [ms.images_used for ms in read_contents(store).sample("new").ms_by_image()] == [1, 2]
-    actions.enter(store, "new", ["Mn=3"])
+    filing.enter(store, "new", ["Mn=3"])
     assert estimate("new") == pytest.approx(180)
 
     relabel(store, "old")

@@ -15,7 +15,7 @@ from phasewatch.samples.loading import load_analysis
 from phasewatch.samples.status import status_record
 from phasewatch.settings import Settings
 from phasewatch.store import maps
-from phasewatch.store.actions import Configure
+from phasewatch.store.filing_actions import Configure
 from phasewatch.store.health import read_health
 from phasewatch.store.store import VERSION
 from phasewatch.store.verify import find_damage
@@ -39,7 +39,9 @@ def test_an_archived_store_says_what_it_said_and_can_be_worked_on(tmp_path, vers
         assert load_analysis(store, field).percent == pytest.approx(field.percent)
 
     # Other settings have the points measured again, whatever has become of the features since.
-    record_action(store, Configure(lab.journal.configuration.name_patterns, Settings(grain_angle_deg=6)))
+    record_action(
+        store, Configure(lab.journal.filing.configuration.name_patterns, Settings(grain_angle_deg=6))
+    )
     assert relabel(store, "coil-1").after.model == starter_labeler().bundle.id
     scan = maps.load_measurement(store, lab.find("map1.ctf").id).scan
     add_scan(store, replace(scan, quality=2 * scan.quality), "coil-1/exported again.ang")

@@ -24,13 +24,11 @@ NAMING = "A SCAN is its file's name, the end of its path, or its id. `phasewatch
 @store_option
 def assign(scans: tuple[str, ...], sample: str, store_dir: Path) -> None:
     """Move scans to a sample, which may be a new one."""
-    from phasewatch.operations import actions
+    from phasewatch.operations import filing
 
     _act(
         store_dir,
-        lambda store, contents: [
-            actions.assign(store, each, sample) for each in [*map(contents.find, scans)]
-        ],
+        lambda store, contents: [filing.assign(store, each, sample) for each in [*map(contents.find, scans)]],
     )
 
 
@@ -64,10 +62,10 @@ def composition(sample: str, values: tuple[str, ...], store_dir: Path) -> None:
 
     What is entered overrules the sheet. An empty value clears its column.
     """
-    from phasewatch.operations import actions
+    from phasewatch.operations import filing
     from phasewatch.sheet.read import split_pairs
 
-    _act(store_dir, lambda store, _: [actions.enter(store, sample, split_pairs(" ".join(values)))])
+    _act(store_dir, lambda store, _: [filing.enter(store, sample, split_pairs(" ".join(values)))])
 
 
 @click.command(epilog=NAMING)

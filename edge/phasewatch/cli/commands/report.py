@@ -70,7 +70,7 @@ def export(samples: tuple[str, ...], store_dir: Path, out: Path, table: str) -> 
         raise Refusal("The table is CSV, which Excel opens. Name the file .csv.")
     store = Store(store_dir)
     contents = read_contents(store)
-    if str(out.resolve()) in contents.journal.sheets:
+    if str(out.resolve()) in contents.journal.filing.sheets:
         raise Refusal(f"{out} is this store's sample sheet. Give the table another name.")
     chosen = [contents.sample(name) for name in dict.fromkeys(samples)] or list(contents.samples.values())
     if table == "grains":

@@ -11,7 +11,7 @@ from phasewatch.errors import Refusal
 
 if TYPE_CHECKING:
     from phasewatch.config import Config
-    from phasewatch.store.actions import Configure
+    from phasewatch.store.filing_actions import Configure
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -113,6 +113,6 @@ def backfill(
 
 def _to_remember(config: "Config", config_file: Path | None) -> "Configure | None":
     """Without a file, the store keeps the settings that it has."""
-    from phasewatch.store.actions import Configure
+    from phasewatch.store.filing_actions import Configure
 
     return Configure(config.name_patterns, config.analysis) if config_file else None

@@ -1,4 +1,4 @@
-"""Storing an SEM image and a CNN's readings of it."""
+"""Storing an SEM image."""
 
 import hashlib
 import time
@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from phasewatch.io.sem.sem_image import SemImage
-from phasewatch.ms_sigma.reading import ImageReading
 from phasewatch.store.arrays import write_arrays
-from phasewatch.store.records import ImageLabels, ImageRecord, Source, digest, labelling_name
+from phasewatch.store.records import ImageRecord, Source, digest
 from phasewatch.store.writing.store import WritableStore
 
 
@@ -42,10 +41,3 @@ def save_image(
         with store.lock():
             record = msgspec.structs.replace(record, same_as=tuple(sorted(other_versions())))
             store.publish(staged, "measurements", record.id, {"record": record, "arrays": arrays})
-
-
-def save_reading(store: WritableStore, measurement_id: str, reading: ImageReading) -> None:
-    name = labelling_name(measurement_id, reading.model, reading.specimen)
-    record = ImageLabels(measurement=measurement_id, reading=reading)
-    with store.stage() as staged:
-        store.publish(staged, "labellings", name, {"record": record, "arrays": {}})

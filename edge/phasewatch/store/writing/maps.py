@@ -1,4 +1,4 @@
-"""Storing an EBSD measurement and its labellings."""
+"""Storing an EBSD measurement with its first labelling."""
 
 import dataclasses
 import time
@@ -8,14 +8,14 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from phasewatch.constituents.labelling import Labelling, points_by_constituent
+from phasewatch.constituents.labelling import Labelling
 from phasewatch.grains.feature_names import COLUMN
-from phasewatch.grains.grains import Grains
 from phasewatch.grains.measurement import Measurement
 from phasewatch.store.arrays import write_arrays
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.maps import POINT_ARRAYS
-from phasewatch.store.records import MapLabels, MapRecord, Source, digest, labelling_name
+from phasewatch.store.records import MapRecord, Source, digest
+from phasewatch.store.writing.labellings import save_labelling
 from phasewatch.store.writing.store import WritableStore
 
 
@@ -79,16 +79,3 @@ def save_map(
         with store.lock():
             record = msgspec.structs.replace(record, same_as=tuple(sorted(other_versions())))
             store.publish(staged, "measurements", record.id, {"record": record, **attributes})
-
-
-def save_labelling(store: WritableStore, measurement_id: str, labelling: Labelling, grains: Grains) -> None:
-    record = MapLabels(
-        measurement=measurement_id,
-        model=labelling.model,
-        points=tuple(points_by_constituent(labelling.label, grains.points).tolist()),
-        warnings=labelling.warnings,
-    )
-    with store.stage() as staged:
-        arrays = write_arrays(staged, {"label": labelling.label, "confidence": labelling.confidence})
-        name = labelling_name(measurement_id, labelling.model)
-        store.publish(staged, "labellings", name, {"record": record, "arrays": arrays})

@@ -11,8 +11,9 @@ import msgspec
 import numpy as np
 
 from phasewatch.constituents.labeler import Labeler
-from phasewatch.constituents.labelling import Labelling, percent_by_constituent, rounded_percent
+from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import Constituent
+from phasewatch.constituents.tally import rounded_percent
 from phasewatch.grains.measurement import Measurement, measure
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.read import read_scan
@@ -33,7 +34,7 @@ class EbsdAnalysis:
 
     @property
     def percent(self) -> dict[str, float]:
-        return percent_by_constituent(self.labelling.label, self.measurement.grains.points)
+        return self.labelling.tally(self.measurement.grains.points).percent
 
     @property
     def other_percent(self) -> dict[str, float]:

@@ -5,11 +5,10 @@ from datetime import datetime
 
 from rich.cells import cell_len
 
-from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.constituents.names import CONSTITUENTS, FIGURES
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.naming import UNASSIGNED
 from phasewatch.samples.sample import DAMAGE_WARNING, Sample
-from phasewatch.samples.statistics import FIGURES
 from phasewatch.samples.status import field_count
 from phasewatch.store.health import Health
 from phasewatch.text import printable

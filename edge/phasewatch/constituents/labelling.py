@@ -1,37 +1,55 @@
-"""One model's names for one map's grains, and the fractions that follow."""
+"""One model's names for one map's regions, and the fractions that follow."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.constituents.names import CONSTITUENTS, NOT_STEEL, LegendEntry, SteelClass, legend_of
+from phasewatch.constituents.tally import Tally
 
 
 @dataclass(frozen=True)
 class Labelling:
     model: str
     """The bundle's id."""
-    label: NDArray[np.uint8]
-    """(regions,) Constituent values."""
+    code: NDArray[np.uint8]
+    """(regions,) keys of the legend: a Constituent, a class or NOT_STEEL."""
     confidence: NDArray[np.float32]
-    """(regions,) probability that the label is right; 1 where it comes from the indexed phase."""
+    """(regions,) probability that the name is right; 1 where it comes from the indexed phase."""
     warnings: tuple[str, ...] = ()
+    error_points: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """For each of FIGURES, how far the true percentage may lie below and above the one found (95 %)."""
+    doubt: str | None = None
+    """Why the labeler's names on this map must decide no verdict, such as that it is out of range."""
+    classes: tuple[SteelClass, ...] = ()
+    undeclared_percent: Mapping[str, float] = field(default_factory=dict)
+    """Area that looks firmly like a constituent which the grade does not list."""
 
+    @cached_property
+    def legend(self) -> dict[int, LegendEntry]:
+        return legend_of(self.classes)
 
-def points_by_constituent(label: NDArray[np.uint8], points: NDArray[np.int32]) -> NDArray[np.int64]:
-    return np.bincount(label, weights=points, minlength=len(CONSTITUENTS)).astype(np.int64)
+    @cached_property
+    def label(self) -> NDArray[np.uint8]:
+        """(regions,) Constituent values. A class has its constituent's; what is not steel is UNRESOLVED."""
+        table = np.zeros(256, np.uint8)
+        table[list(self.legend)] = [entry.constituent for entry in self.legend.values()]
+        return table[self.code]
 
+    @property
+    def excluded(self) -> NDArray[np.bool_]:
+        """(regions,) whether each is left out as not steel."""
+        return self.code == NOT_STEEL
 
-def percent_by_constituent(label: NDArray[np.uint8], points: NDArray[np.int32]) -> dict[str, float]:
-    """Unrounded shares of the measured area, which sum to 100."""
-    counts = points_by_constituent(label, points)
-    return dict(zip(CONSTITUENTS, (100 * counts / counts.sum()).tolist(), strict=True))
-
-
-def rounded_percent(percent: dict[str, float]) -> dict[str, float]:
-    """To two decimals, with the rounding left over given to the largest share so that they sum to 100."""
-    rounded = {name: round(share, 2) for name, share in percent.items()}
-    largest = max(rounded, key=rounded.__getitem__)
-    rounded[largest] = round(rounded[largest] + 100 - sum(rounded.values()), 2)
-    return rounded
+    def tally(self, points: NDArray[np.int32]) -> Tally:
+        """Add up the (regions,) points under each name."""
+        by_code = np.bincount(self.code, weights=points, minlength=256).astype(np.int64).tolist()
+        by_constituent, by_class = [0] * len(CONSTITUENTS), dict[str, int]()
+        for code, entry in self.legend.items():
+            if code != NOT_STEEL:
+                by_constituent[entry.constituent] += by_code[code]
+                by_class |= {entry.name: by_code[code]} if code >= len(CONSTITUENTS) else {}
+        return Tally(tuple(by_constituent), by_code[NOT_STEEL], by_class)

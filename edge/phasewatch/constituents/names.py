@@ -1,5 +1,7 @@
 """The one table of the names that area can be given."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, Self
 
@@ -39,3 +41,44 @@ CONSTITUENTS = tuple(each.key for each in Constituent)
 """The keys of every percent table, in the order of their codes."""
 BCC_CONSTITUENTS = tuple(each.key for each in Constituent if each.crystal == "bcc")
 """Those that the labeler tells apart. The rest come from the indexed phase or from the range check."""
+BAINITE_AND_MARTENSITE = "bainite+martensite"
+"""The two are often confused with each other, so their sum is surer than either."""
+FIGURES = (*CONSTITUENTS, BAINITE_AND_MARTENSITE)
+
+FIRST_CLASS = 100
+"""The code of a grade's first class. The others follow it."""
+NOT_STEEL = 254
+"""The code of mount, pores, dirt and masked area, which are in no percentage."""
+NOT_STEEL_NAME = "not steel"
+
+
+@dataclass(frozen=True)
+class SteelClass:
+    """A user's subdivision of a constituent, such as tempered martensite."""
+
+    name: str
+    constituent: Constituent
+    colour: str
+
+
+@dataclass(frozen=True)
+class LegendEntry:
+    name: str
+    colour: str
+    letter: str
+    constituent: Constituent
+    """The total that its area is in. UNRESOLVED for what is not steel."""
+
+
+def legend_of(classes: Sequence[SteelClass] = ()) -> dict[int, LegendEntry]:
+    """Describe every code that a region can have."""
+    legend = {int(each): LegendEntry(each.key, each.colour, each.letter, each) for each in Constituent}
+    for number, each in enumerate(classes):
+        letter = each.name[0].lower()
+        legend[FIRST_CLASS + number] = LegendEntry(each.name, each.colour, letter, each.constituent)
+    return legend | {NOT_STEEL: LegendEntry(NOT_STEEL_NAME, "#3b3b3b", "x", Constituent.UNRESOLVED)}
+
+
+def figure(percent: Mapping[str, float], name: str) -> float:
+    """Take one of FIGURES from a table of the constituents."""
+    return percent["bainite"] + percent["martensite"] if name == BAINITE_AND_MARTENSITE else percent[name]

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.text import Text
 
-from phasewatch.constituents.labelling import percent_by_constituent
 from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.dashboard.marks import FAINT, named, without_colour
 from phasewatch.dashboard.viewing import Doubt, Viewing, shades
@@ -51,7 +50,7 @@ class MapViewing(Viewing):
 
     def legend(self, layer: str) -> list[Text]:
         if layer == "constituents":
-            percent = percent_by_constituent(self._labelling.label, self._grains.points)
+            percent = self._labelling.tally(self._grains.points).percent
             present = [name for name in CONSTITUENTS if percent[name]]
             return [
                 named(name, MAP_SIGNS) + f"{percent_text(percent[name]):>{17 - len(name)}} %"

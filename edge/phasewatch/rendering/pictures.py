@@ -9,7 +9,6 @@ import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from phasewatch.constituents.labelling import percent_by_constituent
 from phasewatch.io.sem.second_phase import SecondPhase, overlay
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.rendering.colours import CONSTITUENT_COLOURS, along_ramp
@@ -37,7 +36,7 @@ def map_picture(painter: MapPainter, layer: Layer, size_px: int | None = None) -
 
     plate = _Captioned(Image.fromarray(pixels), pixel_um)
     if layer == "constituents":
-        for name, percent in percent_by_constituent(painter.labelling.label, painter.grains.points).items():
+        for name, percent in painter.labelling.tally(painter.grains.points).percent.items():
             if percent:
                 plate.swatch(CONSTITUENT_COLOURS[name], f"{name} {percent_text(percent)} %")
     elif layer == "orientation":

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.constituents.names import CONSTITUENTS, FIGURES
 from phasewatch.rendering.wording import full_time
 from phasewatch.samples.sample import Sample
-from phasewatch.samples.statistics import FIGURES
 from phasewatch.samples.status import field_count
 from phasewatch.store.store import Store
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from phasewatch.constituents.labelling import Labelling, points_by_constituent
+from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import Constituent
 from phasewatch.errors import Refusal
 from phasewatch.samples.field import Field
@@ -26,15 +26,15 @@ def corrected_labelling(store: Store, field: Field) -> Labelling:
 
 def corrected_points(store: Store, labels: MapLabels, corrections: list[Correct]) -> list[int]:
     _, points, _ = load_grain_table(store, labels.measurement)
-    return points_by_constituent(_corrected(store, labels, corrections).label, points).tolist()
+    return list(_corrected(store, labels, corrections).tally(points).points)
 
 
 def _corrected(store: Store, labels: MapLabels, corrections: list[Correct]) -> Labelling:
     labelling = load_labelling(store, labels.measurement, labels.model)
-    label, confidence = labelling.label.copy(), labelling.confidence.copy()
+    label, confidence = labelling.code.copy(), labelling.confidence.copy()
     for grain, constituent in _by_grain(store, labels.measurement, corrections).items():
         label[grain], confidence[grain] = constituent, 1
-    return replace(labelling, label=label, confidence=confidence)
+    return replace(labelling, code=label, confidence=confidence)
 
 
 def _by_grain(store: Store, measurement_id: str, corrections: list[Correct]) -> dict[int, Constituent]:

@@ -9,11 +9,7 @@ from dataclasses import dataclass
 from math import ceil, fsum, sqrt
 from statistics import median
 
-from phasewatch.constituents.names import CONSTITUENTS
-
-BAINITE_AND_MARTENSITE = "bainite+martensite"
-"""The two are often confused with each other, so their sum is surer than either."""
-FIGURES = (*CONSTITUENTS, BAINITE_AND_MARTENSITE)
+from phasewatch.constituents.names import CONSTITUENTS, FIGURES, figure
 
 MIN_FIELDS = 5
 TARGET_POINTS = 1.0
@@ -50,11 +46,6 @@ class Pooled:
     def ci95(self) -> dict[str, float] | None:
         widths = {name: self.estimates[name].ci95 for name in CONSTITUENTS}
         return {name: width for name, width in widths.items() if width is not None} or None
-
-
-def figure(percent: Percent, name: str) -> float:
-    """One of FIGURES, from a table of the constituents."""
-    return percent["bainite"] + percent["martensite"] if name == BAINITE_AND_MARTENSITE else percent[name]
 
 
 def pool(percents: Sequence[Percent], areas_um2: Sequence[float]) -> Pooled:

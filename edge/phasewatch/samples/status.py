@@ -4,12 +4,12 @@ from typing import Any
 
 import msgspec
 
+from phasewatch.constituents.names import BAINITE_AND_MARTENSITE
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
 from phasewatch.samples.naming import UNASSIGNED
 from phasewatch.samples.sample import Sample
-from phasewatch.samples.statistics import BAINITE_AND_MARTENSITE
 from phasewatch.store.health import Health
 
 

@@ -4,15 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, FIGURES
 from phasewatch.samples.sample import Sample
-from phasewatch.samples.statistics import (
-    BAINITE_AND_MARTENSITE,
-    FIGURES,
-    Estimate,
-    Pooled,
-    outlying_fields,
-    pool,
-)
+from phasewatch.samples.statistics import Estimate, Pooled, outlying_fields, pool
 from phasewatch.samples.verdict import Check, labelling_allowance
 
 MOST_RUNNING_STEPS = 40

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from phasewatch.constituents.names import BCC_CONSTITUENTS
-from phasewatch.samples.statistics import BAINITE_AND_MARTENSITE, MIN_FIELDS, Pooled
+from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS
+from phasewatch.samples.statistics import MIN_FIELDS, Pooled
 
 Outcome = Literal["pass", "fail", "undecided"]
 Limits = Mapping[str, tuple[float | None, float | None]]

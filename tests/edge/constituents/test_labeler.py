@@ -5,8 +5,8 @@ import pytest
 
 from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import starter_labeler
-from phasewatch.constituents.labelling import rounded_percent
 from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
+from phasewatch.constituents.tally import rounded_percent
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED, Phase
 from phasewatch.settings import Settings
 from phasewatch.simulator.crystals import euler_angles_rad, random_orientations

@@ -3,8 +3,8 @@
 import numpy as np
 
 from phasewatch.constituents.labeler import Labeler, starter_labeler
-from phasewatch.constituents.labelling import percent_by_constituent
 from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.constituents.tally import Tally
 from phasewatch.models.bundle import Bundle
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.sample import Sample
@@ -82,7 +82,7 @@ def _preview(
         np.add.at(moved, (regions.labelled_by(current), label), share)
         label[list(regions.corrected)] = list(regions.corrected.values())
         if field.counted and field.percent:
-            percent = percent_by_constituent(label, regions.points)
+            percent = Tally(tuple(np.bincount(label, regions.points, len(CONSTITUENTS)).tolist())).percent
             changes.append([percent[name] - field.percent[name] for name in CONSTITUENTS])
             areas_um2.append(field.record.area_um2)
     if not changes:

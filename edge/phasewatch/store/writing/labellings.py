@@ -1,6 +1,6 @@
 """Storing a model's names for a stored scan."""
 
-from phasewatch.constituents.labelling import Labelling, points_by_constituent
+from phasewatch.constituents.labelling import Labelling
 from phasewatch.grains.grains import Grains
 from phasewatch.ms_sigma.reading import ImageReading
 from phasewatch.store.arrays import write_arrays
@@ -12,7 +12,7 @@ def save_labelling(store: WritableStore, measurement_id: str, labelling: Labelli
     record = MapLabels(
         measurement=measurement_id,
         model=labelling.model,
-        points=tuple(points_by_constituent(labelling.label, grains.points).tolist()),
+        points=labelling.tally(grains.points).points,
         warnings=labelling.warnings,
     )
     with store.stage() as staged:

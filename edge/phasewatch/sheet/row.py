@@ -1,6 +1,7 @@
 """One sample's row of the sample sheet."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import msgspec
 
@@ -11,12 +12,28 @@ class SampleRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Stored as JSON, so a field is never renamed."""
 
     sample: str = ""
+    grade: str | None = None
+    constituents: str | None = None
+    """As typed, such as "ferrite,tempered:martensite"."""
+    decision: Literal["guard", "simple"] | None = None
     specimen: Specimen = Specimen()
     ms_sigma_measured_c: float | None = None
     measured_percent: dict[str, float] = {}
-    """By constituent, as are the limits."""
+    """By constituent."""
     min_percent: dict[str, float] = {}
     max_percent: dict[str, float] = {}
+    """By constituent, or by a class that this row's constituents name."""
+    class_limits: dict[str, tuple[float | None, float | None]] = {}
+    """Least and greatest percent by any other name, which may be a class of the sample's grade."""
+    min_grain_um: dict[str, float] = {}
+    max_grain_um: dict[str, float] = {}
+    min_g: dict[str, float] = {}
+    max_g: dict[str, float] = {}
+    """Limits on the grain diameter and on the ASTM grain size number, by constituent."""
+    questions: tuple[str, ...] = ()
+    """One for each cell that may be a limit and was not understood. Each says how to settle it."""
+    advice: tuple[str, ...] = ()
+    """How to improve the sheet. Reports do not print it."""
     notes: dict[str, str] = {}
     """Cells of unknown columns, by heading."""
 

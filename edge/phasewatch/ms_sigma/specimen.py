@@ -5,6 +5,8 @@ from typing import Literal
 
 import msgspec
 
+from phasewatch.ms_sigma.load_direction import LoadDirection
+
 Composition = dict[str, float]
 """Wt% by element symbol; the rest is iron."""
 _USUAL_YIELD_MPA = 500
@@ -27,7 +29,10 @@ class Stress(msgspec.Struct, frozen=True):
 
 
 class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Stored with the sample, so a field is never renamed."""
+    """Stored with the sample, and a CNN's reading is stored under its digest.
+
+    So a field is never renamed or moved, and a new one goes last and has a default.
+    """
 
     composition: Composition = {}
     austenite_composition: Composition = {}
@@ -39,7 +44,7 @@ class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     grain_um: float | None = None
     """Size of the austenite grains, islands or laths."""
     um_per_px: float | None = None
-    """For pictures that state no scale of their own."""
+    """For images that state no scale of their own."""
     stress_mpa: float | None = None
     load_n: float | None = None
     diameter_mm: float | None = None
@@ -48,6 +53,23 @@ class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Why the sample's row could not be read. Such a row holds no values."""
     warnings: tuple[str, ...] = ()
     """Doubts from reading the row, which every estimate repeats."""
+    hold_c: float | None = None
+    """Temperature of the bainitic hold, or of the partitioning step."""
+    retained_c: float | None = None
+    """Carbon in the retained austenite, in wt%."""
+    retained_um: float | None = None
+    """Width of the retained austenite's grains."""
+    retained_lattice_a: float | None = None
+    """Lattice parameter of the retained austenite from XRD, in Å."""
+    load_direction: LoadDirection | None = None
+    """On the finished steel. None is tension along map X."""
+
+    @property
+    def for_cnn(self) -> "Specimen":
+        """The specimen without what concerns only the retained austenite, which the CNN does not use."""
+        return msgspec.structs.replace(
+            self, hold_c=None, retained_c=None, retained_um=None, retained_lattice_a=None, load_direction=None
+        )
 
     @property
     def stress(self) -> Stress | None:

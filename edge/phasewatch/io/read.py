@@ -14,13 +14,14 @@ from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.ebsd.tables import is_grain_file, read_grain_file
 from phasewatch.io.ebsd.text_rows import TextFile, no_rows_yet
 from phasewatch.io.sem.sem_image import IMAGE_SUFFIXES, SemImage
+from phasewatch.io.text import text_of
 
 _ANG_KEY = re.compile(rb"(?i)#\s*(MaterialName|Symmetry|GRID:|TEM_PIXperUM|x-star|HEADER: Start)")
 _FIRST_BYTES = 4096
 
 
 def read_scan(path: Path | str) -> EbsdMap | SemImage:
-    """Read an EBSD export or an SEM picture; either half of a .cpr and .crc pair will do.
+    """Read an EBSD export or an SEM image; either half of a .cpr and .crc pair will do.
 
     Raises Refusal, or its subclass Unfinished where the file may yet become usable.
     """
@@ -72,11 +73,11 @@ def _read_text(text: TextFile, suffix: str, start: bytes) -> EbsdMap:
         return read_ctf(text)
     if _ANG_KEY.search(text.head):
         return read_ang(text)
-    if re.search("Euler|MaterialName|phi1", start.decode("utf-16", "ignore")):
+    if re.search(rb"E\0u\0l\0e\0r|M\0a\0t\0e\0r\0i\0a\0l\0N|p\0h\0i\x001", start):
         raise Refusal("the text is saved as UTF-16; save it as UTF-8 or ANSI")
     if suffix in GENERAL_SUFFIXES:
         raise NotAScan("this text is neither an OIM grain file nor a Channel table")
-    opening = text.head.decode("utf-8-sig", "replace").lstrip()
+    opening = text_of(text.head).lstrip()
     if opening and ("Channel Text File".startswith(opening) or (opening[0] == "#" and len(opening) < 200)):
         raise no_rows_yet()
     raise Refusal(f"the file does not start with the header of a {suffix} export")

@@ -16,6 +16,7 @@ from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.grid import StatedGrid
 from phasewatch.io.ebsd.points import NOT_ANALYSED, STRANGE, UNSOLVED, Points, check_size
 from phasewatch.io.ebsd.symmetry import declared_phase, number_in
+from phasewatch.io.text import text_of
 from phasewatch.parallel import in_blocks, kernel
 
 _EULER_FIELDS, _BAND_CONTRAST, _ERROR = (3, 4, 5), 7, 11
@@ -70,7 +71,7 @@ def _sections(content: bytes) -> Sections:
         raise _incomplete("its end")
     sections: Sections = {}
     entries: dict[str, str] = {}
-    for line in content.decode("utf-8-sig", "replace").splitlines():
+    for line in text_of(content).splitlines():
         key, is_entry, value = line.partition("=")
         key = "".join(key.lower().split())
         if is_entry:

@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from phasewatch.io.acquisition import NOT_STATED, Acquisition
+
 UNINDEXED = 0
 """Phase value of a point that was measured and not solved."""
 ABSENT = 255
@@ -54,6 +56,15 @@ class EbsdMap:
     """Points that the file itself marks as filled in by the vendor's clean-up."""
     file_format: str = ""
     warnings: tuple[str, ...] = ()
+    acquisition: Acquisition = NOT_STATED
+    part: str = ""
+    """The scan's name inside a file of several, else empty. Its raw and processed versions share it."""
+    processed: bool = False
+    """This is the version that the vendor's program has cleaned or indexed again."""
+    superseded: bool = False
+    """The same file holds another version of this scan, which should count in its place."""
+    euler_to_map_deg: tuple[float, float, float] | None = None
+    """Bunge angles of the frame that the file states. `frames.euler_to_map` gives the rotation."""
 
     @property
     def indexed_points(self) -> int:

@@ -21,6 +21,7 @@ from phasewatch.io.ebsd.points import (
     without_placeholders,
 )
 from phasewatch.io.ebsd.symmetry import UnknownSymmetry, declared_phase
+from phasewatch.io.text import text_of
 
 _MARKER = b"\xb9\x0b\xef\xff"
 _PHASES, _POINTS = (_MARKER + struct.pack("<I", kind) for kind in (1, 2))
@@ -107,7 +108,7 @@ def _phases(block: bytes) -> DeclaredPhases:
         if all(0.5 < length < 200 for length in lattice[:3]) and all(
             30 < angle < 150 for angle in lattice[3:]
         ):
-            text = name.partition(b"\0")[0].decode(errors="replace").strip()
+            text = text_of(name.partition(b"\0")[0]).strip()
             # Some files hold a unit cube in place of the lattice.
             constants = [] if lattice[:3] == [1, 1, 1] else [round(value, 5) for value in lattice]
             phases[len(phases) + 1] = declared_phase(text, str(code), constants, edax=True)

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from phasewatch.errors import Refusal, Unfinished
 from phasewatch.io.ebsd.points import COLUMNS, MAX_POINTS, PHASE, Convention, PointList, Points, check_size
 from phasewatch.io.ebsd.row_parser import LONGEST_LINE, PADDING, Syntax, parse_rows
+from phasewatch.io.text import text_of
 from phasewatch.parallel import in_threads
 
 BLOCK_BYTES = 1 << 20
@@ -38,7 +39,7 @@ class TextFile:
         for _ in range(most):
             if (stop := self.head.find(self.newline, start)) < 0:
                 return
-            line = self.head[start:stop].decode("utf-8-sig", "replace").replace("\xa0", " ")
+            line = text_of(self.head[start:stop]).replace("\xa0", " ")
             if line.strip(" \t\r;,"):
                 yield start, line.rstrip()
             start = stop + 1
@@ -136,7 +137,7 @@ class _BlockReader:
             raise self._fault(offset, data.rfind(newline, 0, size) + 1)
         if last:
             stop = max(start, data.rfind(newline, 0, size) + 1)
-            rest = values_in(data[stop:size].decode("latin-1"), layout.separator, layout.blanks_in_values)
+            rest = values_in(text_of(data[stop:size]), layout.separator, layout.blanks_in_values)
             if zero < 0 and len(rest) >= layout.width and rest[-1] not in "+-":
                 data[size], stop = newline[0], size + 1
             else:
@@ -158,7 +159,7 @@ class _BlockReader:
         starts, run = np.unique(offsets.astype(np.int64), return_inverse=True)
         end = re.compile(b"[\0-\x1f%s]" % self.layout.separator.strip().encode())
         found = (end.split(data[start : start + _LONGEST_NAME], 1)[0] for start in starts.tolist())
-        numbers = [names.setdefault(each.decode(errors="replace").strip(), len(names) + 1) for each in found]
+        numbers = [names.setdefault(text_of(each).strip(), len(names) + 1) for each in found]
         if len(names) > _MOST_NAMES:
             raise Refusal(f"the rows name more than {_MOST_NAMES} phases")
         offsets[:] = np.array(numbers)[run]
@@ -166,12 +167,12 @@ class _BlockReader:
     def _fault(self, offset: int, at: int) -> Refusal:
         data, newline, layout = self.buffers.bytes, self.text.newline, self.layout
         rest = data[at : at + LONGEST_LINE].partition(newline)[0]
-        line = (data[data.rfind(newline, 0, at) + 1 : at] + rest).decode(errors="replace")
+        line = text_of(data[data.rfind(newline, 0, at) + 1 : at] + rest)
         count = len(values_in(line, layout.separator, layout.blanks_in_values))
         if len(rest) == LONGEST_LINE or not count:
             problem = "is far longer than a row of data"
         elif count == layout.width or (count > layout.width == self.syntax.name_column + 1):
-            value = values_in(rest.decode(errors="replace"), layout.separator, layout.blanks_in_values)[0]
+            value = values_in(text_of(rest), layout.separator, layout.blanks_in_values)[0]
             problem = f"has {value[:30]!r} where a number should be"
         else:
             problem = f"has {count} values where the first row has {layout.width}"

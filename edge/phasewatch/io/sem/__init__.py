@@ -1,1 +1,1 @@
-"""Reading SEM pictures, with their scale and without their data bar."""
+"""Reading SEM images, with their scale and without their data bar."""

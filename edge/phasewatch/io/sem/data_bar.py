@@ -19,9 +19,9 @@ def find_bar_rows(grey: NDArray[np.uint8]) -> int:
     distance = np.abs(window - level[:, None].astype(np.int16))
     ruled = (distance <= 1).mean(axis=1) >= 0.85  # a margin or a border
     ruled |= _is_black_or_white(level) & ((distance <= 2 * _JPEG_RINGING).mean(axis=1) >= 0.9)
-    if ruled[0]:  # the picture itself is saturated down to the bar
+    if ruled[0]:  # the image itself is saturated down to the bar
         ruled[: int(np.argmax(~ruled | (level != level[0])))] = False
-    slack = max(2, len(grey) // 40)  # Zeiss leaves a strip of picture under its bar
+    slack = max(2, len(grey) // 40)  # Zeiss leaves a strip of image under its bar
     starts = ruled & (np.diff(np.where(ruled, level, -1), prepend=-1) != 0)
     for top in np.flatnonzero(starts[:-8])[:_MOST_TRIES]:
         stop = max(top + 8, height - slack)
@@ -41,9 +41,9 @@ def _is_black_or_white(level: NDArray[np.float64]) -> NDArray[np.bool_]:
 
 def _top_of_margin(on_paper: NDArray[np.float64], top: int) -> int:
     """A scale marker or JPEG ringing can hide the first ruled rows."""
-    picture_rows = np.flatnonzero(on_paper[:top] < 0.6)
-    is_distinct = len(picture_rows) > 0 and np.median(on_paper[:top]) < 0.4
-    return int(picture_rows[-1]) + 1 if is_distinct else top
+    image_rows = np.flatnonzero(on_paper[:top] < 0.6)
+    is_distinct = len(image_rows) > 0 and np.median(on_paper[:top]) < 0.4
+    return int(image_rows[-1]) + 1 if is_distinct else top
 
 
 def find_empty_rows(grey: NDArray[np.uint8]) -> int:
@@ -56,7 +56,7 @@ def find_empty_rows(grey: NDArray[np.uint8]) -> int:
 
 
 def find_text_rows(grey: NDArray[np.uint8]) -> int:
-    """Rows from the top of white text that lies on the picture itself; 0 if there is none."""
+    """Rows from the top of white text that lies on the image itself; 0 if there is none."""
     height = len(grey) // 8
     white = (grey >= 250).mean(axis=1)
     inked = np.flatnonzero(white[len(grey) - height :] > white[: len(grey) - height].max() + 0.002)

@@ -1,4 +1,4 @@
-"""Decoding a picture file to 8-bit pixels and its TIFF tags."""
+"""Decoding an image file to 8-bit pixels and its TIFF tags."""
 
 import math
 from pathlib import Path
@@ -28,9 +28,9 @@ def decode(path: Path) -> tuple[NDArray[np.uint8], Tags]:
     except Refusal:
         raise
     except Image.DecompressionBombError as error:
-        raise Refusal(f"The picture is far too large. {_LIMIT}") from error
+        raise Refusal(f"The image is far too large. {_LIMIT}") from error
     except Exception as error:  # the decoders raise all kinds on a damaged file
-        raise Unfinished(f"The picture is damaged, or still being written ({error}).") from error
+        raise Unfinished(f"The image is damaged, or still being written ({error}).") from error
     return _to_8_bits(pixels), tags
 
 
@@ -41,9 +41,9 @@ def _decode_tiff(path: Path) -> tuple[NDArray[Any], Tags]:
         page = tiff.pages.first
         _check_size(page.imagelength, page.imagewidth)
         if page.axes not in ("YX", "YXS", "SYX") or page.samplesperpixel > 4:
-            raise Refusal("The file is a stack of pictures. Save one picture a file.")
+            raise Refusal("The file is a stack of images. Save one image a file.")
         if page.tilelength * page.tilewidth > MAX_PIXELS:
-            raise ValueError("its tiles are larger than any picture")
+            raise ValueError("its tiles are larger than any image")
         ends = (start + size for start, size in zip(page.dataoffsets, page.databytecounts, strict=True))
         if max(ends) > tiff.filehandle.size or len(page.dataoffsets) < math.prod(page.chunked):
             raise ValueError("its pixels are cut short")
@@ -79,7 +79,7 @@ def _decode_other(path: Path) -> tuple[NDArray[Any], Tags]:
 
 def _check_size(rows: int, columns: int) -> None:
     if rows * columns > MAX_PIXELS:
-        raise Refusal(f"The picture has {columns} x {rows} pixels. {_LIMIT}")
+        raise Refusal(f"The image has {columns} x {rows} pixels. {_LIMIT}")
     if not rows * columns:
         raise ValueError("it has no pixels")
 

@@ -1,4 +1,4 @@
-"""Telling pictures that must not move an estimate from micrographs."""
+"""Telling images that must not move an estimate from SEM images."""
 
 import re
 
@@ -35,9 +35,9 @@ def why_unusable(pixels: NDArray[np.uint8], grey: NDArray[np.uint8]) -> str | No
 
 
 def why_a_map(stem: str, software: str, grey: NDArray[np.uint8]) -> str | None:
-    """Signs of a grey EBSD map or a figure, for pictures that no microscope has described."""
+    """Signs of a grey EBSD map or a figure, for images that no microscope has described."""
     if named := _MAP_NAME.search(stem):
-        return f'"{named[0]}" in its name marks an EBSD map (rename it if it is a micrograph)'
+        return f'"{named[0]}" in its name marks an EBSD map (rename it if it is an SEM image)'
     if _MAP_SOFTWARE.search(software):
         return "it was drawn by mapping or plotting software"
     if all(np.all(edge == 255) for edge in (grey[0], grey[:, 0], grey[:, -1])):

@@ -1,4 +1,4 @@
-"""Splitting an etched micrograph into matrix and second phase by grey level, for the user to confirm."""
+"""Splitting an etched SEM image into matrix and second phase by grey level, for the user to confirm."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -32,11 +32,11 @@ class SecondPhase:
     figures: SecondPhaseFigures
 
 
-def segment(micrograph: SemImage, um_per_px: float | None = None) -> SecondPhase | None:
-    """None for a picture that is not used. um_per_px serves where the picture has no scale of its own."""
-    if micrograph.unusable_reason:
+def segment(image: SemImage, um_per_px: float | None = None) -> SecondPhase | None:
+    """None for an image that is not used. um_per_px serves where the image has no scale of its own."""
+    if image.unusable_reason:
         return None
-    levels = _without_shading(_denoised(micrograph.pixels))
+    levels = _without_shading(_denoised(image.pixels))
     if _sample(levels).std() < 0.5:
         return None
     threshold, explained = _threshold(_sample(levels))
@@ -58,7 +58,7 @@ def segment(micrograph: SemImage, um_per_px: float | None = None) -> SecondPhase
         warnings.append("The islands are only a few pixels wide. Use a higher magnification.")
     if is_dark:
         warnings.append(f"The dark islands were measured. The bright matrix is {100 - area_percent:.0f} %.")
-    scale = micrograph.um_per_px or um_per_px
+    scale = image.um_per_px or um_per_px
     figures = SecondPhaseFigures(
         area_percent=round(area_percent, 1),
         island_px=round(island_px, 1),
@@ -69,11 +69,11 @@ def segment(micrograph: SemImage, um_per_px: float | None = None) -> SecondPhase
     return SecondPhase(mask, figures)
 
 
-def overlay(micrograph: SemImage, mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """(rows, columns, 3): the picture with the second phase tinted orange."""
+def overlay(image: SemImage, mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    """(rows, columns, 3): the image with the second phase tinted orange."""
     greys = np.arange(256)[:, None].repeat(3, axis=1)
     colours = np.vstack([greys, 0.55 * greys + 0.45 * _TINT]).astype(np.uint8)
-    return colours.take(micrograph.pixels + mask * np.uint16(256), axis=0)
+    return colours.take(image.pixels + mask * np.uint16(256), axis=0)
 
 
 def _sample(levels: NDArray[np.generic]) -> NDArray[np.float32]:

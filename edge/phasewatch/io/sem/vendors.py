@@ -1,4 +1,4 @@
-"""What each maker's tags and sidecars say about a picture."""
+"""What each maker's tags and sidecars say about an image."""
 
 import math
 import re
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from phasewatch.io.sem.pixels import Tags
+from phasewatch.io.text import text_of
 
 _DESCRIPTION, _X_RESOLUTION, _RESOLUTION_UNIT = 270, 282, 296
 _ZEISS, _FEI, _PHENOM, _HITACHI, _TESCAN = 34118, 34682, 34683, 40092, 50431
@@ -20,8 +21,8 @@ class Description:
     columns: float | None = None
     """The width to which um_per_px belongs, where it is stated."""
     bar_rows: float | None = None
-    """Rows added below the picture. A bar drawn over it has to be found in the pixels."""
-    text_on_picture: bool = False
+    """Rows added below the image. A bar drawn over it has to be found in the pixels."""
+    text_on_image: bool = False
     chamber_camera: bool = False
 
 
@@ -43,9 +44,8 @@ def describe(tags: Tags, sidecar: str, rows: int, columns: int) -> Description:
 
 
 def as_text(value: Any) -> str:
-    """The keys and numbers are ASCII, so dropping NULs reads UTF-16 and binary tags alike."""
-    text = value.decode("latin-1") if isinstance(value, bytes) else str(value or "")
-    return text.replace("\0", "")
+    """Give a tag's or a sidecar's keys and numbers as text, without the zeros that pad them."""
+    return (text_of(value) if isinstance(value, bytes) else str(value or "")).replace("\0", "")
 
 
 def _zeiss(entries: dict[str, Any], columns: int) -> Description:
@@ -69,12 +69,12 @@ def _fei(sections: dict[str, Any], rows: int, columns: int) -> Description:
         return entries.get(key) if isinstance(entries, dict) else None
 
     beam = str(entry("Beam", "Beam"))
-    picture_rows = _positive(entry("Image", "ResolutionY"))
+    image_rows = _positive(entry("Image", "ResolutionY"))
     return Description(
         "FEI",
         _positive(entry("Scan", "PixelWidth"), 1e6) or _positive(entry(beam, "HFW"), 1e6 / columns),
         columns=_positive(entry("Image", "ResolutionX")),
-        bar_rows=picture_rows and rows - picture_rows,  # DatabarHeight can be wrong or empty
+        bar_rows=image_rows and rows - image_rows,  # DatabarHeight can be wrong or empty
         chamber_camera=bool(_CHAMBER_CAMERA.search(f"{beam} {entry('Detectors', 'Name')}")),
     )
 
@@ -101,7 +101,7 @@ def _hitachi(text: str) -> Description:
         "Hitachi",
         _positive(_field(text, r"PixelSize=(\S+)"), 1e-3),
         columns=_positive(_field(text, r"DataSize=(\d+)")),
-        text_on_picture=_field(text, r"DataDisplayCombine=(\d)") == "1",
+        text_on_image=_field(text, r"DataDisplayCombine=(\d)") == "1",
     )
 
 
@@ -120,12 +120,12 @@ def _jeol(text: str, tags: Tags, rows: int, columns: int) -> Description:
     else:
         is_photo_size = photo_um and 100_000 < photo_um * columns < 140_000  # and not a screen's 96 dpi
         um_per_px = photo_um / magnification if photo_um and is_photo_size and magnification else 0
-    picture_rows = _positive(_field(text, r"CM_(?:FULL|IMAGE)_SIZE\s+\d+\s+(\d+)"))
+    image_rows = _positive(_field(text, r"CM_(?:FULL|IMAGE)_SIZE\s+\d+\s+(\d+)"))
     return Description(
         "JEOL",
         _positive(um_per_px),
         columns=_positive(_field(text, r"CM_(?:FULL|IMAGE)_SIZE\s+(\d+)")),
-        bar_rows=picture_rows and rows - picture_rows,
+        bar_rows=image_rows and rows - image_rows,
     )
 
 

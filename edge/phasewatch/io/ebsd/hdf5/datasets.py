@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from phasewatch.errors import Refusal, Unfinished
 from phasewatch.io.ebsd.points import PHASE, PHI, PHI1, check_size
+from phasewatch.io.text import text_of
 
 _LONGEST_VALUE_BYTES = 1 << 16
 _PROBE_BYTES = 1 << 20
@@ -86,7 +87,7 @@ def _check_string_heaps(dataset: h5py.Dataset) -> None:
 
 def text(group: h5py.Group, *names: str) -> str:
     value = [*_values(group, *names), ""][0]
-    return (value.decode(errors="replace") if isinstance(value, bytes) else str(value)).strip()
+    return (text_of(value) if isinstance(value, bytes) else str(value)).strip()
 
 
 def numbers(group: h5py.Group, *names: str) -> list[float | None]:

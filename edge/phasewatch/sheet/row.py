@@ -5,7 +5,9 @@ from typing import Literal
 
 import msgspec
 
+from phasewatch.constituents.names import SteelClass
 from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.sheet.cells import squeezed
 
 
 class SampleRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -38,14 +40,33 @@ class SampleRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Cells of unknown columns, by heading."""
 
 
+def with_classes(row: SampleRow, classes: Iterable[SteelClass]) -> SampleRow:
+    """Move the class_limits that name one of these classes to min_percent and max_percent."""
+    names = {squeezed(each.name + end): each.name for each in classes for end in (each.constituent.key, "")}
+    least, most, unknown = dict(row.min_percent), dict(row.max_percent), dict(row.class_limits)
+    for key in [key for key in unknown if squeezed(key) in names]:
+        for limits, limit in zip((least, most), unknown.pop(key), strict=True):
+            if limit is not None:
+                limits[names[squeezed(key)]] = limit
+    return msgspec.structs.replace(row, min_percent=least, max_percent=most, class_limits=unknown)
+
+
+def unknown_limit_question(name: str) -> str:
+    """Word the open question about an entry of class_limits that is no class of the sample's grade."""
+    return (
+        f'There is a limit on "{name}", which is no constituent and no class of this grade. Correct the '
+        'name, add the class to the constituents, or add "(note)" to the heading of its column.'
+    )
+
+
 def rows_by_sample(rows: Iterable[SampleRow]) -> dict[str, SampleRow]:
-    """The named rows. A sample whose rows disagree gets a fault, since either might be meant."""
+    """Index the named rows. A sample whose rows disagree gets a fault, since either might be meant."""
     named: dict[str, SampleRow] = {}
     for row in rows:
         if not row.sample:
             continue
         first = named.setdefault(row.sample, row)
-        if first is not row and msgspec.structs.replace(row, notes=first.notes) != first:
+        if first is not row and msgspec.structs.replace(row, notes=first.notes, advice=first.advice) != first:
             fault = f"The sheet has several rows for {row.sample}, and they differ. Keep one, or rename them."
             named[row.sample] = SampleRow(sample=row.sample, specimen=Specimen(fault=fault))
     return named

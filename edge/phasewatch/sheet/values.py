@@ -1,44 +1,27 @@
-"""Turning cells into numbers, and numbers into a SampleRow."""
+"""Turning a cell into the values of a column."""
 
 import re
-import unicodedata
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from phasewatch.constituents.teaching.declared import parse_constituents
 from phasewatch.errors import Refusal
-from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.sheet.columns import SAME, SheetColumn, Unit, words
-from phasewatch.sheet.row import SampleRow
+from phasewatch.ms_sigma.load_direction import parse_load_direction
+from phasewatch.sheet.cells import Formatted, exact_text, squeezed, why_broken, words
+from phasewatch.sheet.columns import SAME, SHARE, TEXT, SheetColumn, Unit, figure_column
+from phasewatch.sheet.limits import find_figure, split_limits
 
-Cell = str | float
+Values = dict[SheetColumn, Any]
 
-_BLANKS = {
-    "",
-    "-",
-    "--",
-    "–",
-    "—",
-    "?",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "nan",
-    "nd",
-    "n.d.",
-    "none",
-    "null",
-    "tbd",
-}
-_PLAIN = re.compile(r"-?(0\.\d+|\d+(\.(\d{1,2}|\d{4,}))?)", re.ASCII)
+EMPTY = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "nan", "null"}
+_NO_VALUE = {"?", "nd", "n.d.", "none", "tbd"}
+"""As a limit, these could also mean 0, or a limit that is still to come."""
 _NUMBER = re.compile(r"(<?) ?([+-]?[\d.,]*\d\.?(?:[eE][+-]?\d+)?) ?(\D*\d?)", re.ASCII)
 _GROUP_GAP = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _TRACE_WT_PERCENT = 0.05
 
 
-@dataclass(frozen=True)
-class Habits:
+class Habits(NamedTuple):
     """What the rest of a sheet shows about its numbers."""
 
     decimal_marks: frozenset[str] = frozenset()
@@ -46,87 +29,96 @@ class Habits:
     """Some share of a constituent is above 1, so that 0.5 means 0.5 % and not a half."""
 
 
-def read_value(cell: Cell, column: SheetColumn, unit: Unit, habits: Habits) -> float | None:
-    """In the column's own unit; None for an empty cell."""
-    suffix = ""
-    if isinstance(cell, float) or _PLAIN.fullmatch(cell):
-        readings = [float(cell)]
-    elif cell.lower() in _BLANKS:
-        return None
-    else:
-        found = _NUMBER.fullmatch(_GROUP_GAP.sub("", _plain_signs(cell[:60])))
-        suffix = "".join(words(found[3])) if found else ""
-        if not found or (found[3] and suffix not in column.units):
-            raise Refusal(f'{column.key} is "{cell[:60]}", which is not a number in {column.unit_name}')
-        unit = column.units.get(suffix, unit)
-        readings = _readings(found[2])
-        if found[1]:  # below the analyser's limit
-            if column.field != "composition" or not readings or readings[0] * unit[0] > _TRACE_WT_PERCENT:
-                raise Refusal(f'{column.key} is "{cell}", where one value is needed')
-            readings = [readings[0] / 2]
+class Unclear(Refusal):
+    """A cell that could change the verdict, and was not understood. The rest of its row can still be used."""
 
+
+def read_cell(cell: str, column: SheetColumn, unit: Unit, habits: Habits) -> Values:
+    """Read a cell into the column's own unit. A refusal continues the sentence 'The cell is "x", '."""
+    text, (role, _, measure) = exact_text(cell), column.field.partition("_")
+    if why := why_broken(cell):
+        raise Refusal(f"which is {why}")
+    if text.lower() in EMPTY or (text.lower() in _NO_VALUE and not column.is_limit):
+        return {}
+    if column.quantity is TEXT:
+        return {column: _read_text(str(cell), column)}
+    exact = isinstance(cell, Formatted)
+    if not column.is_limit:
+        return {column: _read_number(text, column, unit, habits, exact)}
+
+    sides = split_limits(text)
+    if text.lower() in _NO_VALUE or (role == "range" and not sides):
+        raise Unclear(
+            f"which may be a limit. Write it like {'25-35, ≥ 25 or ≤ 35' if role == 'range' else '0 or 25'}"
+        )
+    if role != "range" and (sides or {}).keys() != {role}:
+        sides = {role: text}
+    limits = {side: _read_number(part, column, unit, habits, exact) for side, part in (sides or {}).items()}
+    if "middle" in limits:
+        middle, tolerance = limits.values()
+        limits = {
+            "min": max(round(middle - tolerance, 9), column.low),
+            "max": min(round(middle + tolerance, 9), column.high),
+        }
+    return {figure_column(column.entry, measure, side): limit for side, limit in limits.items()}
+
+
+def _read_text(text: str, column: SheetColumn) -> Any:
+    if column.key == "decision":
+        if (rule := squeezed(text).removesuffix("band").removesuffix("acceptance")) not in (
+            "guard",
+            "simple",
+        ):
+            raise Unclear("which is no decision rule. Write guard or simple")
+        return rule
+    try:
+        if column.key == "load_direction":
+            return parse_load_direction(text)
+        for each in parse_constituents(text).classes if column.key == "constituents" else ():
+            if not (found := find_figure(f"{each.name} max")) or found[0].entry != "_".join(words(each.name)):
+                raise Refusal(f'"{each.name}" has another meaning in a heading. Give the class another name')
+    except Refusal as refusal:
+        kind = Unclear if column.key == "constituents" else Refusal
+        raise kind(f"which is not understood. {str(refusal).rstrip('.')}") from refusal
+    return " ".join(text.replace("\n", ",").split())
+
+
+def _read_number(text: str, column: SheetColumn, unit: Unit, habits: Habits, exact: bool) -> float:
+    unit_name, units = column.quantity
+    found = _NUMBER.fullmatch(_GROUP_GAP.sub("", text[:60].strip()))
+    suffix = squeezed(found[3]) if found and found[3] else ""
+    if not found or (found[3] and suffix not in units):
+        raise Refusal(f"which is not a number in {unit_name}")
+    factor, offset = unit = units.get(suffix, unit)
+    spellings = [found[2].replace(",", ".")]
+    if not exact and (grouped := _GROUPED.fullmatch(found[2])):  # the mark may group thousands
+        spellings.append(found[2].replace(grouped[1], "").replace(",", "."))
+    readings = [float(spelling) for spelling in spellings if spelling.count(".") <= 1]
+    if found[1]:  # below the analyser's limit
+        if column.field != "composition" or not readings or readings[0] * factor > _TRACE_WT_PERCENT:
+            raise Refusal("where one value is needed")
+        readings = [readings[0] / 2]
     if unit != SAME:
-        readings = [round(number * unit[0] + unit[1], 9) for number in readings]
+        readings = [round(number * factor + offset, 9) for number in readings]
     if column.key == "austenite_percent" and not suffix:  # its range starts at 1 %
         readings = [round(number * 100, 9) if number <= 1 else number for number in readings]
-    possible = [number for number in readings if column.low <= number <= column.high]
-    if not possible:
-        raise Refusal(
-            f'{column.key} is "{cell}", but must be from {column.low:g} to {column.high:g} {column.unit_name}'
-        )
-    value = possible[0] if len(possible) == 1 else _choose(str(cell), possible, column, habits)
+
+    readings = [number for number in readings if column.low <= number <= column.high]
+    if not readings:
+        raise Refusal(f"but must be from {column.low:g} to {column.high:g} {unit_name}")
+    value, mark = readings[0], "," if "," in found[2] else "."
+    if len(readings) > 1 and (habits.decimal_marks or {"."}) != {mark}:
+        if len(habits.decimal_marks) != 1:
+            raise Refusal(f"which could mean {readings[0]:g} or {readings[1]:g}")
+        value = readings[1]
     if is_share(column) and 0 < value < 1 and unit == SAME and not (suffix or habits.writes_percent):
-        raise Refusal(f'{column.key} is "{cell}". Write {value * 100:g} or "{value:g} %", whichever is meant')
+        raise Refusal(f'which has two meanings. Write {value * 100:g} or "{value:g} %", whichever is meant')
     return value
 
 
-def _plain_signs(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("−", "-").lstrip("'")
-
-
-def cell_text(cell: Cell) -> str:
-    return cell if isinstance(cell, str) else f"{cell:.15g}"
-
-
 def is_share(column: SheetColumn) -> bool:
-    return column.entry is not None and column.field.endswith("_percent")
+    """Say whether a column holds the share of a constituent or class."""
+    return column.quantity is SHARE and column.entry is not None
 
 
-def _readings(text: str) -> list[float]:
-    """Both, decimal first, where a mark could be the decimal or the thousands mark."""
-    spellings = [text.replace(",", ".")]
-    if grouped := _GROUPED.fullmatch(text):
-        spellings.append(text.replace(grouped[1], "").replace(",", "."))
-    return [float(spelling) for spelling in spellings if spelling.count(".") <= 1]
-
-
-def _choose(cell: str, readings: list[float], column: SheetColumn, habits: Habits) -> float:
-    mark = "," if "," in cell else "."
-    if habits.decimal_marks == {mark} or (mark == "." and not habits.decimal_marks):
-        return readings[0]
-    if len(habits.decimal_marks) == 1:
-        return readings[1]
-    raise Refusal(f'{column.key} is "{cell}", which could mean {readings[0]:g} or {readings[1]:g}')
-
-
-def build_row(
-    sample: str, values: dict[SheetColumn, float], notes: dict[str, str], warnings: tuple[str, ...] = ()
-) -> SampleRow:
-    of_specimen: dict[str, Any] = {}
-    of_row: dict[str, Any] = {}
-    for column, value in values.items():
-        fields = of_row if column.field in SampleRow.__struct_fields__ else of_specimen
-        if column.entry is None:
-            fields[column.field] = value
-        else:
-            fields.setdefault(column.field, {})[column.entry] = value
-    row = SampleRow(sample=sample, specimen=Specimen(**of_specimen, warnings=warnings), notes=notes, **of_row)
-    for name, least in row.min_percent.items():
-        if least > row.max_percent.get(name, 100):
-            raise Refusal(f"{name}_min is above {name}_max")
-    return row
-
-
-def value_of(row: SampleRow, column: SheetColumn) -> float | None:
-    held = getattr(row if column.field in SampleRow.__struct_fields__ else row.specimen, column.field)
-    return held if column.entry is None else held.get(column.entry)
+cell_text = exact_text

@@ -4,7 +4,7 @@ import pytest
 
 from phasewatch.errors import Refusal
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.sheet import read as sheet
+from phasewatch.sheet import tables
 from phasewatch.sheet.read import read_sheet, row_from_pairs, row_pairs, split_pairs
 from phasewatch.sheet.row import SampleRow, rows_by_sample
 
@@ -143,7 +143,7 @@ def test_refusals_name_the_cause(read, text, cause):
 
 
 def test_row_limit(read, monkeypatch):
-    monkeypatch.setattr(sheet, "MAX_ROWS", 100)
+    monkeypatch.setattr(tables, "MAX_ROWS", 100)
     assert len(read("C\n" + "0.2\n" * 100)) == 100
     with pytest.raises(Refusal, match="limit"):
         read("C\n" + "0.2\n" * 200)
@@ -155,13 +155,13 @@ def test_row_limit(read, monkeypatch):
         ("aneal_c", "anneal_c"),
         ("Cr ladle", "Cr"),
         ("Temp (°C)", "anneal_c"),
-        ("Austenite (%)", "austenite_percent"),
     ],
 )
-def test_a_near_miss_is_a_note_with_a_warning(read, heading, key):
+def test_a_near_miss_is_a_note_with_advice(read, heading, key):
     (row,) = read(f"C,{heading}\n0.2,70\n")
     assert row.notes == {heading: "70"}
-    assert key in row.specimen.warnings[0]
+    assert key in row.advice[0]
+    assert not row.specimen.warnings
 
 
 def test_repeated_samples_must_agree(read):

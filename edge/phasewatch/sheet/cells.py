@@ -26,9 +26,12 @@ class Formatted(str):
 
 def exact_text(cell: str) -> str:
     """Give the text from which a cell's value is read."""
-    if isinstance(cell, Formatted):
-        return cell.exact
-    return unicodedata.normalize("NFKC", cell).replace("−", "-").lstrip("'")
+    return cell.exact if isinstance(cell, Formatted) else cell
+
+
+def plain_signs(cell: str) -> str:
+    """Give exact_text with the usual digits, spaces and minus sign."""
+    return unicodedata.normalize("NFKC", exact_text(cell)).replace("−", "-").lstrip("'")
 
 
 def why_broken(cell: str) -> str | None:

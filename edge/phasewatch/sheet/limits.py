@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, CONSTITUENTS, FIGURES
-from phasewatch.sheet.cells import exact_text, words
+from phasewatch.sheet.cells import plain_signs, words
 from phasewatch.sheet.columns import ELEMENTS, MEASURES, SAME, SheetColumn, Unit, figure_column
 
 _ROLES = {
@@ -163,7 +163,7 @@ def _suspicion(heading: str) -> str:
 
 def may_be_limit(heading: str, cell: str) -> bool:
     """Say whether a cell that is kept as a note may have been meant as a limit on the microstructure."""
-    text, suspicion = exact_text(cell)[:1000], _suspicion(heading)
+    text, suspicion = plain_signs(cell)[:1000], _suspicion(heading)
     if suspicion == "number" and re.search(r"\d|^[#=]", text):
         return True
     doubtful = suspicion == "range" or (suspicion == "percent" and "%" in text) or _CONSTITUENT.search(text)

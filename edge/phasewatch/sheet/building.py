@@ -44,7 +44,7 @@ def build_row(values: Values, base: SampleRow) -> SampleRow:
     return row
 
 
-def row_values(row: SampleRow) -> Values:
+def column_values(row: SampleRow) -> Values:
     """Give the values from which build_row makes this row again."""
     values: Values = {}
     for column in COLUMNS:

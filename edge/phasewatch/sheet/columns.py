@@ -98,6 +98,8 @@ for _names in ELEMENTS.split():
     )
 _ANNEAL = "anneal|annealing|intercriticalanneal|intercriticalannealing|ia|austenitising|austenitizing"
 _RETAINED = "retained|retainedaustenite|ra"
+_HOLD = "hold|bainitichold|partitioning|austempering|overageing|ibt"
+_LATTICE = _quantity("Å", "a angstrom", {"nm": 10, "pm": 0.01})
 for _key, _measure, _low, _high, _names in (
     ("austenite_percent", SHARE, 1, 100, "austenitefraction austeniteatanneal annealaustenite"),
     ("anneal_c", DEGREES, 100, 1500, f"{_ANNEAL}&|t|temp|temperature"),
@@ -109,22 +111,10 @@ for _key, _measure, _low, _high, _names in (
     ("diameter_mm", _quantity("mm", "mm", {"cm": 10, "in inch": 25.4}), 0.5, 200, "diameter dia"),
     ("yield_mpa", PRESSURE, 20, 5000, "yield yieldstress yieldstrength ys rp02"),
     ("ms_sigma_measured_c", DEGREES, -273, 1500, "mssigma&measured|meas"),
-    (
-        "hold_c",
-        DEGREES,
-        20,
-        700,
-        "hold|bainitichold|partitioning|austempering|overageing|ibt&t|temp|temperature",
-    ),
+    ("hold_c", DEGREES, 20, 700, f"{_HOLD}&t|temp|temperature"),
     ("retained_C", WEIGHT, 0.01, 2.5, f"{_RETAINED}|inretainedaustenite|inra&c|carbon"),
     ("retained_um", MICRONS, 0.005, 500, f"{_RETAINED}&size|width|grainsize"),
-    (
-        "retained_lattice_a",
-        _quantity("Å", "a angstrom", {"nm": 10, "pm": 0.01}),
-        3.5,
-        3.7,
-        f"{_RETAINED}&lattice|latticeparameter",
-    ),
+    ("retained_lattice_a", _LATTICE, 3.5, 3.7, f"{_RETAINED}&lattice|latticeparameter"),
     ("load_direction", TEXT, 0, 0, ""),
     ("grade", TEXT, 0, 0, "steelgrade gradename"),
     ("constituents", TEXT, 0, 0, ""),
@@ -135,7 +125,7 @@ for _key, _measure, _low, _high, _names in (
 MEASURES = {"percent": (SHARE, 0, 100), "grain_um": (MICRONS, 0.01, 5000), "g": (ASTM_G, -3, 25)}
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _ATOMIC = re.compile(r"(at|mol|mole|atomic)(pct|percent)?|pct(at|mol)")
-_NO_WEIGHT = {*DEGREES.units, *MINUTES.units, *MICRONS.units, *PRESSURE.units, "cs", "ks", "kv"}
+_NO_WEIGHT = {*DEGREES.units, *MINUTES.units, *MICRONS.units, *PRESSURE.units, "cs", "ks", "kv", "max"}
 _HINTS = {"t": "anneal_c", "temp": "anneal_c", "temperature": "anneal_c", "time": "anneal_min"}
 _HINTS |= {"hold": "hold_c", "mssigma": "ms_sigma_measured_c", "latticeparameter": "retained_lattice_a"}
 
@@ -182,12 +172,7 @@ def near_miss(heading: str) -> str | None:
     parts = words(_BRACKETS.sub(" ", heading[:80]))
     if hint := _HINTS.get("".join(part for part in parts if part not in _NO_WEIGHT)):
         return hint
-    if (
-        len(parts) == 2
-        and len(parts[0]) < 3
-        and parts[0] in _BY_NAME
-        and parts[1] not in ("min", "max", "eq")
-    ):
+    if len(parts) == 2 and len(parts[0]) < 3 < len(parts[1]) and parts[0] in _BY_NAME:  # such as "Cr ladle"
         return _BY_NAME[parts[0]][0].key
     close = difflib.get_close_matches("".join(parts), [name for name in _BY_NAME if len(name) > 4], 1, 0.85)
     return _BY_NAME[close[0]][0].key if close else None

@@ -1,13 +1,13 @@
 """Recognising a sheet's header, and what each of its columns holds."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from phasewatch.constituents.names import FIGURES
 from phasewatch.errors import Refusal
-from phasewatch.sheet.cells import squeezed
-from phasewatch.sheet.columns import COLUMNS, SAME, SheetColumn, Unit, find_column, near_miss
+from phasewatch.sheet.cells import squeezed, words
+from phasewatch.sheet.columns import COLUMNS, SAME, TEXT, SheetColumn, Unit, find_column, near_miss
 from phasewatch.sheet.limits import ROLE_OF, find_figure
 from phasewatch.sheet.values import EMPTY
 
@@ -17,30 +17,28 @@ _NAME_HEADINGS = [
     for second in ("", "name", "id", "no", "nr", "number", "s")
 ]
 """The first that a sheet has names its samples."""
-_MARKED_AS_NOTE = re.compile(r"[(\[]note[)\]]", re.IGNORECASE)
-_NOT_AN_ELEMENT = re.compile(r"\W*(?:CE|SN|AS|TA|CA|[^\W\d][./ ]+[^\W\d]|[°º]C|N[°º])\W*(?:wt\W*)?")
-"""On a certificate CE is the carbon equivalent, and SN or S/N the serial number."""
-_UNSURE = re.compile(r"hold(ing)?time.*|.*grainsize(astm|g|no).*")
-_GRAIN_SIZE = re.compile(r"(astm)?(austenite)?grain(size)?(astm|g|no|number)*")
+MARKED_AS_NOTE = re.compile(r"[(\[]note[)\]]", re.IGNORECASE)
+_UNSURE = re.compile(
+    r"\W*(?!Ce|Sn|As|Ta|Ca)(?i:(ce|sn|as|ta|ca|\w[./ ]+\w)\W*([(\[].*)?|[°º]c|n[°º]|hold(ing)?\W?time.*)"
+)
+"""On a certificate, CE is the carbon equivalent and SN the serial number. A hold may not be the anneal."""
+_GRAIN_SIZE = re.compile(r"(astm)?(austenite)?grain(size)?(astm|g|no|number|e112)*")
 
 
 class Heading(NamedTuple):
     text: str
+    title: str
+    """The text, or a name for a column that has none or shares it with another."""
     column: SheetColumn | None = None
-    """None for a note."""
     unit: Unit = SAME
+    is_name: bool = False
+    is_marked_as_note: bool = False
     advice: str | None = None
-
-    @property
-    def is_marked_as_note(self) -> bool:
-        return bool(_MARKED_AS_NOTE.search(self.text))
 
 
 def find_heading(text: str) -> tuple[SheetColumn, Unit] | None:
     """Give the column and unit that a sheet's heading names. Unlike a typed key, it must leave no doubt."""
-    if _MARKED_AS_NOTE.search(text) or _NOT_AN_ELEMENT.fullmatch(text) or _UNSURE.fullmatch(squeezed(text)):
-        return None
-    return find_key(text)
+    return None if MARKED_AS_NOTE.search(text) or _UNSURE.fullmatch(text[:200]) else find_key(text)
 
 
 def find_key(text: str) -> tuple[SheetColumn, Unit] | None:
@@ -69,41 +67,54 @@ def count_known(cells: Iterable[str]) -> int:
 
 def join_second_row(texts: list[str], below: list[str]) -> list[str] | None:
     """Join the headings to the row below them, if that row holds their units, or min and max."""
-    units = {"atpct", *ROLE_OF, *(unit for column in COLUMNS for unit in column.quantity.units)}
-    joined, adds, last = list(texts), [], ""
+    spellings = {"atpct", *ROLE_OF, *(unit for column in COLUMNS for unit in column.quantity.units)}
+    joined, last, has_unit = list(texts), "", False
     for place, (text, cell) in enumerate(zip(texts, below, strict=False)):
-        last = text or (last if squeezed(cell) in ROLE_OF else "")  # a heading merged over min and max
-        if cell and cell != text and (squeezed(cell) in ROLE_OF or find_heading(last)):
+        is_role = squeezed(cell) in ROLE_OF
+        last = text or (last if is_role else "")  # a heading that is merged over min and max
+        found = find_heading(last)
+        if cell and cell != text and (found or is_role):
+            if re.search(r"(?<![a-z/])\d", cell) or (found and found[0].quantity is TEXT):
+                return None
             joined[place] = f"{last} ({cell.strip('()[]')})"
-            adds.append(cell)
-    has_numbers = any(re.match(r"[<>≤≥+-]? ?[\d.,]", cell) for cell in adds)
-    return joined if not has_numbers and units & set(map(squeezed, adds)) else None
+            has_unit |= squeezed(cell) in spellings and bool(found or not text)
+    return joined if has_unit else None
 
 
-def read_header(texts: list[str], body: list[list[str]]) -> tuple[list[Heading], int | None]:
-    """Give what each column holds, and the place of the one with the samples' names."""
+def read_header(texts: list[str], body: list[list[str]]) -> list[Heading]:
+    """Decide what each column holds. body holds the rows below the header."""
     names = list(map(squeezed, texts))
     name_place = next((names.index(name) for name in _NAME_HEADINGS if name in names), None)
     if name_place is None and not texts[0] and any(cells[0] for cells in body):  # a table's index column
         name_place = 0
-    headings = [Heading(text, *(find_heading(text) or ())) for text in texts]
+    headings = []
     by_key: dict[str, str] = {}
-    for place, (text, column, *_) in enumerate(headings):
+    for place, text in enumerate(texts):
+        title = text if text and text not in texts[:place] else f"{text or 'column'} {place + 1}"
+        heading = Heading(
+            text, title, is_name=place == name_place, is_marked_as_note=bool(MARKED_AS_NOTE.search(text))
+        )
         cells = (cells[place].lower() for cells in body)
         if _GRAIN_SIZE.fullmatch(names[place]) and not all(
-            cell in EMPTY or cell.endswith("m") for cell in cells
+            cell in EMPTY or cell[-1] == "m" for cell in cells
         ):
             advice = f'"{text}" may be an ASTM number, so it is a note. If it is in µm, call it grain_um.'
-            headings[place] = Heading(text, advice=advice)
-        elif column and not column.field.startswith("range"):
-            if column.key in by_key:
-                raise Refusal(f'"{by_key[column.key]}" and "{text}" both give {column.key}. Keep one')
-            by_key[column.key] = text
-    for place, heading in enumerate(headings):
-        is_plain_note = (
-            heading == Heading(heading.text) and place != name_place and not heading.is_marked_as_note
-        )
-        if is_plain_note and (key := near_miss(heading.text)) and key not in by_key:
-            advice = f'The column "{heading.text}" is kept as a note. If it means {key}, call it that.'
-            headings[place] = Heading(heading.text, advice=advice)
-    return headings, name_place
+            heading = heading._replace(advice=advice)
+        elif found := find_heading(text):
+            heading = heading._replace(column=found[0], unit=found[1])
+            if found[0].key in by_key and not found[0].field.startswith("range"):
+                raise Refusal(f'"{by_key[found[0].key]}" and "{text}" both give {found[0].key}. Keep one')
+            by_key[found[0].key] = text
+        headings.append(heading)
+    return [_with_advice(heading, by_key) for heading in headings]
+
+
+def _with_advice(heading: Heading, keys_in_use: Container[str]) -> Heading:
+    is_settled = heading.column or heading.is_name or heading.is_marked_as_note or heading.advice
+    is_limit = {ROLE_OF.get(word) for word in words(heading.text)} & {"max", "range"}
+    key = None if is_settled or is_limit else near_miss(heading.text)
+    if key is None or key in keys_in_use:
+        return heading
+    return heading._replace(
+        advice=f'The column "{heading.text}" is kept as a note. If it means {key}, call it that.'
+    )

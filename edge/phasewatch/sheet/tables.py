@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -119,7 +120,9 @@ def _candidates(path: Path) -> list[tuple[str | None, Iterator[Line]]]:
 
     from charset_normalizer import from_bytes
 
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    # Left to choose, the library takes short UTF-8 with signs such as ≥ for Windows-1252.
+    readings = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=math.inf)
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None:
         raise Refusal("it is not text. Save it as CSV UTF-8 or as xlsx")
     return [(None, _separated(str(text), separator)) for separator in ",;\t|"]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from phasewatch.constituents.teaching.declared import parse_constituents
 from phasewatch.errors import Refusal
 from phasewatch.ms_sigma.load_direction import parse_load_direction
-from phasewatch.sheet.cells import Formatted, exact_text, plain_signs, squeezed, why_broken, words
+from phasewatch.sheet.cells import Formatted, exact_text, plain_signs, squeezed, words
 from phasewatch.sheet.columns import SAME, SHARE, TEXT, SheetColumn, Unit, figure_column
 from phasewatch.sheet.limits import find_figure, split_limits
 
@@ -36,8 +36,6 @@ class Unclear(Refusal):
 def read_cell(cell: str, column: SheetColumn, unit: Unit, habits: Habits) -> Values:
     """Read a cell into the column's own unit. A refusal continues the sentence 'The cell is "x", '."""
     text, (role, _, measure) = plain_signs(cell), column.field.partition("_")
-    if why := why_broken(cell):
-        raise Refusal(f"which is {why}")
     if text.lower() in EMPTY or (text.lower() in _NO_VALUE and not column.is_limit):
         return {}
     if column.quantity is TEXT:
@@ -51,9 +49,9 @@ def read_cell(cell: str, column: SheetColumn, unit: Unit, habits: Habits) -> Val
         raise Unclear(
             f"which may be a limit. Write it like {'25-35, ≥ 25 or ≤ 35' if role == 'range' else '0 or 25'}"
         )
-    if role != "range" and (sides or {}).keys() != {role}:
+    if role != "range" and sides.keys() != {role}:
         sides = {role: text}
-    limits = {side: _read_number(part, column, unit, habits, exact) for side, part in (sides or {}).items()}
+    limits = {side: _read_number(part, column, unit, habits, exact) for side, part in sides.items()}
     if "middle" in limits:
         middle, tolerance = limits.values()
         limits = {

@@ -142,7 +142,7 @@ class ContentsReader:
 
     @cached_property
     def _recounts(self) -> dict[str, bytes]:
-        return self.store.index.read("corrected")
+        return self.store.index.read("derived")
 
     def _recount(self, labels: MapLabels, corrections: list[Correct]) -> list[int]:
         key = digest(labels.measurement, labels.model, corrections)
@@ -150,7 +150,7 @@ class ContentsReader:
             from phasewatch.samples.corrections import corrected_points
 
             self._recounts[key] = msgspec.json.encode(corrected_points(self.store, labels, corrections))
-            self.store.index.write("corrected", [(key, self._recounts[key])])
+            self.store.index.write("derived", [(key, self._recounts[key])])
         return msgspec.json.decode(self._recounts[key])
 
 

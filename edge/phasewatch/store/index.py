@@ -11,8 +11,9 @@ from zlib import crc32
 
 from phasewatch.store.disk import share_like
 
-Table = Literal["records", "corrected", "handled", "refused"]
-"""Each maps a key to JSON: records' summaries, counts after corrections, and the exports already seen."""
+Table = Literal["records", "derived", "landmarks", "handled", "refused"]
+"""Each maps a key to bytes: records' summaries, what was worked out from arrays, and the exports seen."""
+_KEYS_AT_ONCE = 500
 
 log = logging.getLogger(__name__)
 
@@ -23,10 +24,18 @@ class Index:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def read(self, table: Table) -> dict[str, bytes]:
+    def read(self, table: Table, keys: Iterable[str] | None = None) -> dict[str, bytes]:
+        """Read the entries with these keys, or else all."""
         if not self.path.exists():
             return {}
-        rows = self._run(table, f"SELECT CAST(key AS BLOB), value, crc32 FROM {table}")
+        select = f"SELECT CAST(key AS BLOB), value, crc32 FROM {table}"
+        if keys is None:
+            rows = self._run(table, select)
+        else:
+            wanted, rows = [os.fsencode(key) for key in keys], []
+            for start in range(0, len(wanted), _KEYS_AT_ONCE):
+                some = wanted[start : start + _KEYS_AT_ONCE]
+                rows += self._run(table, f"{select} WHERE key IN ({','.join('?' * len(some))})", values=some)
         return {
             os.fsdecode(key): value
             for key, value, checksum in rows
@@ -43,14 +52,17 @@ class Index:
         if rows:
             self._run(table, f"DELETE FROM {table} WHERE key = ?", rows)
 
-    def _run(self, table: Table, statement: str, rows: Sequence[tuple[Any, ...]] = ()) -> list[Any]:
+    def _run(
+        self, table: Table, statement: str, rows: Sequence[tuple[Any, ...]] = (), values: Sequence[bytes] = ()
+    ) -> list[Any]:
         try:
             if not self.path.exists():
                 self.path.touch()
                 share_like(self.path.parent, self.path)
             with closing(sqlite3.connect(self.path)) as connection, connection:
                 if not rows:
-                    return connection.execute(statement).fetchall()
+                    return connection.execute(statement, values).fetchall()
+                connection.execute("PRAGMA synchronous = OFF")  # each row has a checksum
                 connection.execute(f"CREATE TABLE IF NOT EXISTS {table} (key PRIMARY KEY, value, crc32)")
                 connection.executemany(statement, rows)
         except (OSError, sqlite3.OperationalError) as error:  # read-only, full, or no such table yet

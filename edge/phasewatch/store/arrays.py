@@ -26,6 +26,7 @@ DIMENSIONS = {
     "label": ("grain",),
     "confidence": ("grain",),
     "html": ("byte",),
+    "pdf": ("byte",),
 }
 
 

@@ -17,4 +17,6 @@ def load_image(store: Store, measurement_id: str) -> SemImage:
         unusable_reason=record.unusable_reason,
         vendor=record.vendor,
         warnings=record.warnings,
+        acquisition=record.acquisition,
+        part=record.part,
     )

@@ -1,7 +1,7 @@
 """Loading a stored EBSD measurement."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import msgspec
 import numpy as np
@@ -18,17 +18,16 @@ from phasewatch.store.records import MapRecord
 from phasewatch.store.store import Store
 
 POINT_ARRAYS = ("euler_rad", "phase", "quality")
+_HEADER_TYPES = get_type_hints(EbsdMap)
 
 
 def load_measurement(store: Store, measurement_id: str) -> Measurement:
     folder = store.folder / "measurements" / measurement_id
     record = read_attribute(folder, "record", MapRecord)
-    header = read_attribute(folder, "scan", dict[str, Any])
-    header["phases"] = load_phases(store, measurement_id)
-    header["warnings"] = tuple(header["warnings"])
     arrays = read_arrays(folder)
+    scan = _scan(folder, arrays)
     return Measurement(
-        scan=EbsdMap(arrays["euler_rad"], arrays["phase"], arrays.get("quality"), **header),
+        scan=scan,
         settings=record.settings,
         grains=Grains(
             arrays["grain_map"],
@@ -39,8 +38,15 @@ def load_measurement(store: Store, measurement_id: str) -> Measurement:
         feature_version=record.feature_version,
         grains_min10=record.grains_min10,
         mean_kam_deg=record.mean_kam_deg,
-        warnings=record.warnings[len(header["warnings"]) :],
+        warnings=record.warnings[len(scan.warnings) :],
     )
+
+
+def load_points(store: Store, measurement_id: str) -> EbsdMap:
+    """Load a map as it was read from its export, without its grains."""
+    folder = store.folder / "measurements" / measurement_id
+    stored = read_attribute(folder, "arrays", dict[str, int])
+    return _scan(folder, read_arrays(folder, *(name for name in POINT_ARRAYS if name in stored)))
 
 
 def load_grain_table(
@@ -63,6 +69,12 @@ def load_grain_map(store: Store, measurement_id: str) -> NDArray[np.int32]:
 
 def load_fingerprint(store: Store, measurement_id: str) -> Fingerprint:
     return read_attribute(store.folder / "measurements" / measurement_id, "fingerprint", Fingerprint)
+
+
+def _scan(folder: Path, arrays: dict[str, NDArray[Any]]) -> EbsdMap:
+    stored = read_attribute(folder, "scan", dict[str, Any])
+    header = {name: msgspec.convert(value, _HEADER_TYPES[name]) for name, value in stored.items()}
+    return EbsdMap(arrays["euler_rad"], arrays["phase"], arrays.get("quality"), **header)
 
 
 def _in_current_order(folder: Path, features: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from phasewatch.io.acquisition import NOT_STATED, Acquisition
 from phasewatch.settings import Settings
 
 
@@ -31,6 +32,8 @@ class Source(msgspec.Struct, frozen=True, gc=False):
     place: Place
     files: tuple[SourceFile, ...]
     """The export, then its other half or its sidecars."""
+    folder_inode: int | None = None
+    """Of the folder that holds the export. It stays the same when that folder is renamed."""
 
     @property
     def sha256(self) -> str | None:
@@ -41,12 +44,31 @@ class Source(msgspec.Struct, frozen=True, gc=False):
         return [file.sha256 for file in self.files]
 
 
+Box = tuple[float, float, float, float]
+"""Top, bottom, left and right, as shares of the height and the width of a map's measured area."""
+
+
+class Overlap(msgspec.Struct, frozen=True, gc=False):
+    """An area that a map shares with an earlier one, of which it is not a version."""
+
+    other: str
+    mine: Box
+    theirs: Box
+    same_acquisition: bool
+    """The two hold the very same points there, as a map and its trimmed copy do."""
+
+
 class _Measured(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", gc=False):
     id: str
     time: float
     source: Source
+    format: int = 1
+    """The version of the store when this was written."""
     same_as: tuple[str, ...] = ()
-    """Earlier measurements of the same field or picture."""
+    """Earlier versions of the same field or image."""
+    acquisition: Acquisition = NOT_STATED
+    part: str = ""
+    """Its name inside a file of several scans."""
     warnings: tuple[str, ...] = ()
     seconds: float = 0.0
 
@@ -56,7 +78,7 @@ class MapRecord(_Measured, frozen=True, kw_only=True, tag="ebsd"):
     """Equal for measurements of the same points from the same bytes, whatever their settings."""
     field_key: str
     rank: tuple[int | str, ...]
-    """Among versions of a field the greatest counts. This and field_key come from the fingerprint."""
+    """Greatest for the largest and least cleaned version. It ends with a digest of the points."""
     model: str
     """The labeler that named it first."""
     settings: Settings
@@ -71,6 +93,23 @@ class MapRecord(_Measured, frozen=True, kw_only=True, tag="ebsd"):
     grains: int
     grains_min10: int
     mean_kam_deg: float | None
+    indexed_austenite_points: int | None = None
+    """Points of fcc iron as indexed, before clean-up."""
+    phases_found: int = 0
+    """How many phases have points, with all bcc irons as one and all fcc irons as one."""
+    first_percent: dict[str, float] = {}
+    """As `model` named it. Versions are compared by this."""
+    processed: bool = False
+    superseded: bool = False
+    """Both as in EbsdMap."""
+    overlaps: tuple[Overlap, ...] = ()
+    replaces: tuple[str, ...] = ()
+    """Measurements of the same field whose file this one was written over."""
+
+    @property
+    def points_digest(self) -> str:
+        """Equal for measurements of the same points, from whichever file."""
+        return str(self.rank[-1])
 
     @property
     def hit_rate(self) -> float:

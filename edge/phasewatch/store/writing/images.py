@@ -12,32 +12,34 @@ from phasewatch.store.records import ImageRecord, Source, digest
 from phasewatch.store.writing.store import WritableStore
 
 
-def image_record(micrograph: SemImage, source: Source, cnn: str | None, seconds: float) -> ImageRecord:
-    pixels_digest = digest(micrograph.pixels.shape, hashlib.sha256(micrograph.pixels.tobytes()).digest())
+def image_record(image: SemImage, source: Source, cnn: str | None, seconds: float) -> ImageRecord:
+    pixels_digest = digest(image.pixels.shape, hashlib.sha256(image.pixels.tobytes()).digest())
     return ImageRecord(
-        id=digest(pixels_digest, micrograph.um_per_px, source.hashes),
+        id=digest(pixels_digest, image.um_per_px, source.hashes),
         time=time.time(),
         source=source,
-        warnings=micrograph.warnings,
+        warnings=image.warnings,
         seconds=seconds,
+        acquisition=image.acquisition,
+        part=image.part,
         pixels_digest=pixels_digest,
         cnn=cnn,
-        um_per_px=micrograph.um_per_px,
-        data_bar_rows=micrograph.data_bar_rows,
-        unusable_reason=micrograph.unusable_reason,
-        vendor=micrograph.vendor,
+        um_per_px=image.um_per_px,
+        data_bar_rows=image.data_bar_rows,
+        unusable_reason=image.unusable_reason,
+        vendor=image.vendor,
     )
 
 
 def save_image(
     store: WritableStore,
     record: ImageRecord,
-    micrograph: SemImage,
+    image: SemImage,
     other_versions: Callable[[], Iterable[str]],
 ) -> None:
     """other_versions is asked under the commit lock, so two writers cannot miss each other's versions."""
     with store.stage() as staged:
-        arrays = write_arrays(staged, {"pixels": micrograph.pixels})
+        arrays = write_arrays(staged, {"pixels": image.pixels})
         with store.lock():
             record = msgspec.structs.replace(record, same_as=tuple(sorted(other_versions())))
             store.publish(staged, "measurements", record.id, {"record": record, "arrays": arrays})

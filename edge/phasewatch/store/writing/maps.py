@@ -3,7 +3,7 @@
 import dataclasses
 import time
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import numpy as np
@@ -11,6 +11,9 @@ import numpy as np
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.grains.feature_names import COLUMN
 from phasewatch.grains.measurement import Measurement
+from phasewatch.io.ebsd.ebsd_map import EbsdMap
+from phasewatch.io.ebsd.iron import phases_with_role
+from phasewatch.settings import Role, Settings
 from phasewatch.store.arrays import write_arrays
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.maps import POINT_ARRAYS
@@ -18,12 +21,16 @@ from phasewatch.store.records import MapRecord, Source, digest
 from phasewatch.store.writing.labellings import save_labelling
 from phasewatch.store.writing.store import WritableStore
 
+LEAST_PHASE_SHARE = 0.001
+"""Fewer points than this are wrong solutions, which clean-up removes."""
+
 
 def map_record(
     measurement: Measurement, labelling: Labelling, fingerprint: Fingerprint, source: Source, seconds: float
 ) -> MapRecord:
     scan, export = measurement.scan, digest(fingerprint.digest, source.hashes)
     measured_points = int(measurement.grains.points.sum(dtype=np.int64))
+    austenite_points, phases_found = count_phases(scan, measurement.settings)
     return MapRecord(
         id=digest(export, measurement.settings, measurement.feature_version),
         time=time.time(),
@@ -46,7 +53,24 @@ def map_record(
         grains=len(measurement.grains.points),
         grains_min10=measurement.grains_min10,
         mean_kam_deg=measurement.mean_kam_deg,
+        acquisition=scan.acquisition,
+        part=scan.part,
+        processed=scan.processed,
+        superseded=scan.superseded,
+        first_percent=labelling.tally(measurement.grains.points).percent,
+        indexed_austenite_points=austenite_points,
+        phases_found=phases_found,
     )
+
+
+def count_phases(scan: EbsdMap, settings: Settings) -> tuple[int, int]:
+    """Count the indexed points of fcc iron, and the phases as MapRecord.phases_found does."""
+    points = np.array([0, *(np.count_nonzero(scan.phase == n) for n in range(1, len(scan.phases) + 1))])
+    bcc, fcc, other = (
+        points[phases_with_role(scan.phases, settings, role)[: len(points)]] for role in get_args(Role)
+    )
+    found = np.array([bcc.sum(), fcc.sum(), *other]) > LEAST_PHASE_SHARE * points.sum()
+    return int(fcc.sum()), int(found.sum())
 
 
 def save_map(

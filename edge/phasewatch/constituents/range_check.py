@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.constituents.names import Constituent
+from phasewatch.constituents.names import NOT_STEEL, Constituent
 from phasewatch.grains.feature_names import COLUMN
 
 TRAINED_GRAIN_ANGLES_DEG = (2.0, 15.0)
@@ -15,6 +15,7 @@ _WIDE_ISLAND_POINTS, _WIDE_ISLAND_UM = 20, 12
 _MIN_INDEXED_PER_ISLAND_AREA = 0.2
 _LATHS = [Constituent.BAINITE, Constituent.MARTENSITE]
 _LOOKS_ALIKE = (0.65, 1.3)
+_TRENCH_POINTS, _TRENCH_QUALITY, _TRENCH_BRIGHTNESS, _TRENCH_SPREAD = 12, 0.95, 1.03, 0.14
 
 
 @dataclass(frozen=True)
@@ -41,11 +42,31 @@ class Regions:
         return self.features[:, COLUMN[feature]]
 
 
+def not_steel(regions: Regions, indexed_as: NDArray[np.uint8]) -> NDArray[np.intp]:
+    """Find the dark areas, and the trenches.
+
+    A trench is an island that is brighter than the typical grain, and very uneven. Steel with such strong
+    patterns would have been indexed, and a phase that the indexing did not look for is even.
+    """
+    islands = np.flatnonzero(regions["is_island"] > 0)
+    islands = islands[indexed_as[islands] == Constituent.UNRESOLVED]
+    quality = regions["quality"][islands]
+    is_trench = (
+        (regions["points"][islands] >= _TRENCH_POINTS)
+        & (quality > _TRENCH_BRIGHTNESS * regions["map_p50_inner_quality"][0])
+        & (quality > _TRENCH_BRIGHTNESS * regions["neighbour_quality"][islands])
+        & (quality > _TRENCH_QUALITY)
+        & (regions["quality_std"][islands] > _TRENCH_SPREAD * quality)
+        & (regions["neighbour_quality"][islands] > 0)
+    )
+    return islands[is_trench | (regions["is_dark"][islands] > 0)]
+
+
 def nameable(
     regions: Regions, indexed_as: NDArray[np.uint8], limits: Limits = IN_USE
 ) -> tuple[NDArray[np.bool_], str | None]:
     """Find the regions that the network may name. A map out of range has none, and a reason."""
-    to_name = indexed_as == Constituent.UNRESOLVED
+    to_name = (indexed_as == Constituent.UNRESOLVED) & (regions["is_dark"] == 0)
     reason = _why_out_of_range(regions, to_name, limits) if to_name.any() else None
     return to_name & (reason is None), reason
 
@@ -73,24 +94,26 @@ def _why_out_of_range(regions: Regions, to_name: NDArray[np.bool_], limits: Limi
 
 
 def doubtful_islands(regions: Regions, label: NDArray[np.uint8]) -> NDArray[np.intp]:
-    """Islands that may as well be pores, dirt or the mount.
+    """Find the islands that may as well be pores, dirt or the mount.
 
     An island keeps its name only if the map has indexed grains of that name too and, where the island is
     wide, its pattern quality is like theirs. Bainite vouches for martensite, which forms between its laths.
     """
     is_island = regions["is_island"] > 0
-    islands = np.flatnonzero(is_island)
+    islands = np.flatnonzero(is_island & (label != NOT_STEEL) & (label != Constituent.UNRESOLVED))
+    if not len(islands):
+        return islands
     names, quality = label[islands], regions["quality"]
     grain_points = regions.points * ~is_island
-    grain_area = np.bincount(label, grain_points, len(Constituent))
+    grain_area = np.bincount(label, grain_points, 256)
     island_area = np.bincount(names, regions.points[islands], len(Constituent))
-    grain_quality = np.bincount(label, grain_points * quality, len(Constituent)) / np.maximum(grain_area, 1)
+    grain_quality = np.bincount(label, grain_points * quality, 256) / np.maximum(grain_area, 1)
     likeness = quality[islands] / np.maximum(grain_quality[names], 1e-6)
     looks_alike = (
         (regions["has_quality"][islands] > 0) & (likeness > _LOOKS_ALIKE[0]) & (likeness < _LOOKS_ALIKE[1])
     )
     width_points = regions["width_points"][islands]
-    step_um = regions["diameter_um"][islands] / (2 * np.sqrt(regions.points[islands] / np.pi))
+    step_um = regions["diameter_um"][islands] / (2 * np.sqrt(regions["points"][islands] / np.pi))
     is_wide = (width_points > _WIDE_ISLAND_POINTS) & (width_points * step_um > _WIDE_ISLAND_UM)
     kin_area = grain_area.copy()
     kin_area[_LATHS] = grain_area[_LATHS].sum()

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from phasewatch.constituents.error_model import ErrorModel
 from phasewatch.grains.feature_names import COLUMN
 
 
@@ -25,6 +26,8 @@ class LabelerSpec(msgspec.Struct, frozen=True, dict=True):
     inputs: tuple[Input, ...]
     classes: tuple[str, ...]
     """The constituent that each of the network's probabilities is for."""
+    error_model: ErrorModel = {}
+    """Empty unless the labeler's range was calibrated."""
 
     def network_inputs(
         self, features: NDArray[np.float32], rows: NDArray[np.intp] | None = None

@@ -37,6 +37,25 @@ def average_neighbours(
     for_regions(_average_neighbours, len(values), adjacency, contact_weight, values, own_weight, means)
 
 
+def weigh_by_likeness(
+    adjacency: Adjacency, values: NDArray[np.float32], contact_weight: NDArray[np.float32]
+) -> None:
+    """Lower the weights, in place, where two regions' (regions, k) values differ by about 1 or more."""
+    for_regions(_weigh_by_likeness, len(values), adjacency, values, contact_weight)
+
+
+@kernel
+def _weigh_by_likeness(
+    start: int, stop: int, adjacency: Adjacency, values: NDArray[np.float32], weight: NDArray[np.float32]
+) -> None:
+    for region in range(u64(start), u64(stop)):
+        for contact in range(u64(adjacency.first[region]), u64(adjacency.first[region + u64(1)])):
+            other, squares = u64(adjacency.neighbour[contact]), np.float32(0)
+            for k in range(values.shape[1]):
+                squares += (values[region, k] - values[other, k]) ** 2
+            weight[contact] /= np.float32(1) + squares * squares
+
+
 @kernel
 def _find_contacts(
     start: int, stop: int, grid: Grid, runs: Runs, grain_map: NDArray[np.int32]

@@ -15,16 +15,19 @@ from phasewatch.grains.adjacency import Adjacency
 from phasewatch.grains.orientations import cubic_disorientation_deg, disorientation_deg, dot, quaternion_at
 from phasewatch.grains.runs import for_regions
 from phasewatch.grains.symmetry import CUBIC_ORDER, Symmetries
-from phasewatch.parallel import kernel
+from phasewatch.grains.variants import References, misfit_deg, variant_references
+from phasewatch.parallel import inline, kernel
 
 LOW_BELOW_DEG = 15
 RANDOM_FROM_DEG, RANDOM_TO_DEG = 21, 47
 HIGH_ABOVE_DEG = 50
 PARENT_DEG, PARENT_WITHIN_DEG = 43.5, 3.5
+VARIANT_MISFIT_DEG, UNDECIDED_MISFIT_DEG, UNRELATED_MISFIT_DEG = 2.0, 5.0, 8.0
+_NO_VARIANTS_DEG = (29.5, 39.0)  # these angles are further than UNRELATED_MISFIT_DEG from any pair
 
 
 class Boundary(NamedTuple):
-    """Each is (regions,). The low, random and high shares are of the boundary with the same phase."""
+    """Each is (regions,). The shares from low_share on are of the boundary with the same phase."""
 
     length: NDArray[np.float32]
     same_phase_share: NDArray[np.float32]
@@ -35,6 +38,10 @@ class Boundary(NamedTuple):
     low_share: NDArray[np.float32]
     random_share: NDArray[np.float32]
     high_share: NDArray[np.float32]
+    variant_share: NDArray[np.float32]
+    """High-angle boundary with the angle and axis of two variants. It fades out by UNDECIDED_MISFIT_DEG."""
+    unrelated_share: NDArray[np.float32]
+    """High-angle boundary far from any such pair. It fades in from UNDECIDED_MISFIT_DEG."""
 
 
 class ContactWeights(NamedTuple):
@@ -54,8 +61,12 @@ def measure_boundaries(
     is_austenite: NDArray[np.bool_],
     orientation: NDArray[np.float32],
     symmetries: Symmetries,
+    first_dark: int,
 ) -> tuple[Boundary, ContactWeights]:
-    """Angles are between the regions' (4, regions) mean orientations, which are zero for islands."""
+    """Measure the angles between the regions' (4, regions) mean orientations, which are zero for islands.
+
+    Dark areas count as the edge of the map.
+    """
     boundary = Boundary(*np.empty((len(Boundary._fields), len(points)), np.float32))
     weights = ContactWeights(*np.empty((len(ContactWeights._fields), len(adjacency.length)), np.float32))
     for_regions(
@@ -67,6 +78,8 @@ def measure_boundaries(
         is_austenite,
         orientation,
         symmetries,
+        first_dark,
+        variant_references(),
         boundary,
         weights,
     )
@@ -83,14 +96,18 @@ def _measure(
     is_austenite: NDArray[np.bool_],
     orientation: NDArray[np.float32],
     symmetries: Symmetries,
+    first_dark: int,
+    references: References,
     out: Boundary,
     weights: ContactWeights,
 ) -> None:
     for region in range(start, stop):
         own, is_cubic = quaternion_at(orientation, region), symmetries.order[phase[region]] == CUBIC_ORDER
-        whole = same = austenite = parent = angle_sum = low = random = high = f32(0)
+        whole = same = austenite = parent = angle_sum = low = random = high = variant = unrelated = f32(0)
         for contact in range(u64(adjacency.first[region]), u64(adjacency.first[region + 1])):
-            other, length = u64(adjacency.neighbour[contact]), adjacency.length[contact]
+            other = u64(adjacency.neighbour[contact])
+            is_steel = f32(other < first_dark)
+            length = adjacency.length[contact] * is_steel
             theirs = quaternion_at(orientation, other)
             if is_cubic:
                 angle_deg = cubic_disorientation_deg(own, theirs)
@@ -98,17 +115,29 @@ def _measure(
                 angle_deg = disorientation_deg(own, theirs, symmetries, phase[region])
             oriented = length * f32(dot(own, own) * dot(theirs, theirs) > 0)
             counted = oriented * f32(phase[other] == phase[region])
-            unrelated = counted * f32((angle_deg >= RANDOM_FROM_DEG) & (angle_deg <= RANDOM_TO_DEG))
-            whole, same, random = whole + length, same + counted, random + unrelated
+            at_random = counted * f32((angle_deg >= RANDOM_FROM_DEG) & (angle_deg <= RANDOM_TO_DEG))
+            whole, same, random = whole + length, same + counted, random + at_random
             austenite += length * f32(is_austenite[other])
             parent += oriented * f32(is_austenite[other] & (abs(angle_deg - PARENT_DEG) < PARENT_WITHIN_DEG))
             angle_sum += counted * angle_deg
             low += counted * f32(angle_deg < LOW_BELOW_DEG)
             high += counted * f32(angle_deg > HIGH_ABOVE_DEG)
-            weights.area[contact], weights.same_phase[contact] = points[other], counted
-            weights.sibling[contact] = counted - unrelated
+            if is_cubic and counted > 0 and angle_deg >= LOW_BELOW_DEG:
+                misfit = f32(UNRELATED_MISFIT_DEG)
+                if not _NO_VARIANTS_DEG[0] < angle_deg < _NO_VARIANTS_DEG[1]:
+                    misfit = misfit_deg(own, theirs, references)
+                variant += counted * _ramp(misfit, UNDECIDED_MISFIT_DEG, VARIANT_MISFIT_DEG)
+                unrelated += counted * _ramp(misfit, UNDECIDED_MISFIT_DEG, UNRELATED_MISFIT_DEG)
+            weights.area[contact], weights.same_phase[contact] = points[other] * is_steel, counted
+            weights.sibling[contact] = counted - at_random
         of_whole, of_same = f32(1) / max(whole, f32(1)), f32(1) / max(same, f32(1))
         out.length[region], out.misorientation_deg[region] = whole, angle_sum * of_same
         out.same_phase_share[region], out.austenite_share[region] = same * of_whole, austenite * of_whole
         out.low_share[region], out.random_share[region] = low * of_same, random * of_same
         out.high_share[region], out.parent_share[region] = high * of_same, parent * of_whole
+        out.variant_share[region], out.unrelated_share[region] = variant * of_same, unrelated * of_same
+
+
+@inline
+def _ramp(value: f32, none_at: float, full_at: float) -> f32:
+    return min(max((value - f32(none_at)) * f32(1 / (full_at - none_at)), f32(0)), f32(1))

@@ -1,8 +1,9 @@
 """Giving every measured point to a region.
 
-Grains cut by a one-point gap are rejoined. Grains too small to be more than wild points are dissolved. Thin
-gaps then go to the grains beside them, and thick ones become islands: filling those from the ferrite
-around them would understate martensite.
+Grains cut by a one-point gap are rejoined. Grains too small to be more than wild points are dissolved,
+except austenite that the orientations around it confirm. Dark areas are set apart. Thin gaps then go to the
+grains beside them, and thick ones become islands: filling those from the ferrite around them would
+understate martensite.
 """
 
 from typing import NamedTuple
@@ -11,26 +12,28 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from phasewatch.grains.dark_areas import DARK, mark_dark_areas
 from phasewatch.grains.grains import NO_GRAIN
 from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour
 from phasewatch.grains.orientations import disorientation_deg, quaternion_at
-from phasewatch.grains.segmentation import GAP, RawGrains, find_root, join
+from phasewatch.grains.segmentation import GAP, MIN_GRAIN_POINTS, RawGrains, find_root, join
 from phasewatch.grains.symmetry import Symmetries
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED
 from phasewatch.parallel import in_blocks, kernel
 
-MIN_GRAIN_POINTS = 3
 _ISLAND = -3
 _BLOCK_POINTS = 1 << 17
 
 
 class Regions(NamedTuple):
     grain_map: NDArray[np.int32]
-    """Flat. Grains come first, then islands."""
+    """Flat. Grains come first, then islands, then dark areas."""
     phase: NDArray[np.uint8]
     """An island has the phase of most of its points, which is usually UNINDEXED."""
     filled: NDArray[np.int32]
     """Flat indices of the points whose own orientation is missing or was not believed."""
+    first_dark: int
+    """The number of the first dark area."""
 
 
 def clean_up(
@@ -39,10 +42,15 @@ def clean_up(
     planes: NDArray[np.float32],
     phase: NDArray[np.uint8],
     quality: NDArray[np.float32],
+    kam_deg: NDArray[np.float32],
+    confirmed: NDArray[np.bool_],
     symmetries: Symmetries,
     grain_angle_deg: float,
 ) -> Regions:
-    """All maps are flat. raw.grain_map is overwritten."""
+    """Give every measured point to a grain, an island or a dark area.
+
+    All maps are flat, and raw.grain_map is overwritten. confirmed marks raw grains that stay however small.
+    """
     grain_map = raw.grain_map
     unindexed = np.flatnonzero(phase == UNINDEXED).astype(np.int32)
     bridges = np.concatenate(
@@ -59,12 +67,19 @@ def clean_up(
             grain_angle_deg,
         )
     )
-    new_number, grain_phase = _merge_and_dissolve(bridges, grain_map, raw.points, raw.phase)
+    new_number, grain_phase = _merge_and_dissolve(bridges, grain_map, raw.points, raw.phase, confirmed)
     gaps = np.concatenate(in_blocks(_renumber, len(grain_map), _BLOCK_POINTS, grain_map, new_number))
+    gaps, dark = mark_dark_areas(grid, gaps, grain_map, quality, kam_deg)
     donor = np.concatenate(in_blocks(_choose_donors, len(gaps) or 1, 1 << 14, grid, gaps, grain_map, quality))
-    island_phase = _fill(grid, gaps, donor, grain_map, phase, len(grain_phase))
+    _fill(grid, gaps, donor, grain_map)
+    island_phase = _number_areas(grid, gaps, _ISLAND, grain_map, phase, len(grain_phase))
+    first_dark = len(grain_phase) + len(island_phase)
+    dark_phase = np.full_like(_number_areas(grid, dark, DARK, grain_map, phase, first_dark), UNINDEXED)
     return Regions(
-        grain_map, np.concatenate([grain_phase, island_phase]), np.concatenate([gaps, bridges[:, 0]])
+        grain_map,
+        np.concatenate([grain_phase, island_phase, dark_phase]),
+        np.concatenate([gaps, dark, bridges[:, 0]]),
+        first_dark,
     )
 
 
@@ -109,6 +124,7 @@ def _merge_and_dissolve(
     grain_map: NDArray[np.int32],
     points: NDArray[np.int32],
     phase: NDArray[np.uint8],
+    confirmed: NDArray[np.bool_],
 ) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Each raw grain's new number, shifted so that GAP is entry 0, and the phases of the grains that stay."""
     parent = np.empty(len(points), np.int32)
@@ -119,7 +135,7 @@ def _merge_and_dissolve(
         grain_map[bridges[i, 0]] = bridges[i, 1]
     merged_points = np.zeros(len(points), np.int32)
     for grain in range(len(points)):
-        merged_points[find_root(parent, grain)] += points[grain]
+        merged_points[find_root(parent, grain)] += points[grain] + MIN_GRAIN_POINTS * confirmed[grain]
     new_number, kept_phase = np.empty(len(points) - GAP, np.int32), np.empty_like(phase)
     new_number[0], new_number[NO_GRAIN - GAP] = GAP, NO_GRAIN
     count = 0
@@ -182,14 +198,9 @@ def _choose_donors(
 
 @kernel
 def _fill(
-    grid: Grid,
-    gaps: NDArray[np.int32],
-    donor: NDArray[np.int32],
-    grain_map: NDArray[np.int32],
-    phase: NDArray[np.uint8],
-    grain_count: int,
-) -> NDArray[np.uint8]:
-    """An island is the gaps that touch no grain, and the gaps beside those. Returns each island's phase."""
+    grid: Grid, gaps: NDArray[np.int32], donor: NDArray[np.int32], grain_map: NDArray[np.int32]
+) -> None:
+    """Mark as _ISLAND the gaps that touch no grain and the gaps beside those. Give the rest their donors."""
     for i, point in enumerate(gaps):
         if donor[i] == _ISLAND:
             grain_map[point] = _ISLAND
@@ -198,29 +209,39 @@ def _fill(
                 other = neighbour(grid, row, column, direction)
                 if other != OUTSIDE and grain_map[other] == GAP:
                     grain_map[other] = _ISLAND
-    island_phase, pending, votes = (
-        np.empty(len(gaps), np.uint8),
-        np.empty(len(gaps), np.int32),
-        np.zeros(256, np.int32),
-    )
-    count = 0
-    for i, first in enumerate(gaps):
-        if grain_map[first] == GAP:
-            grain_map[first] = donor[i]
-        elif grain_map[first] == _ISLAND:
-            grain_map[first], pending[0], waiting, commonest = grain_count + count, first, 1, UNINDEXED
-            votes[:] = 0
-            while waiting:
-                waiting -= 1
-                point = pending[waiting]
-                votes[phase[point]] += 1
-                commonest = phase[point] if votes[phase[point]] > votes[commonest] else commonest
-                row, column = divmod(point, grid.columns)
-                for direction in range(2 * back_directions(grid)):
-                    other = neighbour(grid, row, column, direction)
-                    if other != OUTSIDE and grain_map[other] == _ISLAND:
-                        grain_map[other], pending[waiting] = grain_count + count, other
-                        waiting += 1
-            island_phase[count] = commonest if votes[commonest] > votes[UNINDEXED] else UNINDEXED
-            count += 1
-    return island_phase[:count].copy()
+    for i, point in enumerate(gaps):
+        if grain_map[point] == GAP:
+            grain_map[point] = donor[i]
+
+
+@kernel
+def _number_areas(
+    grid: Grid,
+    points: NDArray[np.int32],
+    mark: int,
+    grain_map: NDArray[np.int32],
+    phase: NDArray[np.uint8],
+    first_number: int,
+) -> NDArray[np.uint8]:
+    """Number each connected area of the points that have this mark. Returns the commonest phase of each."""
+    area_phase, pending = np.empty(len(points), np.uint8), np.empty(len(points), np.int32)
+    votes, count = np.zeros(256, np.int32), 0
+    for first in points:
+        if grain_map[first] != mark:
+            continue
+        grain_map[first], pending[0], waiting, commonest = first_number + count, first, 1, UNINDEXED
+        votes[:] = 0
+        while waiting:
+            waiting -= 1
+            point = pending[waiting]
+            votes[phase[point]] += 1
+            commonest = phase[point] if votes[phase[point]] > votes[commonest] else commonest
+            row, column = divmod(point, grid.columns)
+            for direction in range(2 * back_directions(grid)):
+                other = neighbour(grid, row, column, direction)
+                if other != OUTSIDE and grain_map[other] == mark:
+                    grain_map[other], pending[waiting] = first_number + count, other
+                    waiting += 1
+        area_phase[count] = commonest if votes[commonest] > votes[UNINDEXED] else UNINDEXED
+        count += 1
+    return area_phase[:count].copy()

@@ -1,6 +1,6 @@
 """The columns of a feature table. docs/labeler.md defines them."""
 
-FEATURE_VERSION = 1
+FEATURE_VERSION = 2
 """Goes up when a feature is added or the clean-up changes, so that stored maps are measured again.
 
 A feature never changes its definition: a changed one gets a new name. Labelers ask for features by name.
@@ -45,6 +45,25 @@ MAP_PERCENTILES = {
 }
 MAP_MEANS = ("filled_share", "random_share", "low_share", "austenite_share", "parent_share")
 
+ALIKE = ("variant_share", "unrelated_share", "same_phase_share", "inner_quality", "gam_deg", "width_points")
+"""Also averaged over the nearby grains of like quality and KAM."""
+VARIANT_FEATURES = (
+    "variant_share",
+    "unrelated_share",
+    "map_variant_share",
+    "map_unrelated_share",
+)
+LATH_FEATURES = (
+    "map_lath_quality",
+    "map_lath_quality_spread",
+    "map_lath_gam_deg",
+    "map_lath_gam_spread",
+    "map_lath_quality_gam_correlation",
+    "map_polygonal_quality",
+    "map_polygonal_gam_deg",
+)
+"""The map's bcc area, weighted by how much or how little its boundaries are those of variants."""
+
 FEATURE_NAMES = (
     *PAPER_FEATURES,
     "points",
@@ -66,5 +85,10 @@ FEATURE_NAMES = (
     "has_quality",
     "hexagonal",
     "grain_angle_deg",
+    *VARIANT_FEATURES,
+    *(f"alike_{name}" for name in ALIKE),
+    *LATH_FEATURES,
+    "cementite_share",
+    "is_dark",
 )
 COLUMN = {name: column for column, name in enumerate(FEATURE_NAMES)}

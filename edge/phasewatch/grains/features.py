@@ -6,9 +6,10 @@ Pattern quality appears only as ratios, since its scale differs a millionfold be
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.grains.adjacency import Adjacency, average_neighbours
+from phasewatch.grains.adjacency import Adjacency, average_neighbours, weigh_by_likeness
 from phasewatch.grains.boundaries import Boundary, ContactWeights
 from phasewatch.grains.feature_names import (
+    ALIKE,
     AREA_WEIGHTED,
     COLUMN,
     MAP_MEANS,
@@ -23,6 +24,8 @@ from phasewatch.grains.windows import average_windows
 BRIGHT_END_PERCENTILE = 95
 _WINDOW_REACH_CELLS = {"near": 1, "far": 5}
 _MAP_SAMPLE_POINTS = 4096
+_ALIKE_QUALITY, _ALIKE_GAM = 0.12, 0.5  # differences of logarithms
+_ALIKE_ROUNDS = 2
 _SQUARE_PER_HEXAGONAL_PAIRS = 0.62  # across the same length of boundary
 
 
@@ -95,15 +98,43 @@ class FeatureTable:
         average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
         pooled[:] = family.T
         average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
+        del pooled
+        self._add_alike(adjacency, weights.same_phase)
+
+    def _add_alike(self, adjacency: Adjacency, weight: NDArray[np.float32]) -> None:
+        """Average within a constituent, as far as quality and KAM can tell. weight is overwritten."""
+        quality, gam = self._log_quality_and_gam()
+        weigh_by_likeness(adjacency, np.stack([quality / _ALIKE_QUALITY, gam / _ALIKE_GAM], 1), weight)
+        alike, resistance = self._group("alike", ALIKE), np.sqrt(self["points"])
+        alike[:] = [self[name] for name in ALIKE]
+        for _ in range(_ALIKE_ROUNDS):
+            average_neighbours(adjacency, weight, np.ascontiguousarray(alike.T), resistance, alike)
+
+    def _log_quality_and_gam(self, rows: NDArray[np.intp] | slice = slice(None)) -> tuple[NDArray, NDArray]:
+        return np.log(self["inner_quality"][rows] + 0.05), np.log(self["gam_deg"][rows] + 0.05)
+
+    def _add_lath_means(self) -> None:
+        """Compare the laths with the rest, which tells how this instrument shows the difference."""
+        quality, gam = self._log_quality_and_gam(self._sample)
+        variant, unrelated = (self[f"alike_{name}_share"][self._sample] for name in ("variant", "unrelated"))
+        lath = ((variant + 0.02) / (variant + unrelated + 0.04)) ** 4
+        for name, weight in (("lath", lath), ("polygonal", (1 - lath**0.25) ** 4)):
+            self[f"map_{name}_quality"] = np.average(self["inner_quality"][self._sample], weights=weight)
+            self[f"map_{name}_gam_deg"] = np.average(self["gam_deg"][self._sample], weights=weight)
+        covariance = np.cov(quality, gam, aweights=lath, bias=True)
+        spreads = np.sqrt(covariance.diagonal())
+        self["map_lath_quality_spread"], self["map_lath_gam_spread"] = spreads
+        self["map_lath_quality_gam_correlation"] = covariance[0, 1] / (spreads + 0.01).prod()
 
     def finish(self, has_quality: bool, hexagonal: bool, grain_angle_deg: float) -> NDArray[np.float32]:
-        """(regions, len(FEATURE_NAMES)), each column contiguous."""
+        """Add the features of the whole map. Returns (regions, features), each column contiguous."""
         for name, percentiles in MAP_PERCENTILES.items():
             values = np.percentile(self[name][self._sample], percentiles)
             for percentile, value in zip(percentiles, values, strict=True):
                 self[f"map_p{percentile}_{name}"] = value
-        for name in MAP_MEANS:
+        for name in (*MAP_MEANS, "variant_share", "unrelated_share"):
             self[f"map_{name}"] = self[name][self._sample].mean()
+        self._add_lath_means()
         self["has_quality"], self["hexagonal"], self["grain_angle_deg"] = (
             has_quality,
             hexagonal,

@@ -14,6 +14,7 @@ from phasewatch.parallel import in_blocks, kernel
 
 KAM_LIMIT_DEG = 5.0
 UNRELATED_DEG = 999.0
+SPECKLE_BIT, SPECKLE_DEG, SPECKLE_WITHIN_DEG = 3, 30.0, 3.0
 
 
 class LocalMisorientation(NamedTuple):
@@ -22,7 +23,8 @@ class LocalMisorientation(NamedTuple):
     close_neighbours: NDArray[np.uint8]
     """(rows, columns) first neighbours of the same phase within KAM_LIMIT_DEG."""
     links: NDArray[np.uint8]
-    """(rows, columns) with bit d set where the neighbour in back direction d is within the grain angle."""
+    """(rows, columns) with bit d set where the neighbour in back direction d is within the grain angle, and
+    bit SPECKLE_BIT + d where it is near SPECKLE_DEG."""
     mean_kam_deg: float | None
 
 
@@ -84,8 +86,11 @@ def _measure_rows(
             if row < stop:
                 _credit(angles, kam_deg[row, first:last], close_neighbours[row, first:last])
                 row_links, bit = links[row, first:last], np.uint8(1 << direction)
+                speckle_bit = np.uint8(1 << (SPECKLE_BIT + direction))
                 for i in range(len(angles)):
-                    row_links[i] |= bit if angles[i] < grain_angle_deg else np.uint8(0)
+                    may_be_speckle = abs(angles[i] - f32(SPECKLE_DEG)) < f32(SPECKLE_WITHIN_DEG)
+                    other_bit = speckle_bit if may_be_speckle else np.uint8(0)
+                    row_links[i] |= bit if angles[i] < grain_angle_deg else other_bit
             if row + down >= start:
                 others = slice(first + right, last + right)
                 _credit(angles, kam_deg[row + down, others], close_neighbours[row + down, others])

@@ -1,6 +1,7 @@
 """From a map's points to its measured grains."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,17 +9,21 @@ from numpy.typing import NDArray
 from phasewatch.errors import Refusal
 from phasewatch.grains.adjacency import find_adjacency
 from phasewatch.grains.boundaries import measure_boundaries
-from phasewatch.grains.cleanup import clean_up
+from phasewatch.grains.cementite import cementite_phases, join_lamellae
+from phasewatch.grains.cleanup import Regions, clean_up
 from phasewatch.grains.feature_names import FEATURE_VERSION
 from phasewatch.grains.features import FeatureTable
+from phasewatch.grains.fine_austenite import confirmed_austenite
 from phasewatch.grains.grains import Grains
 from phasewatch.grains.grid import Grid
 from phasewatch.grains.interior import FILLED, measure_interiors
-from phasewatch.grains.local_misorientation import local_misorientation
+from phasewatch.grains.local_misorientation import LocalMisorientation, local_misorientation
 from phasewatch.grains.orientations import quaternion_planes, reduce_cubic
+from phasewatch.grains.repeats import distinct_points
 from phasewatch.grains.runs import runs_of
-from phasewatch.grains.segmentation import segment
+from phasewatch.grains.segmentation import RawGrains, segment
 from phasewatch.grains.shape import measure_shapes
+from phasewatch.grains.speckles import repair_speckles
 from phasewatch.grains.symmetry import Symmetries, symmetries_of
 from phasewatch.grains.windows import summed_cells
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
@@ -40,60 +45,116 @@ class Measurement:
     warnings: tuple[str, ...]
 
 
+class _Cleaned(NamedTuple):
+    """A map's regions, and the flat maps that they are measured on."""
+
+    regions: Regions
+    planes: NDArray[np.float32]
+    local: LocalMisorientation
+    cementite: NDArray[np.intp]
+    """The points of pearlite that were indexed as cementite."""
+    grains_min10: int
+    mean_kam_deg: float | None
+    indexed_points: NDArray[np.float64]
+    """By phase number."""
+
+
 def measure(scan: EbsdMap, settings: Settings) -> Measurement:
+    """Find a map's grains, clean them up, and compute the features of every region."""
     if scan.phase.min() == ABSENT:
         raise Refusal("The map has no measured point.")
-    grid, angle_deg = _grid(scan), float(settings.grain_angle_deg)
-    symmetries, planes, phase = _symmetries(scan, settings), quaternion_planes(scan.euler_rad), scan.phase
-    local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
-    raw = segment(grid, local.links, phase)
-    grains_min10, mean_kam_deg = int(np.count_nonzero(raw.points >= 10)), local.mean_kam_deg
-
-    found = np.flatnonzero(np.bincount(raw.phase, minlength=1))
-    is_ferritic = phases_with_role(scan.phases, settings, "bcc")
-    if len(ferritic := found[is_ferritic[found]]) > 1:
-        # Indexing cannot tell two bcc irons apart, and would scatter each grain over both.
-        phase = np.where(is_ferritic[phase], np.uint8(ferritic[0]), phase)
-        local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
-        raw = segment(grid, local.links, phase)
-
-    quality, has_quality = _usable_quality(scan)
-    planes = planes.reshape(4, -1)
-    reduce_cubic(planes, phase, symmetries)
-    regions = clean_up(grid, raw, planes, phase.reshape(-1), quality, symmetries, angle_deg)
-    grain_map, kam_deg, close = (
-        regions.grain_map,
-        local.kam_deg.reshape(-1),
-        local.close_neighbours.reshape(-1),
+    distinct = distinct_points(scan)
+    measured = _measure_distinct(distinct.scan, settings)
+    if distinct.source is None:
+        return measured
+    grain_map = measured.grains.grain_map.take(distinct.source)
+    points = np.bincount(grain_map[grain_map >= 0], minlength=len(measured.grains.points)).astype(np.int32)
+    warning = (
+        "The map was resampled, so that its points repeat. Each was measured once, at a step of "
+        f"{distinct.scan.step_x_um:.3g} µm."
     )
+    grains = replace(measured.grains, grain_map=grain_map, points=points)
+    local = _as_in_file(scan, settings)
+    grains_min10 = _count_min10(segment(_grid(scan), local.links, scan.phase))
+    warnings = (*measured.warnings, warning)
+    return Measurement(scan, settings, grains, FEATURE_VERSION, grains_min10, local.mean_kam_deg, warnings)
+
+
+def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
+    grid, symmetries = _grid(scan), _symmetries(scan, settings)
+    quality, has_quality = _usable_quality(scan)
+    regions, planes, local, cementite, grains_min10, mean_kam_deg, indexed_points = _cleaned(
+        scan, settings, symmetries, quality
+    )
+    grain_map, count = regions.grain_map, len(regions.phase)
+    kam_deg, close = local.kam_deg.reshape(-1), local.close_neighbours.reshape(-1)
     close[regions.filled], kam_deg[regions.filled] = FILLED, 0
-    runs = runs_of(grid, grain_map, len(regions.phase))
+    runs = runs_of(grid, grain_map, count)
 
     # With a grain for every few points, these arrays rival the map's own, so each goes once it is used.
     interior, orientation = measure_interiors(
         grid, runs, regions.phase, symmetries, planes, kam_deg, close, quality
     )
-    cells = summed_cells(grid, grain_map, kam_deg, close, quality)
+    cells = summed_cells(grid, grain_map, kam_deg, close, quality, regions.first_dark)
     del planes, local, kam_deg, close
-    table = FeatureTable(runs.points, is_ferritic[regions.phase], interior)
+    table = FeatureTable(runs.points, phases_with_role(scan.phases, settings, "bcc")[regions.phase], interior)
     del interior
     table.add_shapes(measure_shapes(grid, runs, scan.step_y_um / scan.step_x_um), scan.point_area_um2, cells)
     adjacency, points = find_adjacency(grid, runs, grain_map), runs.points
     del runs, cells
     is_austenite = phases_with_role(scan.phases, settings, "fcc")[regions.phase]
     boundary, weights = measure_boundaries(
-        adjacency, points, regions.phase, is_austenite, orientation, symmetries
+        adjacency, points, regions.phase, is_austenite, orientation, symmetries, regions.first_dark
     )
     table.add_boundaries(boundary, grid.hexagonal)
     del boundary, orientation
     table.add_neighbours(adjacency, weights)
     del adjacency, weights
 
-    features = table.finish(has_quality, grid.hexagonal, angle_deg)
-    grains = Grains(grain_map.reshape(phase.shape), regions.phase, points, features)
-    unknown = [scan.phases[number - 1] for number in found]
-    warnings = tuple(_how_to_map(phase.name) for phase in unknown if role_of(phase, settings.phases) is None)
+    table["cementite_share"] = np.bincount(grain_map[cementite], minlength=count) / points
+    table["is_dark"] = np.arange(count) >= regions.first_dark
+    features = table.finish(has_quality, grid.hexagonal, settings.grain_angle_deg)
+    grains = Grains(grain_map.reshape(scan.phase.shape), regions.phase, points, features)
+    found = [scan.phases[number - 1] for number in np.flatnonzero(indexed_points)]
+    warnings = tuple(_how_to_map(phase.name) for phase in found if role_of(phase, settings.phases) is None)
     return Measurement(scan, settings, grains, FEATURE_VERSION, grains_min10, mean_kam_deg, warnings)
+
+
+def _cleaned(
+    scan: EbsdMap, settings: Settings, symmetries: Symmetries, quality: NDArray[np.float32]
+) -> _Cleaned:
+    grid, angle_deg = _grid(scan), float(settings.grain_angle_deg)
+    planes, phase = quaternion_planes(scan.euler_rad), scan.phase
+    flat_planes = planes.reshape(4, -1)
+
+    def segmented() -> tuple[LocalMisorientation, RawGrains]:
+        local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
+        return local, segment(grid, local.links, phase)
+
+    local, raw = segmented()
+    grains_min10, mean_kam_deg = _count_min10(raw), local.mean_kam_deg
+    indexed_points = np.bincount(raw.phase, raw.points, 256)
+    is_ferritic, is_austenite = (phases_with_role(scan.phases, settings, role) for role in ("bcc", "fcc"))
+    is_cementite = cementite_phases(scan.phases) & ~is_ferritic & ~is_austenite
+    if len(ferritic := np.flatnonzero(indexed_points * is_ferritic)) > 1:
+        # Indexing cannot tell two bcc irons apart, and would scatter each grain over both.
+        phase = np.where(is_ferritic[phase], np.uint8(ferritic[0]), phase)
+        local, raw = segmented()
+    if repair_speckles(grid, raw, local.links, flat_planes, is_ferritic):
+        local, raw = segmented()
+    cementite = np.empty(0, np.intp)
+    if len(ferritic) and indexed_points[is_cementite].any():
+        phase = phase.copy()
+        cementite = join_lamellae(
+            grid, planes, phase, is_cementite[phase], is_ferritic[phase], symmetries, angle_deg
+        )
+        local, raw = segmented()
+
+    reduce_cubic(flat_planes, phase, symmetries)
+    phase, kam_deg = phase.reshape(-1), local.kam_deg.reshape(-1)
+    confirmed = confirmed_austenite(grid, raw, flat_planes, phase, is_austenite, is_ferritic)
+    regions = clean_up(grid, raw, flat_planes, phase, quality, kam_deg, confirmed, symmetries, angle_deg)
+    return _Cleaned(regions, flat_planes, local, cementite, grains_min10, mean_kam_deg, indexed_points)
 
 
 def with_current_features(stored: Measurement) -> Measurement:
@@ -102,12 +163,25 @@ def with_current_features(stored: Measurement) -> Measurement:
 
 
 def kam_map_deg(scan: EbsdMap, settings: Settings) -> NDArray[np.float32]:
-    """(rows, columns) KAM before clean-up, NaN where a point has no close neighbour."""
-    grid, planes = _grid(scan), quaternion_planes(scan.euler_rad)
-    local = local_misorientation(
-        grid, planes, scan.phase, _symmetries(scan, settings), settings.grain_angle_deg
-    )
+    """Compute (rows, columns) KAM before clean-up, with NaN where a point has no close neighbour."""
+    local = _as_in_file(scan, settings)
     return np.where(local.close_neighbours > 0, local.kam_deg, np.float32(np.nan))
+
+
+def indexed_austenite_percent(scan: EbsdMap, settings: Settings) -> float | None:
+    """Give fcc iron as a share of the indexed points, before clean-up. None if no point is indexed."""
+    numbers = np.flatnonzero(phases_with_role(scan.phases, settings, "fcc")).tolist()
+    austenite = sum(int(np.count_nonzero(scan.phase == number)) for number in numbers)
+    return 100 * austenite / indexed if (indexed := scan.indexed_points) else None
+
+
+def _as_in_file(scan: EbsdMap, settings: Settings) -> LocalMisorientation:
+    planes, symmetries = quaternion_planes(scan.euler_rad), _symmetries(scan, settings)
+    return local_misorientation(_grid(scan), planes, scan.phase, symmetries, settings.grain_angle_deg)
+
+
+def _count_min10(raw: RawGrains) -> int:
+    return int(np.count_nonzero(raw.points >= 10))
 
 
 def _grid(scan: EbsdMap) -> Grid:

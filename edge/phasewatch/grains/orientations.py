@@ -83,7 +83,7 @@ def dot(a: Quaternion, b: Quaternion) -> f32:
 
 
 @inline
-def _sorted_sizes(q: Quaternion) -> Quaternion:
+def sorted_sizes(q: Quaternion) -> Quaternion:
     """The components' absolute values, largest first."""
     high1, low1 = max(abs(q[0]), abs(q[1])), min(abs(q[0]), abs(q[1]))
     high2, low2 = max(abs(q[2]), abs(q[3])), min(abs(q[2]), abs(q[3]))
@@ -94,7 +94,7 @@ def _sorted_sizes(q: Quaternion) -> Quaternion:
 @inline
 def cubic_disorientation_deg(first: Quaternion, second: Quaternion) -> f32:
     """Closed form for m-3m (Grimmer 1974), through the half angle's sine, which keeps small angles exact."""
-    a, b, c, d = _sorted_sizes(multiply(inverse(first), second))
+    a, b, c, d = sorted_sizes(multiply(inverse(first), second))
     mean = f32(0.25) * (a + b + c + d)
     deviation = (a - mean, b - mean, c - mean, d - mean)
     ss = min(min(b * b, f32(0.5) * (a - b) * (a - b)) + c * c + d * d, dot(deviation, deviation))
@@ -117,15 +117,15 @@ def _reduce_cubic(
         is_cubic[i] = order[phases[i]] == CUBIC_ORDER
     for i in range(stop - start):
         q = w[i], x[i], y[i], z[i]
-        reduced = multiply(q, inverse(_nearest_cubic_rotation(q)))
+        reduced = multiply(q, inverse(nearest_cubic_rotation(q)))
         w[i], x[i], y[i], z[i] = reduced if is_cubic[i] else q
 
 
 @inline
-def _nearest_cubic_rotation(turn: Quaternion) -> Quaternion:
+def nearest_cubic_rotation(turn: Quaternion) -> Quaternion:
     """A cubic rotation has one, two or four components of equal size: here, the turn's largest."""
     w, x, y, z = abs(turn[0]), abs(turn[1]), abs(turn[2]), abs(turn[3])
-    largest, second, _, _ = _sorted_sizes(turn)
+    largest, second, _, _ = sorted_sizes(turn)
     one, two, four = largest, (largest + second) * f32(0.5**0.5), (w + x + y + z) * f32(0.5)
     count = f32(4) if four >= max(one, two) else f32(2) if two >= one else f32(1)
     size = f32(1) / np.sqrt(count)
@@ -141,7 +141,7 @@ def _nearest_cubic_rotation(turn: Quaternion) -> Quaternion:
 def nearest_rotation(turn: Quaternion, rotations: NDArray[np.float32], phase: int, order: int) -> Quaternion:
     """The crystal rotation that is closest to a turn."""
     if order == CUBIC_ORDER:
-        return _nearest_cubic_rotation(turn)
+        return nearest_cubic_rotation(turn)
     best, best_closeness = 0, f32(0)
     for k in range(order):
         candidate = (

@@ -44,7 +44,7 @@ def symmetries_of(phases: Sequence[Phase]) -> Symmetries:
 
 def rotations_of(phase: Phase) -> NDArray[np.float64]:
     if phase.laue in ("m-3", "m-3m"):
-        return _cubic_rotations(with_four_folds=phase.laue == "m-3m")
+        return cubic_rotations(with_four_folds=phase.laue == "m-3m")
     folds, has_cross_axes = _AXIAL[phase.laue]
     two_fold_axis = phase.two_fold_axis or ("y" if phase.laue == "2/m" else "x")
     if phase.laue == "2/m" and two_fold_axis == "z":
@@ -57,7 +57,7 @@ def rotations_of(phase: Phase) -> NDArray[np.float64]:
     return np.array(rotations)
 
 
-def _cubic_rotations(with_four_folds: bool) -> NDArray[np.float64]:
+def cubic_rotations(with_four_folds: bool) -> NDArray[np.float64]:
     axes = np.eye(4)
     rotations = [*axes, *(np.array([1, *signs]) / 2 for signs in product((1, -1), repeat=3))]
     if with_four_folds:

@@ -22,11 +22,17 @@ def summed_cells(
     kam_deg: NDArray[np.float32],
     close_neighbours: NDArray[np.uint8],
     quality: NDArray[np.float32],
+    first_dark: int,
 ) -> NDArray[np.float64]:
-    """(cell rows + 1, cell columns + 1, sums) from flat maps; an entry totals all above and left of it."""
+    """Sum flat maps over cells, without the dark areas.
+
+    Returns (cell rows + 1, cell columns + 1, sums), where an entry totals all above and left of it.
+    """
     cell_rows, cell_columns = -(-grid.rows // CELL_POINTS), -(-grid.columns // CELL_POINTS)
     table = np.zeros((cell_rows + 1, cell_columns + 1, _SUM_COUNT))
-    in_blocks(_sum_cells, cell_rows, 16, grid, grain_map, kam_deg, close_neighbours, quality, table)
+    in_blocks(
+        _sum_cells, cell_rows, 16, grid, grain_map, kam_deg, close_neighbours, quality, first_dark, table
+    )
     return np.cumsum(table, axis=0, out=table)
 
 
@@ -46,6 +52,7 @@ def _sum_cells(
     kam_deg: NDArray[np.float32],
     close_neighbours: NDArray[np.uint8],
     quality: NDArray[np.float32],
+    first_dark: int,
     table: NDArray[np.float64],
 ) -> None:
     sums = np.empty((_SUM_COUNT, grid.columns), np.float32)
@@ -63,12 +70,12 @@ def _sum_cells(
                 quality[here],
             )
             for i in range(grid.columns):
-                present = f32(regions[i] >= 0)
+                present = f32((regions[i] >= 0) & (regions[i] < first_dark))
                 measured[i] += present
                 quality_sum[i] += present * values[i]
             for i in range(grid.columns):
                 has_kam = f32((close[i] > 0) & (close[i] != FILLED))
-                filled[i] += f32(close[i] == FILLED)
+                filled[i] += f32((close[i] == FILLED) & (regions[i] < first_dark))
                 with_kam[i] += has_kam
                 kam_sum[i] += kam[i]
                 boundary[i] += has_kam * (f32(1) - f32(close[i]) * per_neighbour)

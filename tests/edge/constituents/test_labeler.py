@@ -5,7 +5,7 @@ import pytest
 
 from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import starter_labeler
-from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
+from phasewatch.constituents.names import BCC_CONSTITUENTS
 from phasewatch.constituents.tally import rounded_percent
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED, Phase
 from phasewatch.settings import Settings
@@ -114,7 +114,7 @@ def test_a_pore_is_not_martensite(recipe, side):
     steel = scanned(recipe)
     steel.scan.phase[:side, :side], steel.scan.quality[:side, :side] = UNINDEXED, 25
     result = analysed(steel.scan)
-    assert result.labelling.label[result.measurement.grains.grain_map[5, 5]] == Constituent.UNRESOLVED
+    assert result.labelling.excluded[result.measurement.grains.grain_map[5, 5]]
 
 
 def test_nickel_is_all_other_gaps_included_and_itemised():

@@ -1,0 +1,65 @@
+"""What a reader must know about one map's names."""
+
+import numpy as np
+
+from phasewatch.constituents.names import BCC_CONSTITUENTS, NOT_STEEL, Constituent
+from phasewatch.constituents.naming import Names
+from phasewatch.constituents.range_check import Regions
+
+_LATHS = np.isin(BCC_CONSTITUENTS, ("bainite", "martensite"))
+_MOST_MISNAMED = 0.2
+_MUCH_UNRESOLVED, _MUCH_EXCLUDED, _MUCH_UNDECLARED = 0.01, 0.05, 0.05
+_NO_QUALITY = (
+    "The map has no band contrast or image quality. Pearlite may be missed, dirt cannot be left out, and the "
+    "other names are less sure. Export that channel too."
+)
+
+
+def doubt_about(regions: Regions, names: Names) -> str | None:
+    """Say why the names must decide no verdict. Bainite and martensite count as one here."""
+    if names.out_of_range:
+        return f"Of the bcc and unindexed area, {names.out_of_range}."
+    probabilities = names.taught.probabilities
+    sure = np.maximum(names.taught.probabilities[:, ~_LATHS].T.max(0, initial=0), probabilities @ _LATHS)
+    misnamed = (1 - sure) @ regions.points[names.rows] / steel_points(regions, names)
+    if misnamed > _MOST_MISNAMED:
+        return (
+            f"The labeler is unsure: it expects {misnamed:.0%} of this map to be misnamed. Check it by eye."
+        )
+    return None
+
+
+def undeclared_percent(regions: Regions, names: Names) -> dict[str, float]:
+    """Give the area that looks firmly like each constituent which the grade does not list."""
+    if not names.taught.undeclared.any():
+        return {}
+    percent = 100 * (regions.points[names.rows] @ names.taught.undeclared) / steel_points(regions, names)
+    return {name: float(share) for name, share in zip(BCC_CONSTITUENTS, percent, strict=True) if share}
+
+
+def warnings_about(
+    regions: Regions, names: Names, doubt: str | None, undeclared: dict[str, float]
+) -> tuple[str, ...]:
+    warnings, points, steel = [], regions.points, steel_points(regions, names)
+    if (unresolved := points[names.label == Constituent.UNRESOLVED].sum() / steel) >= _MUCH_UNRESOLVED:
+        reason = "It has no grains, and may be pores, dirt or unindexed martensite."
+        warnings.append(
+            f"{unresolved:.0%} of the area is unresolved. {doubt if names.out_of_range else reason}"
+        )
+    if doubt and not names.out_of_range:
+        warnings.append(doubt)
+    if (excluded := 1 - steel / points.sum()) >= _MUCH_EXCLUDED:
+        warnings.append(
+            f"{excluded:.0%} of the map is left out as not steel: mount, pores, dirt or a trench. Look at "
+            "the map. If it is steel, give it a name with a correction."
+        )
+    if sum(undeclared.values()) >= 100 * _MUCH_UNDECLARED:
+        share, listed = sum(undeclared.values()) / 100, " or ".join(undeclared)
+        warnings.append(f"{share:.0%} of the area looks like {listed}, which the grade does not list.")
+    if len(names.rows) and not regions["has_quality"][0]:
+        warnings.append(_NO_QUALITY)
+    return tuple(warnings)
+
+
+def steel_points(regions: Regions, names: Names) -> int:
+    return max(int(regions.points @ (names.label != NOT_STEEL).astype(np.int64)), 1)

@@ -1,0 +1,105 @@
+"""How far the true percentages of one map may lie from those found.
+
+An instrument or a steel that the labeler has not met shifts its opinion of all the grains at once. So the
+range is built from the area that would change its name under such shifts, and from the area along
+boundaries, which no name gets right. The weights are fitted on simulated maps that the labeler did not
+train on.
+"""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS
+from phasewatch.constituents.range_check import Regions
+
+SHIFTS = (1.0, 2.5, 4.0, 5.5)
+"""Of the logarithm of the odds for a figure."""
+TERMS = (*(f"shift_{shift:g}" for shift in SHIFTS), "constant", "boundary", "filled", "few_grains")
+GROUPS = {
+    "ferrite": "ferrite",
+    "bainite": "lath",
+    "pearlite": "pearlite",
+    "martensite": "lath",
+    BAINITE_AND_MARTENSITE: "laths",
+    "austenite": "indexed",
+    "other": "indexed",
+}
+"""The figures that have a range, each with the name of its weights."""
+MEMBERS = {name: np.isin(BCC_CONSTITUENTS, name.split("+")) for name in GROUPS}
+SAMPLE_REGIONS = 2048
+_FEW_GRAINS = 20
+
+
+class SideWeights(msgspec.Struct, frozen=True):
+    """Each has a weight for each of TERMS."""
+
+    below: tuple[float, ...]
+    above: tuple[float, ...]
+
+
+ErrorModel = dict[str, SideWeights]
+"""By the values of GROUPS."""
+
+
+class Opinion(NamedTuple):
+    """What a labeler makes of the regions that it names, or of a sample of them."""
+
+    percent: NDArray[np.float64]
+    """(n,) the share of the steel's area that each row stands for."""
+    probabilities: NDArray[np.float32]
+    """(n, 4) by BCC_CONSTITUENTS."""
+
+    def found(self, name: str) -> float:
+        return float(self.percent @ MEMBERS[name][self.probabilities.argmax(1)])
+
+
+def sample_by_area(points: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """Choose up to SAMPLE_REGIONS positions evenly by area, and give the points that each stands for."""
+    if len(points) <= SAMPLE_REGIONS:
+        return np.arange(len(points)), points.astype(np.float64)
+    ends = np.cumsum(points)
+    marks = (np.arange(SAMPLE_REGIONS) + 0.5) * (ends[-1] / SAMPLE_REGIONS)
+    chosen, times = np.unique(np.searchsorted(ends, marks), return_counts=True)
+    return chosen, times * (ends[-1] / SAMPLE_REGIONS)
+
+
+def error_terms(name: str, found_percent: float, opinion: Opinion, regions: Regions) -> NDArray[np.float64]:
+    """Give the (2, TERMS) values, in points, for the error below and above one figure."""
+    terms, members = np.zeros((2, len(TERMS))), MEMBERS[name]
+    if members.any() and len(opinion.percent):
+        inside = opinion.probabilities @ members.astype(np.float64)
+        odds = (inside + 1e-9) / (opinion.probabilities @ (~members).astype(np.float64) + 1e-9)
+        is_named = members[opinion.probabilities.argmax(1)]
+        factors = np.exp(SHIFTS)[:, None]
+        # Squared odds make the change of name gradual, so that one large grain does not make the range jump.
+        terms[0, : len(SHIFTS)] = 1 / (1 + (odds / factors) ** 2) @ (opinion.percent * is_named)
+        terms[1, : len(SHIFTS)] = 1 / (1 + (odds * factors) ** -2) @ (opinion.percent * ~is_named)
+    mixing = np.sqrt(max(found_percent * (100 - found_percent), 0))
+    few = max(0.0, 1 - len(regions.points) / _FEW_GRAINS) * opinion.percent.sum() * members.any()
+    filled = regions["map_filled_share"][0]
+    terms[:, len(SHIFTS) :] = 1, mixing / max(regions["map_p50_width_points"][0], 1), mixing * filled, few
+    return terms
+
+
+def error_points(
+    model: ErrorModel, name: str, found_percent: float, opinion: Opinion, regions: Regions
+) -> tuple[float, float]:
+    """Give how far the truth of one figure may lie below and above what was found."""
+    below, above = error_terms(name, found_percent, opinion, regions)
+    weights = model[GROUPS[name]]
+    return float(below @ weights.below), float(above @ weights.above)
+
+
+def same_figure(name: str, allowed: Collection[str]) -> str | None:
+    """Give the figure whose range serves for this one, or None if the grade cannot hold it."""
+    parts = name.split("+")
+    if parts[0] not in BCC_CONSTITUENTS:
+        return name
+    if not any(part in allowed for part in parts):
+        return None
+    is_only_lath = GROUPS[name] == "lath" and not ("bainite" in allowed and "martensite" in allowed)
+    return BAINITE_AND_MARTENSITE if is_only_lath else name

@@ -1,0 +1,80 @@
+"""Joining the indexed cementite of pearlite to the ferrite between its lamellae.
+
+Left alone, the lamellae would count as another phase, and cut a colony into strips that look like laths.
+"""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phasewatch.grains.grid import Grid
+from phasewatch.grains.local_misorientation import local_misorientation
+from phasewatch.grains.segmentation import MIN_GRAIN_POINTS, segment
+from phasewatch.grains.symmetry import Symmetries
+from phasewatch.io.ebsd.ebsd_map import Phase
+
+PEARLITE_CEMENTITE_SHARE = 0.03
+"""Pearlite is an eighth cementite, and only part of that is indexed."""
+_NAME = re.compile(r"[cz][eé]mentit|cohenit|fe3\s?c\b|c\s?fe3|iron carbide|eisen[ck]arbid", re.I)
+_LATTICE_ANGSTROM = (4.52, 5.09, 6.74)
+_REACH_POINTS = 3
+_FEWEST_POINTS = 5
+_PARTICLE_POINTS, _PARTICLE_FILL = 4, 0.55
+
+
+def cementite_phases(phases: Sequence[Phase]) -> NDArray[np.bool_]:
+    """Give a look-up table by phase number. The name, the formula or the lattice may tell."""
+    table = np.zeros(256, bool)
+    for number, phase in enumerate(phases, 1):
+        lattice = sorted(phase.lattice_angstrom or (0, 0, 0))
+        is_named = _NAME.search(f"{phase.name} {phase.formula}")
+        table[number] = bool(is_named) or np.allclose(lattice, _LATTICE_ANGSTROM, rtol=0.015)
+    return table
+
+
+def join_lamellae(
+    grid: Grid,
+    planes: NDArray[np.float32],
+    phase: NDArray[np.uint8],
+    is_cementite: NDArray[np.bool_],
+    is_ferritic: NDArray[np.bool_],
+    symmetries: Symmetries,
+    grain_angle_deg: float,
+) -> NDArray[np.intp]:
+    """Give the cementite inside colonies the phase and orientation of the nearest bcc point, in place.
+
+    All maps are (rows, columns), and planes is (4, rows, columns). Returns the flat indices of those points.
+    Round particles, and cementite that is too scarce or lies on grain boundaries, stay as they are.
+    """
+    from scipy import ndimage  # it would slow the start of every other run
+
+    piece, _ = ndimage.label(is_cementite, np.ones((3, 3)))
+    sizes = np.bincount(piece.reshape(-1))[1:]
+    sides = np.array([max(each.stop - each.start for each in box) for box in ndimage.find_objects(piece)])
+    is_particle = np.append(False, (sizes >= _PARTICLE_POINTS) & (sizes >= _PARTICLE_FILL * sides**2))
+    distance, nearest = ndimage.distance_transform_edt(~is_ferritic, return_indices=True)
+    thin = np.flatnonzero(is_cementite & ~is_particle[piece] & (distance <= _REACH_POINTS))
+    donor = np.ravel_multi_index(tuple(each.take(thin) for each in nearest), phase.shape)
+
+    tried_planes, tried_phase = planes.copy(), phase.copy()
+    tried_planes.reshape(4, -1)[:, thin], tried_phase.flat[thin] = (
+        planes.reshape(4, -1)[:, donor],
+        phase.take(donor),
+    )
+    links = local_misorientation(grid, tried_planes, tried_phase, symmetries, grain_angle_deg).links
+    raw = segment(grid, links, tried_phase)
+    grain_map = raw.grain_map.reshape(phase.shape)
+    # A film on a boundary has another grain within reach, and a lamella has the same one on both sides.
+    in_grain = (grain_map >= 0) & (raw.points[grain_map] >= MIN_GRAIN_POINTS)
+    highest = ndimage.maximum_filter(np.where(in_grain, grain_map, -1), 5)
+    lowest = ndimage.minimum_filter(np.where(in_grain, grain_map, len(raw.points)), 5)
+    is_inner = in_grain & (highest == lowest)
+    inner_points = np.bincount(grain_map[is_inner], minlength=len(raw.points))
+    grain = grain_map.take(thin)
+    inside = np.bincount(grain[is_inner.take(thin)], minlength=len(raw.points))
+    is_colony = inside >= np.maximum(PEARLITE_CEMENTITE_SHARE * inner_points, _FEWEST_POINTS)
+    joined, donor = thin[is_colony[grain]], donor[is_colony[grain]]
+    planes.reshape(4, -1)[:, joined], phase.flat[joined] = planes.reshape(4, -1)[:, donor], phase.take(donor)
+    return joined

@@ -1,0 +1,88 @@
+"""Undoing a resampling to a finer step, which repeats each measured point.
+
+Repeated points have no misorientation between them and make every grain wider, so they would change what
+the labeler sees. The map is measured with each point taken once.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
+
+_FEWEST_LINES = 8
+_FEWEST_REPEATS = 0.15
+"""Of the lines. Fewer do no harm."""
+_MOST_EQUAL_NEIGHBOURS = 0.9
+"""Of the distinct points. With more, the map holds one orientation for each grain."""
+_REGULAR = 0.75
+"""The share of the runs of equal lines that must be of the usual length, or one off."""
+_PROBES = 16
+
+
+class Distinct(NamedTuple):
+    scan: EbsdMap
+    """The map with each point once."""
+    source: NDArray[np.intp] | None
+    """(rows, columns) of the given map: the flat index of each point in scan. None if no point repeats."""
+
+
+def distinct_points(scan: EbsdMap) -> Distinct:
+    """Drop the rows and columns that repeat the one before them at regular intervals."""
+    new_row = _new_lines(scan.euler_rad, scan.phase)
+    rows = slice(None) if new_row.all() else np.flatnonzero(new_row)
+    euler_rad, phase = scan.euler_rad[rows].swapaxes(0, 1), scan.phase[rows].T
+    new_columns, hexagonal = [_new_lines(euler_rad, phase)] * 2, scan.hexagonal
+    if new_columns[0].all() and not new_row.all():
+        # A hexagonal map that was resampled to a square grid repeats other columns in every second row.
+        new_columns = [_new_lines(euler_rad[:, first::2], phase[:, first::2]) for first in (0, 1)]
+        hexagonal |= not (new_columns[0].all() or new_columns[1].all())
+    if new_row.all() and new_columns[0].all():
+        return Distinct(scan, None)
+
+    width, parity = min(int(each.sum()) for each in new_columns), np.arange(new_row.sum()) % 2
+    columns = np.stack([np.flatnonzero(each)[-width:] for each in new_columns])
+    kept = np.flatnonzero(new_row)[:, None], columns[parity]
+    euler_rad = scan.euler_rad[kept]
+    if (euler_rad[:, 1:] == euler_rad[:, :-1]).all(2).mean() > _MOST_EQUAL_NEIGHBOURS:
+        return Distinct(scan, None)
+    column_of = np.stack([np.searchsorted(each, np.arange(len(phase)), "right") - 1 for each in columns])
+    row_of = new_row.cumsum() - 1
+    distinct = replace(
+        scan,
+        euler_rad=euler_rad,
+        phase=scan.phase[kept],
+        quality=None if scan.quality is None else scan.quality[kept],
+        step_x_um=scan.step_x_um * len(phase) / width,
+        step_y_um=scan.step_y_um * len(new_row) / len(parity),
+        hexagonal=hexagonal,
+    )
+    return Distinct(distinct, row_of[:, None] * width + column_of.clip(0)[row_of % 2])
+
+
+def _new_lines(euler_rad: NDArray[np.float32], phase: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    """Mark the lines along the first axis that are no repeat. All are marked unless repeats are regular."""
+    every = np.ones(len(phase), bool)
+    for stride in (phase.shape[1] // _PROBES + 1, 1):  # a few points of each line settle most maps
+        angles, phases = euler_rad[:, ::stride], phase[:, ::stride]
+        is_indexed = (phases[1:] != UNINDEXED) & (phases[1:] != ABSENT)
+        differs = (phases[1:] != phases[:-1]) | (is_indexed & (angles[1:] != angles[:-1]).any(2))
+        is_new = np.concatenate([[True], differs.any(1)])
+        if is_new.mean() > 1 - _FEWEST_REPEATS:
+            return every
+    starts = np.flatnonzero(is_new)
+    if len(starts) < _FEWEST_LINES:
+        return every
+    lengths = np.diff(starts, append=len(is_new))
+    usual = np.median(lengths)
+    if np.mean(np.abs(lengths - usual) <= 1) < _REGULAR:
+        return every
+    # Unindexed lines, as in a mount, look alike without being repeats. They keep the usual interval.
+    is_long = lengths > usual + 1
+    if np.mean(lengths[~is_long] > 1) < _FEWEST_REPEATS:
+        return every
+    for start, length in zip(starts[is_long], lengths[is_long], strict=True):
+        is_new[start : start + length : round(usual)] = True
+    return is_new

@@ -1,0 +1,103 @@
+"""Repairing grains that are speckled with a false solution.
+
+A bcc pattern near a <111> zone axis almost fits an orientation that is turned by 30 degrees about that
+axis. Indexing then picks either at random, which breaks one grain into many.
+"""
+
+import numpy as np
+from numpy import float32 as f32
+from numpy.typing import NDArray
+
+from phasewatch.grains.grid import Grid, back_directions, neighbour
+from phasewatch.grains.local_misorientation import SPECKLE_BIT, SPECKLE_DEG, SPECKLE_WITHIN_DEG
+from phasewatch.grains.orientations import (
+    Quaternion,
+    cubic_disorientation_deg,
+    inverse,
+    multiply,
+    nearest_cubic_rotation,
+    quaternion_at,
+)
+from phasewatch.grains.segmentation import RawGrains, find_root, join
+from phasewatch.parallel import in_blocks, inline, kernel
+
+_FEWEST_SPECKLES = 4
+"""In one grain. Fewer may be true grains, or are dissolved as wild points."""
+_AXIS_PART = f32(np.sin(np.radians(SPECKLE_DEG / 2)) / np.sqrt(3))
+_SCALAR_PART = f32(np.cos(np.radians(SPECKLE_DEG / 2)))
+_WITHIN = f32(np.cos(np.radians(SPECKLE_WITHIN_DEG / 2)))
+
+
+def repair_speckles(
+    grid: Grid,
+    raw: RawGrains,
+    links: NDArray[np.uint8],
+    planes: NDArray[np.float32],
+    is_ferritic: NDArray[np.bool_],
+) -> bool:
+    """Turn speckles back in the (4, points) planes, and say whether there were any.
+
+    is_ferritic is by phase number. A speckle has at least as many such neighbours as it has points, which a
+    true grain with one such boundary has not.
+    """
+    pairs = np.concatenate(in_blocks(_find_pairs, links.size, 1 << 18, grid, links.reshape(-1), planes))
+    pairs = pairs[is_ferritic[raw.phase[raw.grain_map[pairs[:, 0]]]]]
+    return len(pairs) >= _FEWEST_SPECKLES and _turn_back(pairs, raw, planes)
+
+
+@inline
+def _false_turn(first: Quaternion, second: Quaternion) -> tuple[Quaternion, f32]:
+    """The turn about the <111> of first that leads nearest to second, and the cosine of half the misfit."""
+    turn = multiply(inverse(first), second)
+    w, x, y, z = multiply(turn, inverse(nearest_cubic_rotation(turn)))
+    part = _AXIS_PART
+    nearest = np.copysign(_SCALAR_PART, w), np.copysign(part, x), np.copysign(part, y), np.copysign(part, z)
+    return nearest, _SCALAR_PART * abs(w) + part * (abs(x) + abs(y) + abs(z))
+
+
+@kernel
+def _find_pairs(
+    start: int, stop: int, grid: Grid, links: NDArray[np.uint8], planes: NDArray[np.float32]
+) -> NDArray[np.int32]:
+    """(pairs, 2) neighbouring points that differ by the false turn."""
+    pairs, count = np.empty((3 * (stop - start), 2), np.int32), 0
+    for point in range(start, stop):
+        if links[np.uint64(point)] >> SPECKLE_BIT:
+            row, column = divmod(point, grid.columns)
+            for direction in range(back_directions(grid)):
+                if (links[point] >> (SPECKLE_BIT + direction)) & 1:
+                    other = neighbour(grid, row, column, direction)
+                    pairs[count, 0], pairs[count, 1] = point, other
+                    count += (
+                        _false_turn(quaternion_at(planes, point), quaternion_at(planes, other))[1] > _WITHIN
+                    )
+    return pairs[:count].copy()
+
+
+@kernel
+def _turn_back(pairs: NDArray[np.int32], raw: RawGrains, planes: NDArray[np.float32]) -> bool:
+    grain_map, points = raw.grain_map, raw.points
+    contacts, a_point = np.zeros(len(points), np.int32), np.zeros(len(points), np.int32)
+    for point in pairs.reshape(-1):
+        contacts[grain_map[point]] += 1
+        a_point[grain_map[point]] = point
+    parent = np.arange(len(points)).astype(np.int32)
+    for i in range(len(pairs)):
+        first, second = grain_map[pairs[i, 0]], grain_map[pairs[i, 1]]
+        smaller = first if points[first] < points[second] else second
+        if contacts[smaller] >= points[smaller]:
+            join(parent, first, second)
+    members, host = np.zeros(len(points), np.int32), np.arange(len(points))
+    for grain in range(len(points)):
+        root = find_root(parent, grain)
+        parent[grain], members[root] = root, members[root] + 1
+        host[root] = grain if points[grain] > points[host[root]] else host[root]
+    if members.max() <= _FEWEST_SPECKLES:
+        return False
+    for point, grain in enumerate(grain_map):
+        if grain >= 0 and members[parent[grain]] > _FEWEST_SPECKLES and grain != host[parent[grain]]:
+            own, wanted = quaternion_at(planes, point), quaternion_at(planes, a_point[host[parent[grain]]])
+            turned = multiply(own, _false_turn(own, wanted)[0])
+            if cubic_disorientation_deg(turned, wanted) < cubic_disorientation_deg(own, wanted):
+                planes[0, point], planes[1, point], planes[2, point], planes[3, point] = turned
+    return True

@@ -1,4 +1,4 @@
-"""Maps and micrographs as pictures, with a scale bar and a legend underneath."""
+"""Maps and SEM images as pictures, with a scale bar and a legend underneath."""
 
 from collections.abc import Callable
 from functools import cache
@@ -34,29 +34,29 @@ def map_picture(painter: MapPainter, layer: Layer, size_px: int | None = None) -
     width, height = (max(1, round(side / pixel_um)) for side in (grid.width, grid.height))
     pixels = painter.picture(layer, *grid.raster(0, 0, pixel_um, width, height), pixel_um)
 
-    plate = _Captioned(Image.fromarray(pixels), pixel_um)
+    captioned = _Captioned(Image.fromarray(pixels), pixel_um)
     if layer == "constituents":
         for name, percent in painter.labelling.tally(painter.grains.points).percent.items():
             if percent:
-                plate.swatch(CONSTITUENT_COLOURS[name], f"{name} {percent_text(percent)} %")
+                captioned.swatch(CONSTITUENT_COLOURS[name], f"{name} {percent_text(percent)} %")
     elif layer == "orientation":
-        plate.orientation_key({phase.laue in ("m-3", "m-3m") for phase in painter.scan.phases})
+        captioned.orientation_key({phase.laue in ("m-3", "m-3m") for phase in painter.scan.phases})
     elif scale := painter.scale(layer):
-        plate.ramp(TITLES[layer], scale)
+        captioned.ramp(TITLES[layer], scale)
     else:
-        plate.words("The file has no pattern quality")
-    return plate.finish()
+        captioned.words("The file has no pattern quality")
+    return captioned.finish()
 
 
 def second_phase_picture(
-    micrograph: SemImage, found: SecondPhase, um_per_px: float | None, size_px: int | None = None
+    image: SemImage, found: SecondPhase, um_per_px: float | None, size_px: int | None = None
 ) -> Image.Image:
-    picture = Image.fromarray(overlay(micrograph, found.mask)).convert("RGBA")
+    picture = Image.fromarray(overlay(image, found.mask)).convert("RGBA")
     if size_px:
         picture.thumbnail((size_px, size_px))
-    plate = _Captioned(picture, um_per_px and um_per_px * micrograph.pixels.shape[1] / picture.width)
-    plate.words(second_phase_text(found.figures))
-    return plate.finish()
+    captioned = _Captioned(picture, um_per_px and um_per_px * image.pixels.shape[1] / picture.width)
+    captioned.words(second_phase_text(found.figures))
+    return captioned.finish()
 
 
 @cache

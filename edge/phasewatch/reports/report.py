@@ -54,7 +54,7 @@ def _facts(store: Store, contents: Contents, sample: Sample) -> dict[str, Any]:
         "outliers": outlying,
         "plot": figure_uri(convergence_plot(running_totals(sample))) if len(sample.counted) > 1 else None,
         "maps": field_pictures(store, sample, outlying),
-        "micrographs": image_pictures(store, sample),
+        "images": image_pictures(store, sample),
         "scans": scans,
         "sheet": row_pairs(sample.row) if sample.row else [],
         "actions": [

@@ -15,7 +15,7 @@ from phasewatch.store.images import load_image
 from phasewatch.store.store import Store
 
 MOST_MAPS = 40
-MOST_MICROGRAPHS = 8
+MOST_IMAGES = 8
 SIZE_PX = 800
 
 
@@ -49,12 +49,10 @@ def _pictures_of(store: Store, number: int, field: Field) -> FieldPictures:
 def image_pictures(store: Store, sample: Sample) -> list[tuple[str, str]]:
     """Each file's name and its picture."""
     given_um_per_px = sample.row.specimen.um_per_px if sample.row else None
-    plates = []
-    for image in [image for image in sample.images if image.counted][:MOST_MICROGRAPHS]:
-        micrograph = load_image(store, image.id)
-        if found := segment(micrograph, given_um_per_px):
-            picture = second_phase_picture(
-                micrograph, found, micrograph.um_per_px or given_um_per_px, SIZE_PX
-            )
-            plates.append((image.file, picture_uri(picture, photograph=True)))
-    return plates
+    pictures = []
+    for image in [image for image in sample.images if image.counted][:MOST_IMAGES]:
+        loaded = load_image(store, image.id)
+        if found := segment(loaded, given_um_per_px):
+            picture = second_phase_picture(loaded, found, loaded.um_per_px or given_um_per_px, SIZE_PX)
+            pictures.append((image.file, picture_uri(picture, photograph=True)))
+    return pictures

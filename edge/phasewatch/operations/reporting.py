@@ -1,25 +1,61 @@
 """Issuing a report: the store keeps it under a number, and the user gets a file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from phasewatch.errors import Refusal
-from phasewatch.files import replacing
-from phasewatch.reports.report import prepare_report
+from phasewatch.files import format_of, replacing, write_file, write_to_disk
+from phasewatch.reports.certificate.document import REPORT_FORMATS, as_html, as_pdf
+from phasewatch.reports.certificate.letterhead import changed_letterhead
+from phasewatch.reports.choosing import samples_named
 from phasewatch.samples.contents import read_contents
 from phasewatch.samples.naming import UNASSIGNED
-from phasewatch.store.snapshots import Snapshot, load_snapshot
-from phasewatch.store.writing.snapshots import save_snapshot
+from phasewatch.store.snapshots import Letterhead, Snapshot, document_bytes, load_letterhead, load_snapshot
+from phasewatch.store.writing.snapshots import save_letterhead, save_snapshot
 from phasewatch.store.writing.store import WritableStore
 
 
-def write_report(store: WritableStore, name: str, path: Path) -> Snapshot:
+def write_report(
+    store: WritableStore,
+    names: str | Sequence[str],
+    path: Path,
+    lab: str | None = None,
+    logo: Path | None = None,
+) -> Snapshot:
+    """Issue one report on one sample or several. lab and logo overrule the store's letterhead."""
+    from phasewatch.reports.certificate.content import prepare_report  # the daemon must not load the analysis
+
+    set_as = as_pdf if format_of(path, REPORT_FORMATS) == "pdf" else as_html
+    letterhead = changed_letterhead(load_letterhead(store), lab, logo)
     contents = read_contents(store)
-    sample = contents.sample(name)
-    if name == UNASSIGNED:
+    samples = samples_named(contents, [names] if isinstance(names, str) else names)
+    first, *others = (sample.name for sample in samples)
+    if UNASSIGNED in (first, *others):
         raise Refusal("Unassigned scans have no totals to report. Assign them to a sample first.")
     with replacing(path) as draft:
-        draft.touch()  # first, so that a bad path uses up no number
-        report = prepare_report(store, contents, sample)
-        snapshot = save_snapshot(store, name, report.data, report.render)
-        draft.write_bytes(load_snapshot(store, snapshot.number)[2].encode())
+        document, data = prepare_report(store, contents, samples, letterhead)
+
+        def render(number: int, unix_s: float) -> str | bytes:
+            content = set_as(document, number, unix_s)
+            write_to_disk(draft, document_bytes(content))  # first, so that a failed write uses no number
+            return content
+
+        return save_snapshot(store, first, data, render, tuple(others))
+
+
+def write_report_again(store: WritableStore, number: int, path: Path, names: Sequence[str] = ()) -> Snapshot:
+    """Write a numbered report exactly as it was. Any names must be among its samples."""
+    wanted = format_of(path, REPORT_FORMATS)
+    snapshot, _, document = load_snapshot(store, number)
+    if others := [name for name in names if name not in snapshot.samples]:
+        raise Refusal(f"Report {number} is on {', '.join(snapshot.samples)}, not on {others[0]}.")
+    if path.suffix and wanted != snapshot.format:
+        kind = snapshot.format
+        raise Refusal(f"Report {number} was issued as {kind.upper()}. Give a file name that ends in .{kind}.")
+    write_file(path, document_bytes(document))
     return snapshot
+
+
+def keep_letterhead(store: WritableStore, lab: str | None, logo: Path | None) -> None:
+    """Make these the name and the logo of the store's later reports."""
+    save_letterhead(store, changed_letterhead(Letterhead(), lab, logo))

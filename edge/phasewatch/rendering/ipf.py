@@ -6,32 +6,39 @@ from numpy.typing import NDArray
 from phasewatch.io.ebsd.ebsd_map import Laue
 from phasewatch.rendering.colours import Rgb
 
+CUBIC = ("m-3", "m-3m")
 # A lower group borrows the key of a higher one that contains it, so equivalent orientations still match.
 _AXIS_ORDER = {"-1": 2, "2/m": 2, "mmm": 2, "4/m": 4, "4/mmm": 4, "-3": 6, "-3m": 6, "6/m": 6, "6/mmm": 6}
 
 
 def surface_normals(euler_rad: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The sample's z axis in crystal coordinates, from Bunge angles."""
-    tilt, spin = euler_rad[..., 1], euler_rad[..., 2]
-    return np.stack([np.sin(tilt) * np.sin(spin), np.sin(tilt) * np.cos(spin), np.cos(tilt)], axis=-1)
+    """Give the specimen's z axis in crystal coordinates, (..., 3), from (..., 3) Bunge angles."""
+    tilt, spin = euler_rad[..., 1].copy(), euler_rad[..., 2].copy()
+    across = np.sin(tilt)
+    return np.moveaxis(np.stack([across * np.sin(spin), across * np.cos(spin), np.cos(tilt)]), 0, -1)
 
 
 def direction_colours(directions: NDArray[np.floating], laue: Laue) -> Rgb:
-    """Cubic: red 001, green 101, blue 111. Otherwise red along z, green along x, blue at the next mirror."""
+    """Colour (..., 3) crystal directions.
+
+    Cubic: red 001, green 101, blue 111. Otherwise red along z, green along x, blue at the next mirror plane.
+    """
     if laue in _AXIS_ORDER:
         x, y, z = np.moveaxis(directions, -1, 0)
         sector = np.pi / _AXIS_ORDER[laue]
         turned = 1 - np.abs(np.arctan2(y, x) / sector % 2 - 1)
         weights = [np.abs(z), np.hypot(x, y) * (1 - turned), np.hypot(x, y) * turned]
     else:
-        small, middle, large = np.moveaxis(np.sort(np.abs(directions), axis=-1), -1, 0)
+        x, y, z = np.abs(np.moveaxis(directions, -1, 0))
+        lower, upper = np.minimum(x, y), np.maximum(x, y)  # several times as fast as sorting each triple
+        small, middle, large = np.minimum(lower, z), np.clip(z, lower, upper), np.maximum(upper, z)
         weights = [large - middle, 2**0.5 * (middle - small), 3**0.5 * small]
-    stacked = np.stack(weights, axis=-1)
-    return np.round(255 * np.sqrt(stacked / stacked.max(axis=-1, keepdims=True))).astype(np.uint8)
+    strongest = np.maximum.reduce(weights)
+    return np.stack([(255 * np.sqrt(each / strongest) + 0.5).astype(np.uint8) for each in weights], axis=-1)
 
 
 def cubic_key(size_px: int) -> NDArray[np.uint8]:
-    """The standard triangle in stereographic projection, as RGBA, with 001 at the bottom left."""
+    """Draw the standard triangle in stereographic projection, as RGBA, with 001 at the bottom left."""
     u, v = np.meshgrid(*[np.linspace(0, 2**0.5 - 1, size_px)] * 2)
     x, y, z = 2 * u, 2 * v, 1 - u * u - v * v
     colours = direction_colours(np.stack([x, y, z], axis=-1), "m-3m")

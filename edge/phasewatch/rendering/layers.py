@@ -8,18 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.constituents.labelling import Labelling
+from phasewatch.errors import Refusal
 from phasewatch.grains.measurement import Measurement, kam_map_deg
-from phasewatch.io.ebsd.ebsd_map import ABSENT
+from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED
 from phasewatch.rendering.colours import (
-    CONSTITUENT_COLOURS,
     GREY_RAMP,
     HEAT_RAMP,
     NO_VALUE,
     Rgb,
     along_ramp,
+    code_colours,
     rgb,
 )
-from phasewatch.rendering.ipf import direction_colours, surface_normals
+from phasewatch.rendering.ipf import CUBIC, direction_colours, surface_normals
 from phasewatch.rendering.map_geometry import Indices, MapGeometry
 
 Layer = Literal["constituents", "quality", "orientation", "KAM", "confidence"]
@@ -27,6 +28,14 @@ LAYERS: tuple[Layer, ...] = get_args(Layer)
 BOUNDARY_SHADE = 0.55
 LEAST_PIXELS_FOR_BOUNDARIES = 60
 """In the mean grain. Outlines around smaller ones would hide their colour."""
+
+
+def layer_named(text: str) -> Layer:
+    """Find a layer by its name, in any letter case. Raises Refusal if there is none."""
+    for layer in LAYERS:
+        if layer.lower() == text.strip().lower():
+            return layer
+    raise Refusal(f"There is no layer {text}. The layers are {', '.join(LAYERS)}.")
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,12 @@ class Scale:
         """To three digits, with the unit."""
         return [f"{float(f'{end:.3g}'):g}{self.unit}" for end in (self.low, self.high)]
 
+    def colours(self, values: NDArray[np.floating]) -> Rgb:
+        return along_ramp(self.ramp, (values - self.low) / (self.high - self.low))
+
+
+CONFIDENCE_SCALE = Scale(HEAT_RAMP, 25, 100, " %")
+
 
 class MapPainter:
     def __init__(self, measurement: Measurement, labelling: Labelling) -> None:
@@ -51,37 +66,26 @@ class MapPainter:
         self.grid = MapGeometry.of(self.scan)
 
     def paint(self, layer: Layer, rows: Indices, columns: Indices) -> Rgb:
-        """The colours of these points. Those that were never measured have no meaningful colour."""
-        if layer == "orientation":
-            return self._orientation(rows, columns)
-        regions = self.grains.grain_map[rows, columns]
-        if layer == "constituents":
-            return rgb(*CONSTITUENT_COLOURS.values())[self.labelling.label][regions]
-        scale = self.scale(layer)
-        if scale is None:
-            return np.full((*regions.shape, 3), rgb(NO_VALUE))
-        if layer == "confidence":
-            values = 100 * self.labelling.confidence[regions]
-        else:
-            values = (self.kam_deg if layer == "KAM" else np.asarray(self.scan.quality))[rows, columns]
-        return along_ramp(scale.ramp, (values - scale.low) / (scale.high - scale.low))
+        """Give the (..., 3) colours of these points. Where nothing was measured they mean nothing."""
+        return self._colours(layer, rows * self.grid.columns + columns)
 
     def picture(self, layer: Layer, rows: Indices, columns: Indices, pixel_um: float) -> NDArray[np.uint8]:
-        """RGBA for a raster: clear where nothing was measured, and with grain outlines where they fit."""
-        colours = self.paint(layer, rows, columns)
+        """Draw a raster as RGBA: clear where nothing was measured, with grain outlines where they fit."""
+        cells = rows * self.grid.columns + columns
+        colours = self._colours(layer, cells)
         mean_grain_pixels = self.grains.points.mean() * self.scan.point_area_um2 / pixel_um**2
         if layer not in ("quality", "KAM") and mean_grain_pixels >= LEAST_PIXELS_FOR_BOUNDARIES:
-            regions = self.grains.grain_map[rows, columns]
+            regions = self.grains.grain_map.take(cells)
             edge = np.zeros(regions.shape, bool)
             edge[:, 1:] = regions[:, 1:] != regions[:, :-1]
             edge[1:] |= regions[1:] != regions[:-1]
             colours[edge] = colours[edge] * BOUNDARY_SHADE
-        return np.dstack([colours, (self.scan.phase[rows, columns] != ABSENT) * np.uint8(255)])
+        return np.dstack([colours, (self.scan.phase.take(cells) != ABSENT) * np.uint8(255)])
 
     def scale(self, layer: Layer) -> Scale | None:
-        """None for a layer without a ramp, or with nothing to show."""
+        """Give the layer's ramp; None for a layer without one, or with nothing to show."""
         if layer == "confidence":
-            return Scale(HEAT_RAMP, 25, 100, " %")
+            return CONFIDENCE_SCALE
         if layer == "KAM":
             return Scale(HEAT_RAMP, 0, min(3.0, self.measurement.settings.grain_angle_deg), "°")
         return self._quality_scale if layer == "quality" else None
@@ -102,11 +106,31 @@ class MapPainter:
         low, high = np.percentile(measured[:: 1 + measured.size // 100_000], (0.5, 99.5))
         return Scale(GREY_RAMP, float(low), float(high)) if high > low else None
 
-    def _orientation(self, rows: Indices, columns: Indices) -> Rgb:
-        phase = self.scan.phase[rows, columns]
-        colours = np.full((*phase.shape, 3), rgb(NO_VALUE))
+    def _colours(self, layer: Layer, cells: Indices) -> Rgb:
+        if layer == "orientation":
+            return self._orientation(cells)
+        if layer in ("quality", "KAM"):
+            scale = self.scale(layer)
+            if scale is None:
+                return np.full((*cells.shape, 3), rgb(NO_VALUE))
+            values = self.kam_deg if layer == "KAM" else np.asarray(self.scan.quality)
+            return scale.colours(values.take(cells))
+        return self._region_colours(layer).take(self.grains.grain_map.take(cells), axis=0)
+
+    def _region_colours(self, layer: Layer) -> Rgb:
+        by_name = code_colours(self.labelling.legend)[self.labelling.code]
+        if layer == "constituents":
+            return by_name
+        by_confidence = CONFIDENCE_SCALE.colours(100 * self.labelling.confidence)
+        return np.where(self.labelling.excluded[:, None], by_name, by_confidence)
+
+    def _orientation(self, cells: Indices) -> Rgb:
+        phase = self.scan.phase.take(cells)
+        normals = surface_normals(self.scan.euler_rad.reshape(-1, 3).take(cells, axis=0))
+        colours = direction_colours(normals, "m-3m")
         for number, declared in enumerate(self.scan.phases, 1):
-            own = phase == number
-            normals = surface_normals(self.scan.euler_rad[rows[own], columns[own]])
-            colours[own] = direction_colours(normals, declared.laue)
+            if declared.laue not in CUBIC:
+                own = phase == number
+                colours[own] = direction_colours(normals[own], declared.laue)
+        colours[phase == UNINDEXED] = rgb(NO_VALUE)
         return colours

@@ -20,6 +20,12 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def sentence(text: str) -> str:
+    """Start a remark with a capital and end it with a full stop. A file's name at its start is kept."""
+    starts_with_word = text.partition(" ")[0].isalpha()
+    return (text[:1].upper() + text[1:] if starts_with_word else text) + ("" if text.endswith(".") else ".")
+
+
 def percent_text(percent: float) -> str:
     """One decimal, without calling a trace nothing."""
     return "<0.1" if 0 < percent < 0.05 else f"{percent:.1f}"
@@ -63,6 +69,11 @@ def fields_advice(totals: Pooled) -> str:
 
 def full_time(unix_s: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S%z", time.localtime(unix_s))
+
+
+def page_time(unix_s: float) -> str:
+    """Give the day and the minute, for a page that may be read on a later day."""
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(unix_s))
 
 
 def short_time(unix_s: float) -> str:

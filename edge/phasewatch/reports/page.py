@@ -1,12 +1,12 @@
-"""Self-contained HTML pages: one style, escaped text, pictures inside."""
+"""HTML pages: one style, and escaped text."""
 
-import base64
-import io
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import jinja2
-from PIL import Image
+
+from phasewatch.rendering.encoding import data_uri
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -16,29 +16,22 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def render(template_path: Path, **context: Any) -> str:
     """Fill a template, which may extend base.html."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([template_path.parent, TEMPLATES]),
+    return _environment(template_path.parent).get_template(template_path.name).render(context)
+
+
+def figure_uri(figure: "Figure") -> str:
+    from phasewatch.rendering.plots import figure_bytes
+
+    return data_uri(figure_bytes(figure, "png", dpi=150), "png")
+
+
+@cache
+def _environment(folder: Path) -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader([folder, TEMPLATES]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    return environment.get_template(template_path.name).render(context)
-
-
-def figure_uri(figure: "Figure") -> str:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=150, metadata={"Software": None})
-    return _uri("png", buffer)
-
-
-def picture_uri(picture: Image.Image, *, photograph: bool = False) -> str:
-    """Flat colours are kept exactly; a photograph is compressed."""
-    buffer = io.BytesIO()
-    kind = "jpeg" if photograph else "png"
-    picture.save(buffer, kind, quality=80)
-    return _uri(kind, buffer)
-
-
-def _uri(kind: str, buffer: io.BytesIO) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(buffer.getvalue()).decode()}"

@@ -1,36 +1,62 @@
-"""Numbered reports: what each was made from, and the page as it was."""
+"""Numbered reports: what each was made from, and the document as it was. Also the lab's letterhead."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
-from phasewatch.errors import Refusal
+from phasewatch.errors import Damage, Refusal
 from phasewatch.store.groups import read_attribute
 from phasewatch.store.store import Store, numbered
+
+LETTERHEAD_FILE = "snapshots/letterhead.json"
 
 
 class Snapshot(msgspec.Struct, frozen=True):
     number: int
     time: float
     sample: str
+    other_samples: tuple[str, ...] = ()
+    format: Literal["html", "pdf"] = "html"
+
+    @property
+    def samples(self) -> tuple[str, ...]:
+        return self.sample, *self.other_samples
+
+
+class Letterhead(msgspec.Struct, frozen=True):
+    lab: str = ""
+    logo_png: bytes | None = None
 
 
 def list_snapshots(store: Store, sample: str | None = None) -> list[Snapshot]:
-    """Oldest first."""
+    """List the reports, or those on one sample, oldest first."""
     folders = (store.folder / "snapshots" / name for name in sorted(store.names("snapshots")))
     snapshots = (read_attribute(folder, "record", Snapshot) for folder in folders)
-    return [snapshot for snapshot in snapshots if sample in (None, snapshot.sample)]
+    return [snapshot for snapshot in snapshots if sample in (None, *snapshot.samples)]
 
 
-def load_snapshot(store: Store, number: int) -> tuple[Snapshot, dict[str, Any], str]:
-    """The snapshot, its data and its page."""
+def load_snapshot(store: Store, number: int) -> tuple[Snapshot, dict[str, Any], str | bytes]:
+    """Load a report's record, its data, and its document: text for HTML and bytes for PDF."""
     from phasewatch.store.arrays import read_arrays
 
     folder = store.folder / "snapshots" / numbered(number)
     if not folder.exists():
         raise Refusal(f"The store holds no report number {number}.")
-    return (
-        read_attribute(folder, "record", Snapshot),
-        read_attribute(folder, "data", dict[str, Any]),
-        read_arrays(folder)["html"].tobytes().decode(),
-    )
+    snapshot = read_attribute(folder, "record", Snapshot)
+    content = read_arrays(folder)[snapshot.format].tobytes()
+    data = read_attribute(folder, "data", dict[str, Any])
+    return snapshot, data, content.decode() if snapshot.format == "html" else content
+
+
+def load_letterhead(store: Store) -> Letterhead:
+    path = store.folder / LETTERHEAD_FILE
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Letterhead)
+    except FileNotFoundError:
+        return Letterhead()
+    except (OSError, ValueError) as error:
+        raise Damage(path, error) from error
+
+
+def document_bytes(document: str | bytes) -> bytes:
+    return document.encode() if isinstance(document, str) else document

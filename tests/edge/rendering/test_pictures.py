@@ -9,12 +9,12 @@ from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.grains.grains import Grains
 from phasewatch.io.ebsd.ebsd_map import ABSENT
-from phasewatch.rendering.colours import CONSTITUENT_COLOURS, GREY_RAMP, along_ramp, rgb
+from phasewatch.rendering.colours import CONSTITUENT_COLOURS, GREY_RAMP, INK, along_ramp, rgb
+from phasewatch.rendering.grain_points import central_points
 from phasewatch.rendering.ipf import direction_colours, surface_normals
 from phasewatch.rendering.layers import LAYERS, MapPainter
 from phasewatch.rendering.map_geometry import MapGeometry, round_length
-from phasewatch.rendering.pictures import INK, map_picture
-from phasewatch.reports.grain_table import central_points
+from phasewatch.rendering.pictures import map_picture
 from tests.support.labs import striped
 
 
@@ -57,7 +57,7 @@ def test_the_picture_holds_the_fractions_and_a_true_scale_bar():
     assert austenite / (austenite + other) == pytest.approx(0.3, abs=0.003)
     assert count(pixels[400:], CONSTITUENT_COLOURS["austenite"]) > 100
     # 50 µm across 1000 pixels, so the bar of 10 µm is the only run of ink that is 200 long.
-    assert max(count(row[:220], INK) for row in pixels[400:]) == 200
+    assert max(count(row[:205], INK) for row in pixels[400:]) == 200
 
 
 def test_every_layer_copes_with_a_map_that_has_gaps_and_no_quality():

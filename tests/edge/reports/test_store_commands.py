@@ -86,7 +86,7 @@ def test_a_report_says_everything_and_never_changes(lab_store, tmp_path):
     sample = read_contents(lab_store).sample("coil-17")
     assert "Report 1" in run(lab_store, "report", "coil-17", "--out", first)
     for text in (
-        *("coil-17 pass", "austenite 30.0 ± 3.9", "≥ 20 26.1 to 33.9 pass", "5,000 µm²", sample.ms.headline),
+        *("coil-17 pass", "austenite 30.0 ± 3.9", "26.1 to 33.9 ≥ 20 pass", "5,000 µm²", sample.ms.headline),
         *("statistics as in ASTM E562 and E1245", "Grain angle 5°", sample.model, "Signature"),
         *("Not counted (excluded: a scratch)", "Assigned coil-17/stray.ctf to coil-9"),
         *(field.record.source.sha256 for field in sample.fields),
@@ -101,7 +101,7 @@ def test_a_report_says_everything_and_never_changes(lab_store, tmp_path):
     run(lab_store, "report", "coil-17", "--out", second)
     run(lab_store, "report", "--number", 1, "--out", again)
     assert again.read_bytes() == first.read_bytes()
-    assert all(text in words(second) for text in ("report 2", "From 6 fields", "Outlying in"))
+    assert all(text in words(second) for text in ("Report 2", "From 6 fields", "Outlying in"))
     assert len(run(lab_store, "report", "--list").splitlines()) == 2
     assert "is on coil-17" in run(lab_store, "report", "coil-9", "--number", 1, "--out", again, status=1)
 

@@ -1,25 +1,48 @@
-"""Storing a report under the next number."""
+"""Storing a report under the next number, and the lab's letterhead."""
 
 import time
 from collections.abc import Callable
 from typing import Any
 
+import msgspec
 import numpy as np
 
-from phasewatch.store.snapshots import Snapshot
+from phasewatch.store.snapshots import LETTERHEAD_FILE, Letterhead, Snapshot, document_bytes
 from phasewatch.store.store import numbered
 from phasewatch.store.writing.store import WritableStore
 
 
 def save_snapshot(
-    store: WritableStore, sample: str, data: dict[str, Any], render: Callable[[int, float], str]
+    store: WritableStore,
+    sample: str,
+    data: dict[str, Any],
+    render: Callable[[int, float], str | bytes],
+    other_samples: tuple[str, ...] = (),
 ) -> Snapshot:
-    """render(number, time) gives the page. It runs under the commit lock, so it should be quick."""
+    """Store what render(number, time) gives: text for HTML, or bytes for PDF.
+
+    render runs outside the commit lock, so it holds up no scan, and if it fails no number is used. It runs
+    again if another report has taken its number meanwhile.
+    """
     from phasewatch.store.arrays import write_arrays
 
-    with store.stage() as staged, store.lock():
-        snapshot = Snapshot(store.next_number("snapshots"), time.time(), sample)
-        html = np.frombuffer(render(snapshot.number, snapshot.time).encode(), np.uint8)
-        attributes = {"record": snapshot, "data": data, "arrays": write_arrays(staged, {"html": html})}
-        store.publish(staged, "snapshots", numbered(snapshot.number), attributes)
-    return snapshot
+    store.create()
+    while True:
+        number, now = store.next_number("snapshots"), time.time()
+        document = render(number, now)
+        snapshot = Snapshot(
+            number, now, sample, other_samples, "html" if isinstance(document, str) else "pdf"
+        )
+        with store.stage() as staged:
+            arrays = write_arrays(
+                staged, {snapshot.format: np.frombuffer(document_bytes(document), np.uint8)}
+            )
+            with store.lock():
+                if store.next_number("snapshots") == number:
+                    attributes = {"record": snapshot, "data": data, "arrays": arrays}
+                    store.publish(staged, "snapshots", numbered(number), attributes)
+                    return snapshot
+
+
+def save_letterhead(store: WritableStore, letterhead: Letterhead) -> None:
+    store.replace_file(store.folder / LETTERHEAD_FILE, msgspec.json.encode(letterhead))

@@ -1,0 +1,42 @@
+"""phasewatch map: one field as a file for other programs or for a paper."""
+
+from pathlib import Path
+
+import click
+
+from phasewatch.cli.options import store_option
+
+
+@click.command("map")
+@click.argument("scan")
+@store_option
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="The file to write: .ctf, .ang, .tif, .png or .svg.",
+)
+@click.option(
+    "--layer",
+    default="constituents",
+    show_default=True,
+    help="What a .png or .svg shows: constituents, quality, orientation, KAM or confidence.",
+)
+def map_command(scan: str, store_dir: Path, out: Path, layer: str) -> None:
+    """Write a field's map after teaching and corrections. SCAN is its file name or its id."""
+    from phasewatch.files import format_of
+    from phasewatch.rendering.layers import layer_named
+    from phasewatch.reports.choosing import check_destination, field_named
+    from phasewatch.reports.maps.map_file import MAP_FORMATS, write_map
+    from phasewatch.samples.contents import read_contents
+    from phasewatch.samples.loading import load_analysis
+    from phasewatch.store.store import Store
+    from phasewatch.text import printable
+
+    format_of(out, MAP_FORMATS)
+    store = Store(store_dir)
+    contents = read_contents(store)
+    field = field_named(contents, scan)
+    check_destination(out, contents)
+    write_map(load_analysis(store, field), out, layer_named(layer))
+    click.echo(f"The map of {printable(field.file)} is in {click.format_filename(out)}.", err=True)

@@ -1,0 +1,28 @@
+"""Pictures as the bytes of a file, marked as ours so that none is read as an SEM image."""
+
+import base64
+import io
+from typing import Literal
+
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from phasewatch.files import OWN_MARK
+
+PictureFormat = Literal["png", "jpeg"]
+PRINT_DPI = 300
+
+
+def picture_bytes(picture: Image.Image, kind: PictureFormat = "png") -> bytes:
+    """Encode a picture. PNG keeps flat colours exactly; JPEG is much smaller for grey levels."""
+    buffer, text = io.BytesIO(), PngInfo()
+    text.add_text("Software", OWN_MARK)
+    if kind == "png":
+        picture.save(buffer, kind, pnginfo=text, compress_level=2, dpi=(PRINT_DPI, PRINT_DPI))
+    else:
+        picture.save(buffer, kind, comment=OWN_MARK, quality=80)
+    return buffer.getvalue()
+
+
+def data_uri(content: bytes, kind: PictureFormat) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

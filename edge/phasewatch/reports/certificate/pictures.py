@@ -1,0 +1,78 @@
+"""Choosing and drawing the pictures of a report."""
+
+from phasewatch.parallel import in_threads
+from phasewatch.rendering.plots import convergence_plot, figure_bytes
+from phasewatch.rendering.wording import counted
+from phasewatch.reports.blocks import Block, Figure, Heading, Paragraph, Picture
+from phasewatch.reports.scan_pictures import field_pictures, stored_image_picture
+from phasewatch.samples.field import Field
+from phasewatch.samples.sample import Sample
+from phasewatch.samples.summary import outliers, running_totals
+from phasewatch.store.store import Store
+
+MOST_MAPS = 40
+MOST_IMAGES = 8
+FIELDS_AT_ONCE = 2
+"""Each full-size field takes about 100 MB while it is drawn."""
+
+
+class ReportPictures:
+    """Gives the blocks that show pictures, and collects the files that they name."""
+
+    def __init__(self, store: Store, most_maps: int) -> None:
+        self._store, self._most_maps = store, most_maps
+        self.files: dict[str, bytes] = {}
+
+    def running_totals(self, sample: Sample) -> list[Block]:
+        if len(sample.counted) < 2:
+            return []
+        caption = "The totals as fields were added, with their 95 % intervals from sampling"
+        plot = figure_bytes(convergence_plot(running_totals(sample)), "png", dpi=200)
+        return [Figure(caption, [self._keep(plot, "png", caption)], per_row=1)]
+
+    def maps(self, sample: Sample) -> list[Block]:
+        """Of too many fields, the outlying ones are shown first, and those not counted last."""
+        outlying = outliers(sample)
+        numbered = [(number, field) for number, field in enumerate(sample.fields, 1) if field.percent]
+        numbered.sort(key=lambda each: (each[1].id not in outlying, not each[1].counted))
+        shown = sorted(numbered[: self._most_maps], key=lambda each: each[0])
+        blocks: list[Block] = [Heading("Maps")] if shown else []
+        if len(shown) < len(numbered):
+            share = f"{len(shown)} of {len(sample.fields)} fields, the outlying ones among them."
+            blocks.append(Paragraph(share, "note"))
+        for start in range(0, len(shown), FIELDS_AT_ONCE):
+            batch = shown[start : start + FIELDS_AT_ONCE]
+            drawn = in_threads(lambda each: field_pictures(self._store, each[1]), batch)
+            blocks += [
+                self._map_figure(*each, *pictures) for each, pictures in zip(batch, drawn, strict=True)
+            ]
+        return blocks
+
+    def images(self, sample: Sample) -> list[Block]:
+        shown = [image for image in sample.images if image.counted][: min(MOST_IMAGES, self._most_maps)]
+        if not shown:
+            return []
+        note = "The second phase is found by its grey level, and is in none of the results."
+        blocks: list[Block] = [
+            Heading("SEM images"),
+            Paragraph(f"{len(shown)} of {len(sample.images)}. {note}", "note"),
+        ]
+        for image in shown:
+            picture = self._keep(stored_image_picture(self._store, sample, image), "jpeg", "SEM image")
+            blocks.append(Figure(image.file, [picture]))
+        return blocks
+
+    def _map_figure(self, number: int, field: Field, constituents: bytes, quality: bytes) -> Figure:
+        caption = [f"{number}. {field.file}"]
+        caption += [] if field.counted else ["not counted"]
+        caption += [f"with {counted(len(field.corrections), 'correction')}"] if field.corrections else []
+        pictures = [
+            self._keep(constituents, "png", f"Constituents of field {number}"),
+            self._keep(quality, "jpeg", f"Field {number} as measured"),
+        ]
+        return Figure(", ".join(caption), pictures)
+
+    def _keep(self, content: bytes, extension: str, description: str) -> Picture:
+        name = f"{len(self.files)}.{extension}"
+        self.files[name] = content
+        return Picture(name, description)

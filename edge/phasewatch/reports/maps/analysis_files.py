@@ -1,0 +1,45 @@
+"""The files of `analyze --out`."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from phasewatch.analysis import EbsdAnalysis, SemAnalysis
+from phasewatch.files import write_file
+from phasewatch.parallel import in_threads
+from phasewatch.rendering.encoding import picture_bytes
+from phasewatch.rendering.layers import Layer, MapPainter
+from phasewatch.rendering.pictures import image_picture, map_picture
+from phasewatch.reports.maps.label_image import write_label_image
+from phasewatch.reports.tables.csv_file import write_csv
+from phasewatch.reports.tables.grains import grain_table
+
+DRAWN: tuple[Layer, ...] = ("constituents", "quality", "orientation", "KAM", "confidence")
+
+
+def write_outputs(analysis: EbsdAnalysis | SemAnalysis, stem: Path) -> list[Path]:
+    """Write a scan's pictures and tables, each named after the stem, and list them."""
+
+    def named(ending: str) -> Path:
+        return stem.with_name(f"{stem.name}-{ending}")
+
+    if isinstance(analysis, SemAnalysis):
+        if analysis.second_phase is None:
+            return []
+        picture = image_picture(analysis.micrograph, analysis.second_phase, analysis.um_per_px)
+        write_file(named("second-phase.png"), picture_bytes(picture))
+        return [named("second-phase.png")]
+
+    painter = MapPainter(analysis.measurement, analysis.labelling)
+    painter.prepare()
+    writers: dict[Path, Callable[[Path], None]] = {
+        named(f"{layer.lower()}.png"): partial(_write_picture, painter, layer) for layer in DRAWN
+    }
+    writers[named("labels.tif")] = partial(write_label_image, analysis)
+    writers[named("grains.csv")] = lambda path: write_csv(path, [grain_table(analysis)])
+    in_threads(lambda path: writers[path](path), writers)
+    return list(writers)
+
+
+def _write_picture(painter: MapPainter, layer: Layer, path: Path) -> None:
+    write_file(path, picture_bytes(map_picture(painter, layer)))

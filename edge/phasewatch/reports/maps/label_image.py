@@ -1,0 +1,48 @@
+"""A map's names as an array of codes, and as a TIFF that holds that array."""
+
+from pathlib import Path
+
+import numpy as np
+import tifffile
+from numpy.typing import NDArray
+
+from phasewatch.analysis import EbsdAnalysis
+from phasewatch.files import OWN_MARK, replacing
+from phasewatch.grains.grains import NO_GRAIN
+from phasewatch.rendering.colours import code_colours
+
+NOT_MEASURED = 255
+
+
+def point_codes(analysis: EbsdAnalysis) -> NDArray[np.uint8]:
+    """Give each point's code, (rows, columns)."""
+    grain_map = analysis.measurement.grains.grain_map
+    return np.where(grain_map == NO_GRAIN, np.uint8(NOT_MEASURED), analysis.labelling.code[grain_map])
+
+
+def code_names(analysis: EbsdAnalysis) -> dict[int, str]:
+    names = {code: entry.name for code, entry in analysis.labelling.legend.items()}
+    return names | {NOT_MEASURED: "not measured"}
+
+
+def write_label_image(analysis: EbsdAnalysis, path: Path) -> None:
+    """Write a pixel for each point, with the map's colours as the palette."""
+    scan = analysis.measurement.scan
+    description = {
+        "software": OWN_MARK,  # first, since the names may be long
+        "labels": code_names(analysis),
+        "model": analysis.labelling.model,
+        "grid": "hexagonal, odd rows half a step to the right" if scan.hexagonal else "square",
+        "step_um": [scan.step_x_um, scan.step_y_um],
+    }
+    with replacing(path) as draft:
+        tifffile.imwrite(
+            draft,
+            point_codes(analysis),
+            photometric="palette",
+            colormap=code_colours(analysis.labelling.legend).T * np.uint16(257),
+            compression="zlib",
+            resolution=(1e4 / scan.step_x_um, 1e4 / scan.step_y_um),
+            resolutionunit="CENTIMETER",
+            metadata=description,
+        )

@@ -1,0 +1,29 @@
+"""The file of `phasewatch map`."""
+
+from pathlib import Path
+
+from phasewatch.analysis import EbsdAnalysis
+from phasewatch.errors import Refusal
+from phasewatch.files import format_of, write_file
+from phasewatch.rendering.encoding import picture_bytes
+from phasewatch.rendering.layers import Layer, MapPainter
+from phasewatch.rendering.pictures import captioned_map
+from phasewatch.reports.maps.label_image import write_label_image
+from phasewatch.reports.maps.vendor_text import write_ang, write_ctf
+
+MAP_FORMATS = ("ctf", "ang", "tif", "png", "svg")
+_DATA_WRITERS = {"ctf": write_ctf, "ang": write_ang, "tif": write_label_image}
+
+
+def write_map(analysis: EbsdAnalysis, path: Path, layer: Layer = "constituents") -> None:
+    """Write a labelled map in the format that the path's extension asks for."""
+    kind = format_of(path, MAP_FORMATS)
+    if kind not in _DATA_WRITERS:
+        captioned = captioned_map(MapPainter(analysis.measurement, analysis.labelling), layer)
+        write_file(path, captioned.svg() if kind == "svg" else picture_bytes(captioned.pixels()))
+    elif layer == "constituents":
+        _DATA_WRITERS[kind](analysis, path)
+    else:
+        raise Refusal(
+            f"A .{kind} holds the constituents. To draw the {layer} layer, write a .png or an .svg."
+        )

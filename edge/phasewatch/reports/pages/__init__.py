@@ -1,0 +1,1 @@
+"""The static pages that the daemon keeps on a share."""

@@ -1,0 +1,133 @@
+"""What the published pages say."""
+
+import heapq
+
+from phasewatch.rendering.wording import composition_text, counted, fields_advice, page_time, sentence
+from phasewatch.reports.blocks import (
+    Block,
+    Cell,
+    Column,
+    Figure,
+    Heading,
+    Paragraph,
+    Picture,
+    Table,
+    TableRow,
+    row_of,
+)
+from phasewatch.reports.pages.folder import PAGES_FOLDER
+from phasewatch.reports.pages.names import page_file, picture_files
+from phasewatch.reports.sections import field_table, result_blocks, title_of
+from phasewatch.samples.advice import advise
+from phasewatch.samples.contents import Contents
+from phasewatch.samples.field import Field
+from phasewatch.samples.image import Image
+from phasewatch.samples.sample import Sample
+from phasewatch.store.health import Health
+from phasewatch.store.ledger import Refused
+from phasewatch.store.store import Store
+
+LATEST_SCANS = 12
+LATEST_SAMPLES = 12
+WAITING_SHOWN = 5
+MOST_PICTURED = 40
+
+
+def index_blocks(contents: Contents, health: Health) -> list[Block]:
+    """Answer the operator's questions. The latest scans and samples come first."""
+    blocks: list[Block] = [Paragraph(each, "warning") for each in (*health.problems, *contents.damaged[:3])]
+    if health.state == "stalled":
+        blocks.append(Paragraph("The analysis is not responding. Tell the administrator.", "warning"))
+    blocks += [Heading("Did my scan arrive, and is it good enough?"), *_arrivals(contents, health)]
+    latest = heapq.nlargest(LATEST_SAMPLES, contents.samples.values(), key=lambda each: each.last_arrival)
+    if latest:
+        columns = [Column("Sample", "wide"), Column("Fields", "number"), Column("Enough?", "wide")]
+        columns += [Column("Area, %", "wide"), Column("Verdict")]
+        blocks += [
+            Heading("Have I taken enough fields?"),
+            Table("samples", columns, [*map(_sample_row, latest)]),
+        ]
+    return blocks
+
+
+def sample_blocks(store: Store, sample: Sample) -> list[Block]:
+    blocks: list[Block] = [title_of(sample), Paragraph(sentence(_enough(sample).text), "strong")]
+    blocks += result_blocks(store, sample)
+    blocks += [Heading("Fields"), field_table(sample)] if sample.fields else []
+    if shown := pictured_scans(sample):
+        of_all = len(sample.fields) + len(sample.images)
+        blocks.append(Heading("Maps and images, newest first"))
+        blocks += [Paragraph(f"The latest {len(shown)} of {of_all}.", "note")] if len(shown) < of_all else []
+    for scan in shown:
+        pictures = [Picture(file, "This picture is being drawn.") for file in picture_files(sample, scan)]
+        state, remark = _quality(scan)
+        blocks.append(Figure(f"{scan.file}: {state.text}. {remark}", pictures))
+    return blocks
+
+
+def pictured_scans(sample: Sample) -> list[Field | Image]:
+    return heapq.nlargest(MOST_PICTURED, [*sample.fields, *sample.images], key=_arrived)
+
+
+def _arrived(scan: Field | Image | Refused) -> float:
+    return scan.time if isinstance(scan, Refused) else scan.versions.records[-1].time
+
+
+def _arrivals(contents: Contents, health: Health) -> list[Block]:
+    rows = [
+        row_of("", each.file, "", "", Cell("waiting", "undecided"), remark=sentence(each.why))
+        for each in health.queue[:WAITING_SHOWN]
+    ]
+    more = health.queued - len(rows)
+    arrivals: list[Field | Image | Refused] = [
+        *contents.recent(LATEST_SCANS),
+        *contents.refused[:LATEST_SCANS],
+    ]
+    rows += map(_arrival_row, heapq.nlargest(LATEST_SCANS, arrivals, key=_arrived))
+    if not rows:
+        return [Paragraph("Nothing has arrived yet. Export a scan into a folder that has its sample's name.")]
+    columns = [
+        Column("Arrived"),
+        Column("File", "wide"),
+        Column("Sample", "wide"),
+        Column("Hit rate, %", "number"),
+    ]
+    table = Table("arrivals", [*columns, Column("Scan")], rows)
+    return [table, Paragraph(f"{counted(more, 'more file')} waiting.", "note")] if more > 0 else [table]
+
+
+def _arrival_row(scan: Field | Image | Refused) -> TableRow:
+    arrived = page_time(_arrived(scan))
+    if isinstance(scan, Refused):
+        return row_of(arrived, scan.file, "", "", Cell("refused", "fail"), remark=sentence(scan.reason))
+    hit_rate = f"{100 * scan.record.hit_rate:.1f}" if isinstance(scan, Field) else ""
+    state, remark = _quality(scan)
+    copies = f"It also arrived as {', '.join(scan.copies[-3:])}, and counts once."
+    remark = f"{remark} {copies}".strip() if scan.copies else remark
+    return row_of(arrived, scan.file, _link(scan.sample), hit_rate, state, remark=remark)
+
+
+def _quality(scan: Field | Image) -> tuple[Cell, str]:
+    """Judge a scan in a word, and say what could be better."""
+    remarks = list(scan.warnings)
+    if isinstance(scan, Field):
+        record = scan.record
+        remarks += advise(record.measured_points, record.indexed_points, record.grains, record.step_um)
+    if scan.not_counted:
+        return Cell("not counted", "fail"), " ".join(map(sentence, [scan.not_counted, *remarks]))
+    state = Cell("could be better", "undecided") if remarks else Cell("good", "pass")
+    return state, " ".join(map(sentence, remarks))
+
+
+def _sample_row(sample: Sample) -> TableRow:
+    composition = composition_text(sample.totals.percent) if sample.totals else ""
+    verdict = Cell(sample.verdict.outcome, sample.verdict.outcome) if sample.verdict else ""
+    return row_of(_link(sample.name), str(len(sample.counted)), _enough(sample), composition, verdict)
+
+
+def _enough(sample: Sample) -> Cell:
+    return Cell(fields_advice(sample.totals)) if sample.totals else Cell("No EBSD field counts yet")
+
+
+def _link(sample_name: str) -> Cell:
+    return Cell(sample_name, link=f"{PAGES_FOLDER}/{page_file(sample_name)}")

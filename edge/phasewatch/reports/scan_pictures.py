@@ -1,0 +1,36 @@
+"""Stored scans as the pictures of reports and published pages."""
+
+from phasewatch.rendering.encoding import picture_bytes
+from phasewatch.rendering.layers import Layer, MapPainter
+from phasewatch.rendering.pictures import image_picture, map_picture
+from phasewatch.samples.field import Field
+from phasewatch.samples.image import Image
+from phasewatch.samples.loading import load_analysis
+from phasewatch.samples.sample import Sample
+from phasewatch.store.images import load_image
+from phasewatch.store.store import Store
+
+SIZE_PX = 900
+
+
+def field_pictures(store: Store, field: Field) -> tuple[bytes, bytes]:
+    """Draw the constituents as PNG, and the pattern quality, or else the orientations, as JPEG."""
+    analysis = load_analysis(store, field)
+    painter = MapPainter(analysis.measurement, analysis.labelling)
+    layer: Layer = "quality" if painter.scale("quality") else "orientation"
+    return (
+        picture_bytes(map_picture(painter, "constituents", SIZE_PX)),
+        picture_bytes(map_picture(painter, layer, SIZE_PX), "jpeg"),
+    )
+
+
+def stored_image_picture(store: Store, sample: Sample, image: Image) -> bytes:
+    """Draw an SEM image as JPEG, with its second phase marked if it has one."""
+    from phasewatch.io.sem.second_phase import segment
+
+    loaded, given_um_per_px = (
+        load_image(store, image.id),
+        sample.row.specimen.um_per_px if sample.row else None,
+    )
+    found = segment(loaded, given_um_per_px)
+    return picture_bytes(image_picture(loaded, found, loaded.um_per_px or given_um_per_px, SIZE_PX), "jpeg")

@@ -1,0 +1,1 @@
+"""Samples, fields and grains as tables, and the files that hold them."""

@@ -1,0 +1,50 @@
+"""The grains of a map as a table."""
+
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from phasewatch.analysis import EbsdAnalysis
+from phasewatch.constituents.names import FIRST_CLASS, NOT_STEEL
+from phasewatch.grains.feature_names import FEATURE_NAMES
+from phasewatch.rendering.grain_points import central_points
+from phasewatch.rendering.map_geometry import MapGeometry
+
+
+def grain_table(analysis: EbsdAnalysis, corrected: Collection[int] = ()) -> pl.DataFrame:
+    """Make a row for each region. A feature that a stored measurement lacks is left empty."""
+    scan, grains, labelling = analysis.measurement.scan, analysis.measurement.grains, analysis.labelling
+    rows, columns = central_points(grains)
+    x_um, y_um = MapGeometry.of(scan).centre(rows, columns)
+    area_um2, numbers = grains.points * scan.point_area_um2, np.arange(len(grains.points))
+    constituents = {
+        code: entry.name if code == NOT_STEEL else entry.constituent.key
+        for code, entry in labelling.legend.items()
+    }
+    classes = {
+        code: entry.name for code, entry in labelling.legend.items() if FIRST_CLASS <= code < NOT_STEEL
+    }
+    sizes = {
+        "confidence": labelling.confidence,
+        "area_um2": area_um2,
+        "diameter_um": 2 * np.sqrt(area_um2 / np.pi),
+        "x_um": x_um - scan.step_x_um / 2,
+        "y_um": y_um - scan.step_y_um / 2,
+    }
+    features = zip(FEATURE_NAMES, np.ascontiguousarray(grains.features.T), strict=True)
+    return pl.DataFrame(
+        {
+            "grain": numbers,
+            "constituent": pl.Series([constituents.get(code) for code in range(256)])[labelling.code],
+            "corrected": np.isin(numbers, list(corrected)),
+            "phase": pl.Series(["not indexed", *(phase.name for phase in scan.phases)])[grains.phase],
+            "points": grains.points,
+            "row": rows,
+            "column": columns,
+            **{name: values.astype(np.float32) for name, values in sizes.items()},
+            **{f"feature_{name}": values for name, values in features},
+            "class": pl.Series([classes.get(code) for code in range(256)], dtype=pl.String)[labelling.code],
+        },
+        nan_to_null=True,
+    )

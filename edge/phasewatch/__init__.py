@@ -5,12 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from phasewatch.analysis import EbsdAnalysis, SemAnalysis
-    from phasewatch.api import analyze, load_model
+    from phasewatch.api import analyze, analyze_all, load_model
     from phasewatch.constituents.names import CONSTITUENTS
     from phasewatch.errors import Refusal
     from phasewatch.grains.feature_names import FEATURE_NAMES
 
-__all__ = ["CONSTITUENTS", "FEATURE_NAMES", "EbsdAnalysis", "Refusal", "SemAnalysis", "analyze", "load_model"]
+__all__ = [
+    "CONSTITUENTS",
+    "FEATURE_NAMES",
+    "EbsdAnalysis",
+    "Refusal",
+    "SemAnalysis",
+    "analyze",
+    "analyze_all",
+    "load_model",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,6 @@
 """One file in, one result out: the single path for the CLI, the API, the daemon and backfill."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,9 +13,11 @@ from phasewatch.constituents.labeler import Labeler
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import Constituent
 from phasewatch.constituents.tally import rounded_percent
+from phasewatch.errors import enough_memory
 from phasewatch.grains.measurement import Measurement, measure
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
-from phasewatch.io.read import read_scan
+from phasewatch.io.parts import Scan
+from phasewatch.io.read import main_part, parts_of
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.settings import Settings
 
@@ -58,7 +59,11 @@ class EbsdAnalysis:
         return {
             "kind": "ebsd",
             "state": "partial" if scan.partial else "complete",
+            "part": scan.part,
+            "processed": scan.processed,
+            "acquisition": msgspec.to_builtins(scan.acquisition),
             "points": scan.points,
+            "measured_points": scan.measured_points,
             "indexed_points": scan.indexed_points,
             "step_um": round(scan.step_x_um, 6),
             "grains": len(measurement.grains.points),
@@ -76,20 +81,23 @@ class EbsdAnalysis:
 class SemAnalysis:
     micrograph: SemImage
     um_per_px: float | None
-    """The picture's own scale, else the one that was given."""
+    """The image's own scale, else the one that was given."""
     seconds: float
 
     @cached_property
     def second_phase(self) -> "SecondPhase | None":
         from phasewatch.io.sem.second_phase import segment  # SciPy would slow the start of every EBSD run
 
-        return segment(self.micrograph, self.um_per_px)
+        with enough_memory("measure the image's second phase"):
+            return segment(self.micrograph, self.um_per_px)
 
     def record(self) -> dict[str, Any]:
         """The line of `analyze --json`, less the file's name. Ms^σ is left to whoever has the sheet."""
         return {
             "kind": "sem",
             "state": "complete",
+            "part": self.micrograph.part,
+            "acquisition": msgspec.to_builtins(self.micrograph.acquisition),
             "um_per_px": self.um_per_px,
             "data_bar_rows": self.micrograph.data_bar_rows,
             "ms_sigma_c": None,
@@ -99,29 +107,33 @@ class SemAnalysis:
         }
 
 
-def analyze_file(
-    path: Path,
-    labeler: Labeler,
-    settings: Settings = DEFAULT_SETTINGS,
-    um_per_px: float | None = None,
-    on_read: Callable[[EbsdMap | SemImage], None] = lambda scan: None,
-) -> EbsdAnalysis | SemAnalysis:
-    """Read a file and analyse it. Raises Refusal for a file that cannot be used.
+Analysis = EbsdAnalysis | SemAnalysis
 
-    um_per_px serves images that state no scale. on_read sees the scan before the analysis, and may refuse it.
-    """
+
+def analyze_file(
+    path: Path, labeler: Labeler, settings: Settings = DEFAULT_SETTINGS, um_per_px: float | None = None
+) -> Analysis:
+    """Read and analyse the one map or image of a file. Raises Refusal for a file that cannot be used."""
     started = time.perf_counter()
-    scan = read_scan(path)
-    on_read(scan)
-    if isinstance(scan, EbsdMap):
-        return analyze_map(scan, labeler, settings, started)
-    return SemAnalysis(scan, scan.um_per_px or um_per_px, time.perf_counter() - started)
+    with parts_of(path) as parts:
+        return analyze_scan(main_part(parts).versions()[0], labeler, settings, um_per_px, started)
+
+
+def analyze_scan(
+    scan: Scan, labeler: Labeler, settings: Settings, um_per_px: float | None, started: float
+) -> Analysis:
+    """Analyse a map or an image. um_per_px serves an image that states no scale."""
+    if isinstance(scan, SemImage):
+        return SemAnalysis(scan, scan.um_per_px or um_per_px, time.perf_counter() - started)
+    return analyze_map(scan, labeler, settings, started)
 
 
 def analyze_map(
     scan: EbsdMap, labeler: Labeler, settings: Settings = DEFAULT_SETTINGS, started: float | None = None
 ) -> EbsdAnalysis:
-    """started is the perf_counter time at which the file was opened."""
+    """Measure a map and name its grains. started is the perf_counter time at which its reading began."""
     started = time.perf_counter() if started is None else started
-    measurement = measure(scan, settings)
-    return EbsdAnalysis(measurement, labeler.label(measurement), time.perf_counter() - started)
+    with enough_memory(f"analyse the map's {scan.phase.size:,} points"):
+        measurement = measure(scan, settings)
+        labelling = labeler.label(measurement)
+    return EbsdAnalysis(measurement, labelling, time.perf_counter() - started)

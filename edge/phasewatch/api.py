@@ -1,20 +1,31 @@
 """What `import phasewatch` offers."""
 
+import time
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
 import msgspec
 
-from phasewatch.analysis import EbsdAnalysis, SemAnalysis, analyze_file
+from phasewatch.analysis import EbsdAnalysis, SemAnalysis, analyze_file, analyze_scan
 from phasewatch.constituents.labeler import Labeler, starter_labeler
 from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.errors import Refusal
 from phasewatch.grains.feature_names import FEATURE_NAMES
+from phasewatch.io.read import parts_of
 from phasewatch.models.bundle import load_bundle
 from phasewatch.settings import Role, Settings
 
-__all__ = ["CONSTITUENTS", "FEATURE_NAMES", "EbsdAnalysis", "Refusal", "SemAnalysis", "analyze", "load_model"]
+__all__ = [
+    "CONSTITUENTS",
+    "FEATURE_NAMES",
+    "EbsdAnalysis",
+    "Refusal",
+    "SemAnalysis",
+    "analyze",
+    "analyze_all",
+    "load_model",
+]
 
 
 def load_model(folder: str | PathLike[str]) -> Labeler:
@@ -30,11 +41,39 @@ def analyze(
     phases: Mapping[str, Role] | None = None,
     um_per_px: float | None = None,
 ) -> EbsdAnalysis | SemAnalysis:
-    """Analyse one EBSD export or SEM image, as `phasewatch analyze` does. Raises Refusal for bad input."""
+    """Analyse the one map or image of a file, as `phasewatch analyze` does. Raises Refusal for bad input."""
+    return analyze_file(Path(path), model or starter_labeler(), _settings(grain_angle_deg, phases), um_per_px)
+
+
+def analyze_all(
+    path: str | PathLike[str],
+    *,
+    model: Labeler | None = None,
+    grain_angle_deg: float = 5.0,
+    phases: Mapping[str, Role] | None = None,
+    um_per_px: float | None = None,
+) -> dict[str, EbsdAnalysis | SemAnalysis | Refusal]:
+    """Analyse every scan of a file, and give the results by the name of each part.
+
+    A scan that cannot be used gives its Refusal. It is raised only if no scan of the file can be used.
+    """
+    labeler, settings = model or starter_labeler(), _settings(grain_angle_deg, phases)
+    results: dict[str, EbsdAnalysis | SemAnalysis | Refusal] = {}
+    with parts_of(Path(path)) as parts:
+        for part in parts:
+            started = time.perf_counter()
+            try:
+                results[part.name] = analyze_scan(part.versions()[0], labeler, settings, um_per_px, started)
+            except Refusal as refusal:
+                results[part.name] = refusal
+    refusals = [result for result in results.values() if isinstance(result, Refusal)]
+    if len(refusals) == len(results):
+        raise refusals[0]
+    return results
+
+
+def _settings(grain_angle_deg: float, phases: Mapping[str, Role] | None) -> Settings:
     try:
-        settings = msgspec.convert(
-            {"grain_angle_deg": float(grain_angle_deg), "phases": phases or {}}, Settings
-        )
+        return msgspec.convert({"grain_angle_deg": float(grain_angle_deg), "phases": phases or {}}, Settings)
     except msgspec.ValidationError as error:
         raise Refusal(str(error)) from error
-    return analyze_file(Path(path), model or starter_labeler(), settings, um_per_px)

@@ -1,5 +1,7 @@
 """The errors that users see."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -27,3 +29,15 @@ class Unwritable(Refusal):
 
     def __init__(self, folder: Path, error: OSError) -> None:
         super().__init__(f"The store {folder} cannot be written: {error.strerror or error}.")
+
+
+@contextmanager
+def enough_memory(task: str) -> Iterator[None]:
+    """Turn a lack of memory into a refusal. task completes "There is not enough memory to"."""
+    try:
+        yield
+    except MemoryError as error:
+        raise Refusal(
+            f"There is not enough memory to {task}. Raise the memory limit of this program, use a machine "
+            "with more, or export the scan in parts."
+        ) from error

@@ -9,7 +9,7 @@ import numpy as np
 
 from phasewatch.models.bundle import STARTER_DIR, load_bundle
 from phasewatch.models.engine_cache import build_and_cache
-from phasewatch.models.gpu import has_driver
+from phasewatch.models.gpu import allow_gpu, has_driver
 from phasewatch.models.onnx_runner import OnnxRunner
 from phasewatch.models.runner import open_runner
 from tests.support.trained_cnn import trained_cnn
@@ -30,6 +30,7 @@ def rows():
             inputs = [
                 np.resize(values, (batch, *values.shape[1:])) for values in bundle.check_inputs().values()
             ]
+            allow_gpu()
             what, chosen = f"{model}, {batch:,} {unit}", open_runner(bundle)
             yield f"{what}, ONNX Runtime", best_ms(OnnxRunner(bundle.network_path), *inputs), ""
             on_gpu = chosen.description.startswith("tensorrt")

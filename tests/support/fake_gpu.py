@@ -7,6 +7,7 @@ synchronised. Failures are return values, as in the real libraries. An engine is
 import ctypes
 import json
 import sys
+import threading
 from importlib.machinery import ModuleSpec
 from types import ModuleType, SimpleNamespace
 
@@ -75,11 +76,37 @@ class FakeCuda:
         return (SUCCESS,)
 
 
+class FakeRuntimeCache:
+    def __init__(self):
+        self.kernels = set()
+
+    def serialize(self):
+        return json.dumps(sorted(self.kernels)).encode()
+
+    def deserialize(self, blob):
+        if is_valid := blob.startswith(b"["):
+            self.kernels = set(json.loads(blob))
+        return is_valid
+
+
+class FakeRuntimeConfig:
+    __slots__ = ("cache", "dynamic_shapes_kernel_specialization_strategy")
+    create_runtime_cache = FakeRuntimeCache
+
+    def __init__(self):
+        self.cache, self.dynamic_shapes_kernel_specialization_strategy = None, "LAZY"
+
+    def set_runtime_cache(self, cache):
+        self.cache = cache
+        return True
+
+
 class FakeEngine:
     """Also its own execution context."""
 
-    def __init__(self, cuda, header, network):
-        self._cuda, self._profile, self._error = cuda, header["profile"], header["error"]
+    def __init__(self, tensorrt, header, network):
+        self._tensorrt = tensorrt
+        self._cuda, self._profile, self._error = tensorrt.cuda, header["profile"], header["error"]
         self._session = onnxruntime.InferenceSession(network)
         self._shapes = {t.name: (-1, *t.shape[1:]) for t in self._session.get_outputs()}
         self._shapes |= {name: (-1, *shapes[0][1:]) for name, shapes in sorted(self._profile.items())[::-1]}
@@ -95,8 +122,21 @@ class FakeEngine:
     def get_tensor_profile_shape(self, name, profile_index):
         return self._profile[name]
 
-    def create_execution_context(self):
+    def create_runtime_config(self):
+        assert self._tensorrt.__name__ == engine_builder.RTX, "full TensorRT has no runtime cache"
+        return FakeRuntimeConfig()
+
+    def create_execution_context(self, config=None):
+        self._config = config or FakeRuntimeConfig()
+        self._compile("any batch")
         return self
+
+    def _compile(self, kernel):
+        """TensorRT-RTX compiles what its cache lacks."""
+        cached = self._config.cache.kernels if self._config.cache else set()
+        if self._tensorrt.__name__ == engine_builder.RTX and kernel not in cached:
+            self._tensorrt.compilations += 1
+            cached.add(kernel)
 
     def set_tensor_address(self, name, memory):
         self._addresses[name] = memory
@@ -111,6 +151,8 @@ class FakeEngine:
         if set(self._addresses) != set(self._shapes) or set(self._input_shapes) != set(self._profile):
             return False
         shapes = dict(self._input_shapes)
+        if self._config.dynamic_shapes_kernel_specialization_strategy != "NONE":
+            self._compile(str(shapes))
         self._cuda.streams[stream_handle].append(lambda: self._execute(shapes))
         return True
 
@@ -125,6 +167,7 @@ class FakeTensorrt(ModuleType):
     """One object plays the module, the builder, its network, parser, profile and config, and the runtime."""
 
     NetworkDefinitionCreationFlag = SimpleNamespace(STRONGLY_TYPED=1)
+    DynamicShapesKernelSpecializationStrategy = SimpleNamespace(LAZY="LAZY", EAGER="EAGER", NONE="NONE")
     BuilderFlag = SimpleNamespace(TF32="TF32")
     Logger = type("Logger", (), {"ERROR": 1, "__init__": lambda self, severity: None})
 
@@ -132,7 +175,7 @@ class FakeTensorrt(ModuleType):
         super().__init__(name)
         self.__spec__, self.__version__ = ModuleSpec(name, None), "1.0"
         self.cuda = cuda
-        self.builds = 0
+        self.builds = self.compilations = 0
         self.can_build = True
         self.error = 0.0
         """Added to every answer of the engines built from now on."""
@@ -173,10 +216,13 @@ class FakeTensorrt(ModuleType):
         header, _, network = plan.partition(b"\n")
         if not network or json.loads(header)["version"] != self.__version__:
             return None
-        return FakeEngine(self.cuda, json.loads(header), network)
+        return FakeEngine(self, json.loads(header), network)
 
 
-def install_fake_gpu(monkeypatch, flavour):
+def install_fake_gpu(monkeypatch, flavour, allowed=True):
+    monkeypatch.setattr(gpu, "_allowed", threading.Event())
+    if allowed:
+        gpu.allow_gpu()
     cuda = FakeCuda()
     tensorrt = FakeTensorrt(flavour, cuda)
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)

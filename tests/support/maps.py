@@ -54,5 +54,6 @@ def assert_valid(scan):
     assert all(array.shape[:2] == scan.phase.shape for array in arrays)
     assert scan.euler_rad.shape == (*scan.phase.shape, 3)
     assert ((scan.phase <= len(scan.phases)) | (scan.phase == ABSENT)).all()
-    assert 0 < np.count_nonzero(scan.phase != ABSENT) <= scan.points <= scan.phase.size
+    assert np.count_nonzero(scan.phase != ABSENT) > 0
+    assert scan.indexed_points <= scan.points <= scan.phase.size
     assert 0 < scan.point_area_um2 < np.inf

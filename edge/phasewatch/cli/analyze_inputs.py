@@ -1,6 +1,7 @@
 """The files that `analyze` was asked for: which they are, and what their outputs are called."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,7 +10,8 @@ from pathlib import Path
 
 from phasewatch.io.discovery import SCAN_SUFFIXES, companions, files_below, is_scan, main_file
 
-LONGEST_STEM_BYTES = 200
+LONGEST_STEM_BYTES = 160
+LONGEST_PART_LETTERS = 20
 OUTPUT_ENDINGS = (
     *(
         f"-{name}.png"
@@ -28,7 +30,10 @@ class Input:
 
 
 def gather_inputs(paths: Sequence[Path]) -> list[Input]:
-    """In the order given, less the files that belong to another as its other half or its sidecar."""
+    """List the files in the order given, without the second half of a pair.
+
+    An image's sidecar stays, because it may be a map. It counts as not named, so it is silent if it is not.
+    """
     inputs, belonging = [], set()
     for path in paths:
         try:
@@ -40,7 +45,8 @@ def gather_inputs(paths: Sequence[Path]) -> list[Input]:
         with suppress(OSError):
             if each.path.is_file() and main_file(each.path) == each.path:
                 belonging.update(companions(each.path))
-    return [each for each in inputs if each.path not in belonging]
+    kept = (each for each in inputs if each.path not in belonging or each.path.suffix.lower() == ".txt")
+    return [Input(each.path, each.named and each.path not in belonging) for each in kept]
 
 
 def output_stems(paths: Sequence[Path]) -> dict[Path, str]:
@@ -60,6 +66,15 @@ def output_stems(paths: Sequence[Path]) -> dict[Path, str]:
         stems[path] = stem
         taken.add(stem.casefold())
     return stems
+
+
+def part_stems(stem: Path | None, names: Sequence[str]) -> list[Path | None]:
+    """Name the outputs of each scan of a file. The number keeps apart names that differ only in signs."""
+    endings = (re.sub(r"\W+", "-", name)[-LONGEST_PART_LETTERS:].strip("-") for name in names)
+    return [
+        stem.with_name(f"{stem.name}-{number}-{ending}") if stem and name else stem
+        for number, (name, ending) in enumerate(zip(names, endings, strict=True), 1)
+    ]
 
 
 def _scans_below(folder: Path) -> Iterator[Path]:

@@ -15,7 +15,7 @@ HEADINGS = ("hit %", "grains", "ferr", "bain", "pearl", "mart", "aust", "other",
 WIDTHS = (6, 8, *[6] * len(CONSTITUENTS))
 
 
-class Listing:
+class ResultTable:
     def __init__(self, paths: Sequence[Path], width: int) -> None:
         shared = os.path.commonprefix([path.parts[:-1] for path in paths])  # noqa: RUF071 (of parts, not letters)
         self._names = {
@@ -25,12 +25,12 @@ class Listing:
         self._models: set[str] = set()
 
     def lines(self, record: dict[str, Any]) -> Iterator[str]:
-        name = self._names[record["file"]]
+        name = self._names[record["file"]] + (f" [{printable(record['part'])}]" if record.get("part") else "")
         if record["state"] == "refused":
             yield f"{name}: refused. {printable(record['reason'])}"
             return
         if record["kind"] == "sem":
-            yield f"{name}: {_picture(record)}"
+            yield f"{name}: {_image(record)}"
         else:
             if not self._models:
                 yield self._row("file", HEADINGS)
@@ -38,7 +38,7 @@ class Listing:
             if cell_len(name) > self._room:
                 yield name
                 name = ""
-            hit_rate = f"{100 * record['indexed_points'] / record['points']:.1f}"
+            hit_rate = f"{100 * record['indexed_points'] / record['measured_points']:.1f}"
             percent = (percent_text(value) if value else "·" for value in record["percent"].values())
             yield self._row(name, (hit_rate, f"{record['grains']:,}", *percent))
         yield from (f"  {printable(note)}" for note in _notes(record))
@@ -57,11 +57,11 @@ class Listing:
         return name + " " * (self._room - cell_len(name)) + "".join(map(str.rjust, cells, WIDTHS))
 
 
-def _picture(record: dict[str, Any]) -> str:
+def _image(record: dict[str, Any]) -> str:
     scale = f"{record['um_per_px']:.4g} µm a pixel" if record["um_per_px"] else "no scale"
     found = record["second_phase"]
     return f"SEM image, {scale}" + (
-        f", {found['appears']} phase {found['area_percent']:.1f} %" if found else ""
+        f", {found['appears']} phase {found['area_percent']:.1f} %" if found else ", no second phase measured"
     )
 
 

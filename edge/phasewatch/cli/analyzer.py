@@ -1,15 +1,18 @@
-"""One file's line of `analyze`, with what the sample sheet adds to it and the files that it leaves."""
+"""One file's lines of `analyze`, with what the sample sheet adds and the files that are written."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from phasewatch.analysis import EbsdAnalysis, SemAnalysis, analyze_file
-from phasewatch.cli.analyze_inputs import Input
+from phasewatch.analysis import EbsdAnalysis, SemAnalysis, analyze_scan
+from phasewatch.cli.analyze_inputs import Input, part_stems
 from phasewatch.constituents.labeler import Labeler, starter_labeler
 from phasewatch.errors import NotAScan, Refusal
+from phasewatch.io.parts import Part
+from phasewatch.io.read import parts_of
 from phasewatch.models.bundle import load_bundle
 from phasewatch.settings import Settings
 from phasewatch.text import plain_text
@@ -43,24 +46,35 @@ class Analyzer:
             self._row_for_all = rows[0] if len(rows) == 1 and not self._rows else None
             self._namer = Namer(self._rows)
 
-    def record(self, file: Input, out_stem: Path | None) -> Record | None:
-        """None for a file that lay in a folder and is something other than a scan."""
+    def records(self, file: Input, out_stem: Path | None) -> Iterator[Record]:
+        """Give a line for each scan of a file. A file that was not named and is no scan gives none."""
         name = {"file": plain_text(str(file.path))}
         try:
-            return name | self._analyze(file.path, out_stem)
-        except Refusal as refusal:
-            if isinstance(refusal, NotAScan) and not file.named:
-                return None
-            reason = str(refusal)
-        except Exception as error:  # one file must not cost the user the rest
-            reason = f"The file could not be analysed: {type(error).__name__}: {error}"
-        return name | {"state": "refused", "reason": plain_text(reason)}
+            if file.path.is_dir():
+                raise Refusal("The folder holds no EBSD export or SEM image that can be listed.")
+            started = time.perf_counter()
+            with parts_of(file.path) as parts:
+                for part, stem in zip(
+                    parts, part_stems(out_stem, [part.name for part in parts]), strict=True
+                ):
+                    try:
+                        record = self._analyze(file.path, part, stem, started)
+                    except Exception as error:  # one scan must not cost the user the rest
+                        if len(parts) == 1:
+                            raise
+                        record = {"part": part.name} | _refused(error)
+                    yield name | record
+                    started = time.perf_counter()
+        except Exception as error:
+            if file.named or not isinstance(error, NotAScan):
+                yield name | _refused(error)
 
-    def _analyze(self, path: Path, out_stem: Path | None) -> Record:
-        if path.is_dir():
-            raise Refusal("The folder holds no EBSD export or SEM image that can be listed.")
-        row = self._row_of(path)
-        analysis = analyze_file(path, self.labeler, self._settings, row.specimen.um_per_px if row else None)
+    def _analyze(self, path: Path, part: Part, out_stem: Path | None, started: float) -> Record:
+        scan = part.versions()[0]
+        row = self._row_of(path, scan.acquisition.specimen)
+        analysis = analyze_scan(
+            scan, self.labeler, self._settings, row.specimen.um_per_px if row else None, started
+        )
         record = analysis.record()
         if row:
             record |= self._from_sheet(row, analysis, record["warnings"])
@@ -72,10 +86,12 @@ class Analyzer:
             record["outputs"] = [plain_text(str(each)) for each in write_outputs(analysis, out_stem)]
         return record
 
-    def _row_of(self, path: Path) -> "SampleRow | None":
+    def _row_of(self, path: Path, specimen: str | None) -> "SampleRow | None":
         if self._sheet is None:
             return None
-        name = self._namer.sheet_name_in(list(path.absolute().parent.parts), path.name)
+        name = self._namer.sheet_name_in(
+            [*path.absolute().parent.parts, *filter(None, [specimen])], path.name
+        )
         return self._rows[name] if name else self._row_for_all
 
     def _from_sheet(
@@ -83,14 +99,19 @@ class Analyzer:
     ) -> Record:
         from phasewatch.ms_sigma.running import running_estimate
 
-        picture = analysis.micrograph if isinstance(analysis, SemAnalysis) else None
-        if picture and picture.unusable_reason:
+        image = analysis.micrograph if isinstance(analysis, SemAnalysis) else None
+        if image and image.unusable_reason:
             return {"sample": row.sample or None}
-        readings = [self._cnn.read(picture, row.specimen)] if picture and self._cnn else []
-        estimate = running_estimate(row.specimen, readings, images=int(picture is not None))
+        readings = [self._cnn.read(image, row.specimen)] if image and self._cnn else []
+        estimate = running_estimate(row.specimen, readings, images=int(image is not None))
         return {
             "sample": row.sample or None,
             "ms_sigma_c": estimate.ms_sigma_c,
             "ms": msgspec.to_builtins(estimate) | {"headline": estimate.headline},
-            "warnings": [*warnings, *(estimate.warnings if picture or row.specimen.fault else ())],
+            "warnings": [*warnings, *(estimate.warnings if image or row.specimen.fault else ())],
         }
+
+
+def _refused(error: Exception) -> Record:
+    failure = f"The file could not be analysed: {type(error).__name__}: {error}"
+    return {"state": "refused", "reason": plain_text(error if isinstance(error, Refusal) else failure)}

@@ -34,6 +34,7 @@ class Finding:
 
 def try_out(bundle: Bundle) -> Runner:
     """Load a model as the daemon would, and run it. Raises Refusal if it is of no use."""
+    gpu.allow_gpu()
     runner = (Labeler if bundle.manifest.kind == "labeler" else DualModeCnn)(bundle).runner
     runner(*bundle.check_inputs().values())
     return runner
@@ -44,7 +45,7 @@ def check_model(bundle: Bundle) -> Iterator[Finding]:
     detail = f"{bundle.id} runs on {runner.description}"
     if gpu.has_driver() and runner.description.startswith("ONNX") and not gpu.is_declined():
         yield Finding(
-            "model", "warning", detail, "Results are the same on the CPU. Mend that to use the GPU."
+            "model", "warning", detail, "Results are the same on the CPU. Correct that to use the GPU."
         )
     else:
         yield Finding("model", "ok", detail)

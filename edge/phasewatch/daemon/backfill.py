@@ -18,21 +18,24 @@ from distributed import Client, Future, KilledWorker, LocalCluster, wait
 from phasewatch.config import Config
 from phasewatch.constituents.labeler import Labeler
 from phasewatch.daemon import jobs
-from phasewatch.daemon.job_runner import JobRunner
+from phasewatch.daemon.job_runner import JobRunner, with_stored
 from phasewatch.daemon.listing import Listing, SheetListing
 from phasewatch.daemon.queue import ONCE_MOST_CHANGES, Pending, Queue
-from phasewatch.daemon.scan_job import Finding, run_scan_job
+from phasewatch.daemon.scan_job import Finding, Result, run_scan_job
 from phasewatch.errors import Refusal
 from phasewatch.models.bundle import load_bundle
-from phasewatch.operations.commit import ImageResult, MapResult
+from phasewatch.models.gpu import allow_gpu
+from phasewatch.operations.commit import MapResult
 from phasewatch.settings import Settings
-from phasewatch.store.filing_actions import Configure
 from phasewatch.store.ledger import Ledger
 from phasewatch.store.writing.store import WritableStore
 
 JOBS_PER_THREAD = 2
 """Results wait in memory until they are committed, so only a few are asked for ahead."""
 CONNECT_S = 10
+WORKERS_LOST = (
+    "each worker that tried it was lost, perhaps for lack of memory; fewer --workers have more each"
+)
 
 BundleFiles = tuple[tuple[str, bytes], ...]
 Progress = Callable[[int, int], None]
@@ -41,7 +44,10 @@ Progress = Callable[[int, int], None]
 
 @contextmanager
 def dask_client(scheduler: str | None, workers: int, config: Config) -> Iterator[Client]:
-    """An existing cluster, or else one of single-threaded processes that listens on loopback only."""
+    """Connect to a cluster, or else start one that listens on loopback only.
+
+    Its workers have one thread each, and share the memory limit between them.
+    """
     with ExitStack() as stack:
         if scheduler is None:
             spawned = {"NUMBA_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
@@ -54,7 +60,7 @@ def dask_client(scheduler: str | None, workers: int, config: Config) -> Iterator
                 host="127.0.0.1",
                 dashboard_address="127.0.0.1:0",
                 scheduler_kwargs={"dashboard": False},
-                memory_limit=int(config.memory_limit_bytes),
+                memory_limit=int(config.memory_limit_bytes / workers),
                 silence_logs=logging.CRITICAL,
             )
             stack.enter_context(cluster)
@@ -69,14 +75,14 @@ def dask_client(scheduler: str | None, workers: int, config: Config) -> Iterator
 class Backfill:
     """What is in the ledger is passed over, so a run that was cut short goes on where it stopped."""
 
-    def __init__(self, store: WritableStore, config: Config, configuration: Configure | None) -> None:
+    def __init__(self, store: WritableStore, config: Config, start: jobs.Start) -> None:
         store.create()
         self._job_runner = JobRunner(store)
         self._queue = Queue(Ledger(store), config.quiet_period_s, config.samples, ONCE_MOST_CHANGES)
         self._running: dict[Future, Pending] = {}
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
-        self._do(jobs.Start(configuration))
+        self._do(start)
         listings = [Listing(folder, [store.folder, *config.folders]) for folder in config.folders]
         for listing in listings + ([SheetListing(config.samples)] if config.samples else []):
             changes = listing.changes()
@@ -115,18 +121,16 @@ class Backfill:
         for future in wait(list(self._running), return_when="FIRST_COMPLETED").done:
             pending = self._running.pop(future)
             try:
-                finding: Finding = future.result()
+                finding, results = future.result()
             except KilledWorker:
-                finding = jobs.Declined("each worker that tried it was lost, perhaps for lack of memory")
+                finding, results = jobs.Declined(WORKERS_LOST), []
             except CancelledError as error:
                 raise Refusal("The Dask scheduler was lost. Run backfill again to go on.") from error
-            if isinstance(finding, MapResult | ImageResult):
-                stored = self._job_runner.committer.commit(finding)
-                finding = jobs.Done(stored.note, stored.partial, stored.measurement)
-                self.counts["stored"] += 1
-            elif finding == jobs.Changed(None):
+            stored = [self._job_runner.committer.commit(result) for result in results]
+            self.counts["stored"] += sum(map(_is_scan_of_its_own, results))
+            if finding == jobs.Changed(None):
                 finding = jobs.Declined("a worker cannot find it; each needs the folder at the same path")
-            self._conclude(pending, finding)
+            self._conclude(pending, with_stored(finding, stored))
 
     def _conclude(self, pending: Pending, outcome: jobs.JobOutcome) -> None:
         self.counts["refused"] += isinstance(outcome, jobs.Declined)
@@ -139,13 +143,21 @@ class Backfill:
         return outcome
 
 
-def _run_on_worker(job: jobs.ReadScan, model: BundleFiles, settings: Settings) -> Finding:
-    return run_scan_job(job, _labeler(model)[0], settings)
+def _is_scan_of_its_own(result: Result) -> bool:
+    return not (isinstance(result, MapResult) and result.analysis.measurement.scan.superseded)
+
+
+def _run_on_worker(
+    job: jobs.ReadScan, model: BundleFiles, settings: Settings
+) -> tuple[Finding, list[Result]]:
+    results: list[Result] = []
+    return run_scan_job(job, _labeler(model)[0], settings, results.append), results
 
 
 @lru_cache(1)
 def _labeler(model: BundleFiles) -> tuple[Labeler, tempfile.TemporaryDirectory[str]]:
     """A worker may be on a machine that cannot see the store. The folder lasts as long as the labeler."""
+    allow_gpu()
     folder = tempfile.TemporaryDirectory()
     for name, content in model:
         Path(folder.name, name).write_bytes(content)

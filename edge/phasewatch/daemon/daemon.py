@@ -12,10 +12,10 @@ from phasewatch.daemon.heartbeat import Heartbeat
 from phasewatch.daemon.jobs import Job, JobOutcome
 from phasewatch.daemon.listing import Changes, Listing, SheetListing
 from phasewatch.daemon.queue import ONCE_MOST_CHANGES, Queue
+from phasewatch.daemon.retries import Retries
 from phasewatch.daemon.watching import FolderWatch
 from phasewatch.daemon.worker import Worker
 from phasewatch.errors import Refusal
-from phasewatch.store.filing_actions import Configure
 from phasewatch.store.health import HEARTBEAT_S
 from phasewatch.store.ledger import Ledger
 from phasewatch.store.writing.health import sole_daemon
@@ -36,16 +36,15 @@ class _Stop(Exception):
 
 
 class Daemon:
-    def __init__(
-        self, store: WritableStore, config: Config, configuration: Configure | None, once: bool
-    ) -> None:
-        """The paths in config are resolved. Without a configuration, the store keeps the one that it has."""
-        self._store, self._config, self._configuration, self._once = store, config, configuration, once
+    def __init__(self, store: WritableStore, config: Config, start: jobs.Start, once: bool) -> None:
+        """The paths in config are resolved."""
+        self._store, self._config, self._start, self._once = store, config, start, once
         self._inbox: SimpleQueue[Changes | None] = SimpleQueue()
         most_changes = ONCE_MOST_CHANGES if once else math.inf
-        self._queue = Queue(Ledger(store), config.quiet_period_s, config.samples, most_changes)
+        ledger = Ledger(store)
+        self._queue = Queue(ledger, config.quiet_period_s, config.samples, most_changes)
         self._heartbeat = Heartbeat(store, config.folders, self._queue)
-        self._watches = self._make_watches()
+        self._watches = self._make_watches(ledger)
         self._worker: Worker | None = None
         self._warm = False
         self._unsettled = True
@@ -96,7 +95,7 @@ class Daemon:
         file_job = self._queue.job_for(pending) if pending else None
         if not (self._worker and self._worker.alive):
             self._worker, self._warm, self._unsettled = Worker(self._store.folder, self._config), False, True
-            if not self._chore(jobs.Start(self._configuration)):
+            if not self._chore(self._start):
                 self._worker.stop()
         elif not self._warm and (isinstance(file_job, jobs.ReadScan) or not self._once):
             self._warm = self._chore(jobs.WarmUp(), WARMING_UP)
@@ -108,7 +107,7 @@ class Daemon:
         elif pending and file_job:
             outcome = self._run(file_job, pending.export.place.path)
             self._queue.conclude(pending, outcome)
-            self._unsettled |= isinstance(outcome, jobs.Done) and bool(outcome.note)
+            self._unsettled |= bool(getattr(outcome, "note", ""))
         else:
             return False
         return True
@@ -160,13 +159,16 @@ class Daemon:
             if not self._once:
                 watch.report_if_hung()
 
-    def _make_watches(self) -> list[FolderWatch]:
+    def _make_watches(self, ledger: Ledger) -> list[FolderWatch]:
         config, watches = self._config, []
         for folder in config.folders:
             # A store has many folders, and each would use up one of the system's inotify watches.
             use_events = not self._once and not self._store.folder.is_relative_to(folder)
-            listing = Listing(folder, leave_out=[self._store.folder, *config.folders])
+            had_files = not self._once and ledger.knows_files_below(str(folder))
+            listing = Listing(folder, [self._store.folder, *config.folders], Retries(), had_files)
             watches.append(FolderWatch(listing, self._inbox.put, config.rescan_s, use_events))
         if config.samples:
-            watches.append(FolderWatch(SheetListing(config.samples), self._inbox.put, config.rescan_s, False))
+            watches.append(
+                FolderWatch(SheetListing(config.samples, Retries()), self._inbox.put, config.rescan_s, False)
+            )
         return watches

@@ -7,26 +7,29 @@ import signal
 import sys
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from phasewatch.daemon import jobs
 from phasewatch.daemon.jobs import Declined, Done, Job, JobOutcome, ReadSheet, Trouble
 from phasewatch.daemon.logs import log_to_stderr
 from phasewatch.errors import Refusal
+from phasewatch.models.gpu import allow_gpu
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.operations.sheets import store_rows
 from phasewatch.sheet.read import read_sheet
-from phasewatch.store.filing_actions import Configure
 from phasewatch.store.writing.models import keep_model
 from phasewatch.store.writing.store import WritableStore
 from phasewatch.text import plain_text
 
 if TYPE_CHECKING:
     from phasewatch.constituents.labeler import Labeler
-    from phasewatch.operations.commit import Committer
+    from phasewatch.operations.commit import Committed, Committer
 
 PR_SET_PDEATHSIG = 1
 
@@ -58,8 +61,8 @@ class JobRunner:
 
     def _do(self, job: Job) -> JobOutcome:
         match job:
-            case jobs.Start(configuration):
-                return self._start(configuration)
+            case jobs.Start():
+                return self._start(job)
             case jobs.LabelWaiting():
                 for fault in self.sample_models.label_waiting():
                     log.error("%s", fault)
@@ -71,11 +74,15 @@ class JobRunner:
             case jobs.ReadScan():
                 return self._read_scan(job)
 
-    def _start(self, configuration: Configure | None) -> Done:
+    def _start(self, job: jobs.Start) -> Done:
         self._store.clear_staging()
         reader = self.sample_models.reader
         former = reader.journal().filing.configuration
-        if configuration and configuration != former:
+        configuration = job.configuration or former
+        configuration = structs.replace(
+            configuration, settings=configuration.settings.with_phases(job.phases)
+        )
+        if configuration != former:
             self.sample_models.regroup(configuration)
             if configuration.settings != former.settings and reader.catalog.measurements:
                 log.warning("The analysis settings are new. A sample keeps its own until it is relabelled.")
@@ -85,18 +92,15 @@ class JobRunner:
 
     def _read_scan(self, job: jobs.ReadScan) -> JobOutcome:
         from phasewatch.daemon.scan_job import run_scan_job
-        from phasewatch.operations.commit import ImageResult, MapResult
 
-        labeler = self.labeler()
+        labeler, stored = self.labeler(), list["Committed"]()
+        settings = self.sample_models.reader.journal().filing.configuration.settings
         finding = run_scan_job(
-            job, labeler, self.sample_models.reader.journal().filing.configuration.settings
+            job, labeler, settings, lambda result: stored.append(self.committer.commit(result))
         )
-        if not isinstance(finding, MapResult | ImageResult):
-            return finding
-        stored = self.committer.commit(finding)
-        return Done(
-            stored.note, stored.partial, stored.measurement, labeler.bundle.id, labeler.runner.description
-        )
+        if isinstance(finding, Done):
+            finding = replace(finding, model=labeler.bundle.id, runner=labeler.runner.description)
+        return with_stored(finding, stored)
 
     def _warm_up(self) -> Done:
         from phasewatch.daemon.warm_up import warm_up
@@ -106,6 +110,17 @@ class JobRunner:
             warm_up(Path(folder), labeler)
         self.committer.fingerprints()
         return Done(model=labeler.bundle.id, runner=labeler.runner.description)
+
+
+def with_stored(outcome: JobOutcome, stored: list["Committed"]) -> JobOutcome:
+    """Add what was stored from a file to the outcome of reading it."""
+    if stored and isinstance(outcome, Done | Declined | jobs.NotYet):
+        outcome = replace(outcome, note="; ".join(each.note for each in stored))
+    return (
+        replace(outcome, partial=any(each.partial for each in stored))
+        if isinstance(outcome, Done)
+        else outcome
+    )
 
 
 def take_sheet(sample_models: SampleModels, job: ReadSheet) -> Done | Declined:
@@ -126,6 +141,7 @@ def serve(descriptor: int, daemon_pid: int, store_folder: str) -> None:
     with suppress(OSError):  # if memory runs out all the same, the kernel should pick this process
         Path("/proc/self/oom_score_adj").write_text("1000")
     log_to_stderr()
+    allow_gpu()
     connection, job_runner = Connection(descriptor), JobRunner(WritableStore(store_folder))
     with suppress(EOFError, ConnectionError):
         while True:

@@ -1,8 +1,10 @@
 """What a worker can be asked, and what can come of it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from phasewatch.settings import Role
 from phasewatch.store.filing_actions import Configure
 from phasewatch.store.records import Place
 from phasewatch.text import plain_text
@@ -28,6 +30,8 @@ class Export:
 class Start:
     configuration: Configure | None
     """None keeps the one that the store was last given."""
+    phases: Mapping[str, Role] = field(default_factory=dict)
+    """Roles from the command line, which are added to the configuration."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,6 @@ class Done:
     note: str = ""
     """For the log."""
     partial: bool = False
-    measurement: str | None = None
     model: str | None = None
     runner: str | None = None
 
@@ -75,6 +78,7 @@ class Changed:
 @dataclass(frozen=True)
 class NotYet:
     why: str
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,8 @@ class Declined:
     reason: str
     may_pass: bool = False
     """The cause, such as a lock or a faltering share, may go while the file stays the same."""
+    note: str = ""
+    """For the log: the file's other scans, which were stored."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from phasewatch.daemon.jobs import Export
+from phasewatch.daemon.retries import Retries
 from phasewatch.io.discovery import SCAN_SUFFIXES, companions, files_below, is_scan, main_file
 from phasewatch.sheet.read import SHEET_SUFFIXES
 from phasewatch.text import plain_text
@@ -24,6 +25,8 @@ class Changes:
     changed: list[Export] = field(default_factory=list)
     gone: list[Path] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    is_complete: bool = False
+    """Everything could be read, so what was not found is really gone."""
 
 
 def is_sheet(path: Path) -> bool:
@@ -41,14 +44,29 @@ def look_at(folder: Path, path: Path) -> Export | None:
 
 
 class Listing:
-    def __init__(self, folder: Path, leave_out: Collection[Path] = ()) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        leave_out: Collection[Path] = (),
+        retries: Retries | None = None,
+        had_files: bool = False,
+    ) -> None:
+        """Without retries, what cannot be read is tried at every look. had_files is from an earlier run."""
         self.folder = self.subject = folder
+        self._retries, self._had_files = retries, had_files
+        self._identity: tuple[int, int] | None = None
         self._leave_out = {str(path) for path in leave_out}
         self._stamps: dict[str, int] = {}
 
+    @property
+    def is_unreadable(self) -> bool:
+        """Whether the folder itself failed at the last look."""
+        return bool(self._retries and self._retries.has_failed(str(self.subject)))
+
     def changes(self) -> Changes:
+        """Look through the folder, and give what differs from the last look."""
         changes = Changes(self.subject, whole=not self._stamps)
-        before, self._stamps = self._stamps, self._walk(changes.problems)
+        before, self._stamps = self._stamps, self._look(changes)
         if before == self._stamps:
             return changes
         touched = {name for name, stamp in self._stamps.items() if before.get(name) != stamp}
@@ -77,31 +95,59 @@ class Listing:
             return set()
         return {name for name in self._stamps if _stem(name) in stems or name.lower().endswith(sheets)}
 
-    def _walk(self, problems: list[str]) -> dict[str, int]:
+    def _look(self, changes: Changes) -> dict[str, int]:
+        """A stamp for each file, which changes whenever the file does."""
+        resting, problems = self._retries.resting() if self._retries else {}, dict[str, str]()
+        stamps = {} if str(self.subject) in resting else self._walk(problems, resting)
+        if self._retries:
+            self._retries.note(problems, resting)
+        changes.problems += sorted((resting | problems).values())
+        changes.is_complete = not changes.problems
+        if not changes.problems:
+            self._check_not_emptied(changes, bool(stamps))
+        return stamps
+
+    def _walk(self, problems: dict[str, str], resting: Collection[str]) -> dict[str, int]:
         stamps: dict[str, int] = {}
         unreadable: list[OSError] = []
-        for entry in files_below(self.folder, ENDINGS, unreadable.append, self._leave_out):
+        for entry in files_below(self.folder, ENDINGS, unreadable.append, {*self._leave_out, *resting}):
             with suppress(OSError):  # gone since it was listed
                 stat = entry.stat()
                 stamps[entry.path] = hash((stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
-        problems += (f"The folder {plain_text(e.filename)} cannot be read: {e.strerror}." for e in unreadable)
+        for error in unreadable:
+            problems[error.filename] = (
+                f"The folder {plain_text(error.filename)} cannot be read: {error.strerror}."
+            )
         return stamps
+
+    def _check_not_emptied(self, changes: Changes, has_files: bool) -> None:
+        """Where a share is not mounted, its mount point is an empty folder."""
+        with suppress(OSError):
+            stat = self.folder.stat()
+            if has_files:
+                self._had_files, self._identity = True, (stat.st_dev, stat.st_ino)
+            elif self._had_files and not any(each.name[0] != "." for each in self.folder.iterdir()):
+                changes.is_complete = self._identity == (stat.st_dev, stat.st_ino)
+                changes.problems.append(
+                    f"The folder {plain_text(self.folder)} held scans and is now empty. "
+                    "If it is on a share, check that the share is mounted."
+                )
 
 
 class SheetListing(Listing):
     """The one sheet that the user has named."""
 
-    def __init__(self, sheet: Path) -> None:
-        super().__init__(sheet.parent)
+    def __init__(self, sheet: Path, retries: Retries | None = None) -> None:
+        super().__init__(sheet.parent, retries=retries)
         self.subject = sheet
 
     def _is_wanted(self, path: Path) -> bool:
         return True
 
-    def _walk(self, problems: list[str]) -> dict[str, int]:
+    def _walk(self, problems: dict[str, str], resting: Collection[str]) -> dict[str, int]:
         if export := look_at(self.folder, self.subject):
             return {str(self.subject): hash(export.signature)}
-        problems.append(f"The sample sheet {plain_text(self.subject)} cannot be found.")
+        problems[str(self.subject)] = f"The sample sheet {plain_text(self.subject)} cannot be found."
         return {}
 
 

@@ -86,6 +86,8 @@ class Queue:
 
     def conclude(self, pending: Pending, outcome: JobOutcome) -> None:
         export = pending.export
+        if note := getattr(outcome, "note", ""):
+            log.info("%s", note)
         if isinstance(outcome, jobs.Done):
             self._note_done(export, outcome)
         if self._pending.get(export.path) is not pending:
@@ -108,9 +110,8 @@ class Queue:
                     reason = f"the analysis crashed each time it was tried ({how})"
                     self.conclude(pending, jobs.Declined(reason, may_pass=True))
             case jobs.Declined(reason, may_pass):
-                if reason != pending.why or not pending.retries:
+                if self._ledger.note_refused(self._key(export.path), export.place.path, reason):
                     log.warning("%s: refused: %s", export.place.path, reason)
-                    self._ledger.note_refused(self._key(export.path), export.place.path, reason)
                 pending.why = reason
                 if may_pass:
                     self._retry_later(pending)
@@ -127,8 +128,6 @@ class Queue:
             self._pending[export.path] = Pending(export, since, since + SETTLE_S, changes=changes)
 
     def _note_done(self, export: Export, done: jobs.Done) -> None:
-        if done.note:
-            log.info("%s", done.note)
         if self._is_sheet(export.path):  # read at every start, since its role may have changed
             self._ledger.forget([self._key(export.path)])
         else:

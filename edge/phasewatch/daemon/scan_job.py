@@ -1,18 +1,22 @@
-"""From a file to a result, if the file is ready. It needs no store, so it also runs on Dask's workers."""
+"""From a file to its results, if it is ready. It needs no store, so it also runs on Dask's workers."""
 
 import hashlib
 import logging
+import time
+from collections.abc import Callable, Generator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
-from phasewatch.analysis import SemAnalysis, analyze_file
+from phasewatch.analysis import SemAnalysis, analyze_scan
 from phasewatch.constituents.labeler import Labeler
 from phasewatch.daemon.jobs import Changed, Declined, Done, Export, NotYet, ReadScan
 from phasewatch.daemon.listing import look_at
 from phasewatch.errors import NotAScan, Refusal, Unfinished
 from phasewatch.io.discovery import HDF5_SUFFIXES, companions
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
-from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.io.parts import Scan
+from phasewatch.io.read import parts_of
 from phasewatch.operations.commit import ImageResult, MapResult
 from phasewatch.settings import Settings
 from phasewatch.store.fingerprint import fingerprint
@@ -22,45 +26,71 @@ from phasewatch.text import plain_text
 LARGEST_HASHED_HDF5_BYTES = 256 << 20
 """Beyond this it is mostly patterns, and may run to hundreds of gigabytes."""
 ZERO_TAIL_BYTES = 512
+SHOWN_PARTS = 3
 
 log = logging.getLogger(__name__)
 
 
-Finding = MapResult | ImageResult | Done | Changed | NotYet | Declined
+Result = MapResult | ImageResult
+Finding = Done | Changed | NotYet | Declined
 
 
-def run_scan_job(job: ReadScan, labeler: Labeler, settings: Settings) -> Finding:
+def run_scan_job(
+    job: ReadScan, labeler: Labeler, settings: Settings, keep: Callable[[Result], None]
+) -> Finding:
+    """Analyse each scan and version of a file that is ready, and hand it to keep, whose errors pass."""
     if changed := change_of(job.export):
         return changed
-    try:
-        return _analyze(job, labeler, settings)
-    except Exception as error:
-        return change_of(job.export) or _outcome_of(job, error)
+    with closing(_results(job, labeler, settings)) as results:
+        problems = []
+        for result in results:
+            if isinstance(result, MapResult | ImageResult):
+                keep(result)
+            else:
+                problems.append(result)
+    if not problems:
+        return Done()
+    return change_of(job.export) or _outcome_of_file(job, problems)
 
 
 def change_of(export: Export) -> Changed | None:
+    """Give the export as it is now, or None if it is the same as when it was listed."""
     now = look_at(export.folder, export.path)
     return None if now and now.signature == export.signature else Changed(now)
 
 
-def _analyze(job: ReadScan, labeler: Labeler, settings: Settings) -> Finding:
-    hashing: list[Future[Source | Changed]] = []
-    with ThreadPoolExecutor(1) as pool:
+def _results(
+    job: ReadScan, labeler: Labeler, settings: Settings
+) -> Generator[Result | tuple[str, Exception], None, None]:
+    """In place of a part that cannot be used comes its name and the error."""
+    hashing: Future[Source] | None = None
+    started = time.perf_counter()
+    try:
+        with ThreadPoolExecutor(1) as pool, parts_of(job.export.path) as parts:
+            for part in parts:
+                try:
+                    for scan in part.versions():
+                        if not job.quiet and (why := _may_grow(scan, job.export.path)):
+                            raise Unfinished(why)
+                        hashing = hashing or pool.submit(_source, job.export)
+                        analysis = analyze_scan(scan, labeler, settings, None, started)
+                        source = hashing.result()
+                        # The hashes belong to what was read only if the files have not changed in between.
+                        if change_of(job.export):
+                            yield part.name, Unfinished("it changed while it was read")
+                            return
+                        if isinstance(analysis, SemAnalysis):
+                            yield ImageResult(source, analysis.micrograph, analysis.seconds)
+                        else:
+                            yield MapResult(source, analysis, fingerprint(analysis.measurement.scan))
+                        started = time.perf_counter()
+                except Exception as error:
+                    yield part.name, error
+    except Exception as error:
+        yield "", error
 
-        def on_read(scan: EbsdMap | SemImage) -> None:
-            if not job.quiet and (why := _may_grow(scan, job.export.path)):
-                raise Unfinished(why)
-            hashing.append(pool.submit(_source, job.export))
 
-        analysis = analyze_file(job.export.path, labeler, settings, on_read=on_read)
-    if isinstance(source := hashing[0].result(), Changed):
-        return source
-    if isinstance(analysis, SemAnalysis):
-        return ImageResult(source, analysis.micrograph, analysis.seconds)
-    return MapResult(source, analysis, fingerprint(analysis.measurement.scan))
-
-
-def _may_grow(scan: EbsdMap | SemImage, path: Path) -> str | None:
+def _may_grow(scan: Scan, path: Path) -> str | None:
     if isinstance(scan, EbsdMap) and scan.partial:
         return "it is still being written"
     if isinstance(scan, EbsdMap) and scan.stated_points is None:
@@ -70,8 +100,7 @@ def _may_grow(scan: EbsdMap | SemImage, path: Path) -> str | None:
         return None if any(file.read()) else "it ends in zeros, so it may still be being copied"
 
 
-def _source(export: Export) -> Source | Changed:
-    """The hashes belong to what was read only if the files have not changed in between."""
+def _source(export: Export) -> Source:
     files = []
     for path in (export.path, *companions(export.path)):
         size_bytes, sha256 = path.stat().st_size, None
@@ -79,11 +108,21 @@ def _source(export: Export) -> Source | Changed:
             with path.open("rb") as file:
                 sha256 = hashlib.file_digest(file, "sha256").hexdigest()
         files.append(SourceFile(plain_text(path.name), size_bytes, sha256))
-    return change_of(export) or Source(export.place, tuple(files))
+    return Source(export.place, tuple(files))
 
 
-def _outcome_of(job: ReadScan, error: Exception) -> Done | NotYet | Declined:
-    reason = plain_text(error)
+def _outcome_of_file(job: ReadScan, problems: list[tuple[str, Exception]]) -> Done | NotYet | Declined:
+    outcomes = [_outcome_of(job, name, error) for name, error in problems]
+    declined = [each for each in outcomes if isinstance(each, Declined)]
+    if len(declined) < len(outcomes):
+        return next(each for each in outcomes if not isinstance(each, Declined))
+    reasons = [each.reason for each in declined[:SHOWN_PARTS]]
+    reasons += [f"and {len(declined) - SHOWN_PARTS} more"] * (len(declined) > SHOWN_PARTS)
+    return Declined("; ".join(reasons), any(each.may_pass for each in declined))
+
+
+def _outcome_of(job: ReadScan, part: str, error: Exception) -> Done | NotYet | Declined:
+    reason = plain_text(f"{part}: {error}" if part else error)
     if isinstance(error, NotAScan):
         return Done()
     if isinstance(error, Unfinished):
@@ -91,6 +130,6 @@ def _outcome_of(job: ReadScan, error: Exception) -> Done | NotYet | Declined:
     if isinstance(error, Refusal | OSError):
         return Declined(reason, may_pass=isinstance(error.__cause__ or error, OSError))
     if isinstance(error, MemoryError):
-        return Declined("there was not enough memory to analyse it")
+        return Declined("there is not enough memory to store it")
     log.error("The analysis of %s failed.", job.export.path, exc_info=error)
     return Declined(f"the analysis failed ({type(error).__name__}: {reason}); please report this")

@@ -27,4 +27,4 @@ def warm_up(folder: Path, labeler: Labeler) -> None:
     for path in (folder / f"map{suffix}" for suffix in (".ctf", ".ang", ".cpr", ".h5oina")):
         write_scan(scan, path)
         if export := look_at(folder, path):
-            run_scan_job(ReadScan(export, quiet=True), labeler, Settings())
+            run_scan_job(ReadScan(export, quiet=True), labeler, Settings(), keep=lambda _: None)

@@ -64,7 +64,7 @@ class FolderWatch(events.FileSystemEventHandler):
         while not self._stopping:
             self._looking_since = time.monotonic()
             self._hint.clear()
-            if self._use_events:
+            if self._use_events and not self._listing.is_unreadable:
                 self._keep_observing()
             cpu_s, wall_s = time.thread_time(), time.monotonic()
             changes = self._listing.changes()

@@ -1,44 +1,82 @@
 """One entry for every format."""
 
 import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from phasewatch.errors import NotAScan, Refusal, Unfinished
-from phasewatch.io.discovery import EBSD_SUFFIXES, GENERAL_SUFFIXES, HDF5_SUFFIXES
+from phasewatch.io.discovery import EBSD_SUFFIXES, GENERAL_SUFFIXES, HDF5_SUFFIXES, why_unreadable
 from phasewatch.io.ebsd.ang import read_ang
 from phasewatch.io.ebsd.ctf import has_column_names, read_ctf
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.ebsd.tables import is_grain_file, read_grain_file
-from phasewatch.io.ebsd.text_rows import TextFile, no_rows_yet
-from phasewatch.io.sem.sem_image import IMAGE_SUFFIXES, SemImage
+from phasewatch.io.ebsd.text_rows import TextFile
+from phasewatch.io.parts import Part, Scan
+from phasewatch.io.sem.sem_image import IMAGE_SUFFIXES
 from phasewatch.io.text import text_of
 
 _ANG_KEY = re.compile(rb"(?i)#\s*(MaterialName|Symmetry|GRID:|TEM_PIXperUM|x-star|HEADER: Start)")
+_TABLE_OF_POINTS = re.compile(rb"(?i)(?=.*\b(euler|phi)[ _]?1)(?=.*\bx).*\n\s*[-\d]")
 _FIRST_BYTES = 4096
 
 
-def read_scan(path: Path | str) -> EbsdMap | SemImage:
-    """Read an EBSD export or an SEM image; either half of a .cpr and .crc pair will do.
+def read_scan(path: Path | str) -> Scan:
+    """Read the one map or image of a file, in the version that counts. Raises Refusal as parts_of does."""
+    with parts_of(Path(path)) as parts:
+        return main_part(parts).versions()[0]
+
+
+def main_part(parts: list[Part]) -> Part:
+    """Give a file's only map, or else its only image. Refuses a file of several."""
+    if parts[0].name:
+        raise Refusal(f"the file holds {len(parts)} scans; phasewatch.analyze_all gives each of them")
+    return parts[0]
+
+
+@contextmanager
+def parts_of(path: Path) -> Iterator[list[Part]]:
+    """Open an EBSD export or an SEM image, and list its scans. Either half of a .cpr and .crc pair will do.
 
     Raises Refusal, or its subclass Unfinished where the file may yet become usable.
     """
-    path = Path(path)
     suffix = path.suffix.lower()
+    with ExitStack() as stack:
+        with _refusing_os_errors():
+            if path.exists() and not path.is_file():
+                raise Refusal("this is not a regular file")
+            file = stack.enter_context(path.open("rb"))
+            if reason := why_unreadable(path):
+                raise Refusal(reason)
+            if suffix in HDF5_SUFFIXES:
+                from phasewatch.io.ebsd.hdf5.read import hdf5_parts
+
+                parts = stack.enter_context(hdf5_parts(file, _first_bytes(file, suffix)))
+            else:
+                parts = [Part("", partial(_read_only_scan, path, suffix, file))]
+        yield parts
+
+
+@contextmanager
+def _refusing_os_errors() -> Iterator[None]:
     try:
-        if path.exists() and not path.is_file():
-            raise Refusal("this is not a regular file")
+        yield
+    except OSError as error:
+        raise Refusal(f"the file cannot be read: {error.strerror or error}") from error
+
+
+def _read_only_scan(path: Path, suffix: str, file: BinaryIO) -> list[Scan]:
+    with _refusing_os_errors():
         if suffix in IMAGE_SUFFIXES:
             from phasewatch.io.sem.read import read_sem_image
 
-            return read_sem_image(path)
-        # Damaged numbers overflow on their way to being refused.
-        with path.open("rb") as file, np.errstate(all="ignore"):
-            return _read_map(path, suffix, file)
-    except OSError as error:
-        raise Refusal(f"the file cannot be read: {error.strerror or error}") from error
+            return [read_sem_image(path)]
+        with np.errstate(all="ignore"):  # damaged numbers overflow on their way to being refused
+            return [_read_map(path, suffix, file)]
 
 
 def _read_map(path: Path, suffix: str, file: BinaryIO) -> EbsdMap:
@@ -48,21 +86,22 @@ def _read_map(path: Path, suffix: str, file: BinaryIO) -> EbsdMap:
         from phasewatch.io.ebsd.crc import read_pair
 
         return read_pair(path)
+    start = _first_bytes(file, suffix)
+    if suffix == ".osc":
+        from phasewatch.io.ebsd.osc import read_osc
+
+        return read_osc(file)
+    return _read_text(TextFile(file), suffix, start)
+
+
+def _first_bytes(file: BinaryIO, suffix: str) -> bytes:
     start = file.read(_FIRST_BYTES)
     if not start.strip(b"\0"):
         problem = "the file holds only zeros" if start else "the file is empty"
         raise (NotAScan if suffix in GENERAL_SUFFIXES else Unfinished)(
             f"{problem}; it may still be being written"
         )
-    if suffix in HDF5_SUFFIXES:
-        from phasewatch.io.ebsd.hdf5.read import read_hdf5
-
-        return read_hdf5(file, start)
-    if suffix == ".osc":
-        from phasewatch.io.ebsd.osc import read_osc
-
-        return read_osc(file)
-    return _read_text(TextFile(file), suffix, start)
+    return start
 
 
 def _read_text(text: TextFile, suffix: str, start: bytes) -> EbsdMap:
@@ -75,9 +114,14 @@ def _read_text(text: TextFile, suffix: str, start: bytes) -> EbsdMap:
         return read_ang(text)
     if re.search(rb"E\0u\0l\0e\0r|M\0a\0t\0e\0r\0i\0a\0l\0N|p\0h\0i\x001", start):
         raise Refusal("the text is saved as UTF-16; save it as UTF-8 or ANSI")
+    if any(_TABLE_OF_POINTS.match(start, line.start()) for line in re.finditer(rb"(?m)^", start)):
+        raise Refusal("this table of orientations has no column of phases; export a .ctf or .ang instead")
     if suffix in GENERAL_SUFFIXES:
         raise NotAScan("this text is neither an OIM grain file nor a Channel table")
     opening = text_of(text.head).lstrip()
-    if opening and ("Channel Text File".startswith(opening) or (opening[0] == "#" and len(opening) < 200)):
-        raise no_rows_yet()
+    if opening and (
+        "Channel Text File".startswith(opening)
+        or (opening[0] == "#" and (len(opening) < 200 or len(text.head) < text.size))
+    ):
+        raise text.no_rows()
     raise Refusal(f"the file does not start with the header of a {suffix} export")

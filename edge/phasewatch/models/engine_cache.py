@@ -28,6 +28,11 @@ def engine_path(bundle: Bundle, tensorrt: ModuleType, gpu: Gpu | None) -> Path:
     return cache_dir() / re.sub(r"[^\w.-]+", "_", name)
 
 
+def kernels_path(bundle: Bundle, tensorrt: ModuleType, gpu: Gpu) -> Path:
+    """Give the file for the kernels that TensorRT-RTX compiles when it first loads an engine."""
+    return engine_path(bundle, tensorrt, gpu).with_suffix(".kernels")
+
+
 def read_plan(bundle: Bundle, tensorrt: ModuleType, gpu: Gpu) -> bytes | None:
     """The engine for this GPU, or else one that TensorRT-RTX built where there was no GPU."""
     for target in (gpu, None):
@@ -36,10 +41,11 @@ def read_plan(bundle: Bundle, tensorrt: ModuleType, gpu: Gpu) -> bytes | None:
     return None
 
 
-def write_plan(path: Path, plan: bytes) -> None:
-    write_file(path, plan)
+def write_cached(path: Path, content: bytes) -> None:
+    """Keep an engine or its kernels, and delete the oldest of that kind."""
+    write_file(path, content)
     with suppress(FileNotFoundError):  # another process is pruning too
-        by_age = sorted(path.parent.glob("*.engine"), key=lambda kept: kept.stat().st_mtime_ns)
+        by_age = sorted(path.parent.glob(f"*{path.suffix}"), key=lambda kept: kept.stat().st_mtime_ns)
         for old in by_age[:-KEPT_ENGINES]:
             old.unlink()
 
@@ -53,7 +59,7 @@ def build_and_cache(bundle: Bundle) -> tuple[Engine, Path]:
     engine = build_engine(tensorrt, bundle.network_path)
     path = engine_path(bundle, tensorrt, gpu)
     try:
-        write_plan(path, engine.plan)
+        write_cached(path, engine.plan)
     except Refusal as error:
         raise GpuFault(f"the cache is not writable (set PHASEWATCH_ENGINE_CACHE): {error}") from error
     return engine, path

@@ -11,19 +11,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.models.engine_builder import logger_of
+from phasewatch.models.engine_builder import RTX, logger_of
 from phasewatch.models.gpu import GpuFault, cuda, cuda_runtime
 
 
 class EngineRunner:
     """Allocates device memory for the engine's largest batch once, and uses it for every call."""
 
-    def __init__(self, tensorrt: ModuleType, plan: bytes, input_names: Sequence[str]) -> None:
+    def __init__(
+        self, tensorrt: ModuleType, plan: bytes, input_names: Sequence[str], kernels: bytes | None
+    ) -> None:
+        """kernels is what compiled_kernels gave in an earlier process."""
         self._lock = threading.Lock()  # a context runs one batch at a time
         # The runtime must outlive the engine, and the engine its context.
         self._runtime = tensorrt.Runtime(logger_of(tensorrt))
         self._engine = _required(self._runtime.deserialize_cuda_engine(plan), "load the engine")
-        self._context = _required(self._engine.create_execution_context(), "prepare the engine")
+        self._kernel_cache: Any = None
+        self._config = self._rtx_config(tensorrt, kernels) if tensorrt.__name__ == RTX else ()
+        self._context = _required(self._engine.create_execution_context(*self._config), "prepare the engine")
 
         names = [self._engine.get_tensor_name(index) for index in range(self._engine.num_io_tensors)]
         outputs = [name for name in names if name not in input_names]
@@ -55,6 +60,21 @@ class EngineRunner:
                 batch = slice(start, start + self._largest_batch)
                 self._run([values[batch] for values in arrays], output[batch])
         return output
+
+    def compiled_kernels(self) -> bytes | None:
+        """Give the kernels that TensorRT-RTX has compiled for this GPU. Full TensorRT has none."""
+        return None if self._kernel_cache is None else bytes(self._kernel_cache.serialize() or b"")
+
+    def _rtx_config(self, tensorrt: ModuleType, kernels: bytes | None) -> tuple[Any]:
+        config = _required(self._engine.create_runtime_config(), "configure the engine")
+        # Otherwise each new batch size, and so each map, gets kernels whose answers were never checked.
+        never = tensorrt.DynamicShapesKernelSpecializationStrategy.NONE
+        config.dynamic_shapes_kernel_specialization_strategy = never
+        self._kernel_cache = _required(config.create_runtime_cache(), "make a kernel cache")
+        if kernels:
+            self._kernel_cache.deserialize(kernels)  # one from another GPU or driver is rejected, harmlessly
+        _required(config.set_runtime_cache(self._kernel_cache), "use a kernel cache")
+        return (config,)
 
     def _run(self, inputs: list[NDArray[np.float32]], output: NDArray[np.float32]) -> None:
         kinds = cuda_runtime().cudaMemcpyKind

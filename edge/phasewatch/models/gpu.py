@@ -3,6 +3,7 @@
 import ctypes
 import importlib
 import os
+import threading
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -27,6 +28,21 @@ def has_driver() -> bool:
     except OSError:
         return False
     return True
+
+
+_allowed = threading.Event()
+
+
+def allow_gpu() -> None:
+    """Let this process run networks on the GPU from now on.
+
+    Only a process that runs for long should: starting CUDA and TensorRT takes longer than many analyses.
+    """
+    _allowed.set()
+
+
+def is_allowed() -> bool:
+    return _allowed.is_set() and not is_declined()
 
 
 def is_declined() -> bool:

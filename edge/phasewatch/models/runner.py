@@ -20,8 +20,8 @@ class Runner(Protocol):
 
 
 def open_runner(bundle: Bundle) -> Runner:
-    """TensorRT where a GPU is usable, else ONNX Runtime. An empty CUDA_VISIBLE_DEVICES keeps to the CPU."""
-    if gpu.is_declined() or not gpu.has_driver():
+    """Load a network: in TensorRT if this process may use the GPU and one is usable, else in ONNX Runtime."""
+    if not gpu.is_allowed() or not gpu.has_driver():
         return OnnxRunner(bundle.network_path)
     from phasewatch.models.gpu_runner import GpuRunner  # only a machine with a driver pays for the import
 

@@ -20,7 +20,7 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._index = store.index
         self._handled = self._index.read("handled")
-        self._refused = set(self._index.read("refused"))
+        self._refused = {path: _decoded(entry).reason for path, entry in self._index.read("refused").items()}
 
     def is_handled(self, path: str, signature: str) -> bool:
         """A refused file is not, so each start tries it again: the program or its limits may be new."""
@@ -31,21 +31,30 @@ class Ledger:
         self._handled[path] = signature.encode()
         self._index.write("handled", [(path, self._handled[path])])
 
-    def note_refused(self, path: str, shown_as: str, reason: str) -> None:
-        self._refused.add(path)
+    def note_refused(self, path: str, shown_as: str, reason: str) -> bool:
+        """List a file as refused. Returns false if it already is, for the same reason."""
+        if self._refused.get(path) == reason:
+            return False
+        self._refused[path] = reason
         self._index.write("refused", [(path, msgspec.json.encode(Refused(shown_as, reason, time.time())))])
+        return True
+
+    def knows_files_below(self, folder: str) -> bool:
+        return any(path.startswith(folder.rstrip("/") + "/") for path in self._handled)
 
     def refused_below(self, folder: str) -> set[str]:
         return {path for path in self._refused if path.startswith(folder.rstrip("/") + "/")}
 
     def forget(self, paths: Iterable[str]) -> None:
         """These files are gone, or no longer refused."""
-        refused = self._refused.intersection(paths)
-        self._refused -= refused
+        refused = {path for path in paths if self._refused.pop(path, None) is not None}
         self._index.delete("refused", refused)
 
 
 def refused_files(store: Store) -> list[Refused]:
-    """Newest first."""
-    entries = (msgspec.json.decode(entry, type=Refused) for entry in store.index.read("refused").values())
-    return sorted(entries, key=lambda entry: -entry.time)
+    """List the refused files, newest first."""
+    return sorted(map(_decoded, store.index.read("refused").values()), key=lambda entry: -entry.time)
+
+
+def _decoded(entry: bytes) -> Refused:
+    return msgspec.json.decode(entry, type=Refused)

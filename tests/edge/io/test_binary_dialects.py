@@ -123,7 +123,7 @@ def test_a_half_written_heap_of_strings_does_not_hang(h5oina):
 def test_several_slices_and_none(h5oina):
     with h5py.File(h5oina, "a") as file:
         file.copy("1", "2")
-    with pytest.raises(Refusal, match="2 scans or slices"):
+    with pytest.raises(Refusal, match="holds 2 scans"):
         read_scan(h5oina)
     with h5py.File(h5oina, "w") as file:
         file.create_group("1/EDS")

@@ -9,8 +9,6 @@ from phasewatch.errors import NotAScan, Refusal, Unfinished
 from phasewatch.io.discovery import companions, is_scan, main_file
 from phasewatch.io.ebsd.ebsd_map import ABSENT
 from phasewatch.io.read import read_scan
-from phasewatch.store.fingerprint import fingerprint
-from phasewatch.store.identity import same_field
 from tests.support.maps import IRON, assert_same_map, assert_valid, patchwork
 from tests.support.vendor_files import WRITERS, written
 
@@ -19,14 +17,13 @@ STATING_SIZE = [name for name in WRITERS if not name.endswith(".txt")]
 
 
 @pytest.mark.parametrize("name", WRITERS)
-def test_a_map_comes_back_whole_and_as_the_same_field(tmp_path, name):
+def test_a_map_comes_back_whole(tmp_path, name):
     read = read_scan(written(SCAN, tmp_path / name))
     assert_valid(read)
     assert_same_map(read, SCAN)
     assert (read.points, read.partial) == (630, False)
     assert read.stated_points == (630 if name in STATING_SIZE else None)
     assert bool(read.warnings) == (name not in STATING_SIZE)
-    assert same_field(fingerprint(read), fingerprint(SCAN))
 
 
 @pytest.mark.parametrize("name", ["map.ctf", "map.ang", "map.osc", "old.osc", "edax.oh5", "grains.txt"])

@@ -10,8 +10,6 @@ from phasewatch.grains.measurement import measure
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED
 from phasewatch.io.read import read_scan
 from phasewatch.settings import Settings
-from phasewatch.store.fingerprint import fingerprint
-from phasewatch.store.identity import matches
 from tests.support.maps import assert_valid
 
 NOT_MAPS = {"eclogite.ctf": "not a map", "Test_European_2.ctf": "multi-slice"}
@@ -52,20 +50,6 @@ def test_grains_and_kam(maps):
             grains = pytest.approx(int(row["grains_5deg_min10px"]), rel=0.01, abs=1)
             kam = pytest.approx(float(row["mean_kam_deg"]), abs=0.005)
             assert (found.grains_min10, found.mean_kam_deg) == (grains, kam), row["file"]
-
-
-def test_each_map_in_two_formats_is_one_field(maps):
-    prints = [fingerprint(scan) for _, scan in maps]
-    fields = {tuple(maps[index][0]["file"] for index in matches(each, prints)) for each in prints}
-    steel = "Steel Ferrite-Martensite 40000X w 1x1 Pats"
-    assert {field for field in fields if len(field) != 1} == {
-        ("EBSD.ang", "EBSD.osc"),
-        ("Hematite_1.ang", "Hematite_1.oh5"),
-        (f"{steel}.ang", f"{steel}.osc"),
-        ("Test_European_1.ctf", "Test_US_1.ctf"),
-        ("newTwins.cpr", "twins.ctf"),
-        ("testDataEBSD.cpr", "testDataEBSD.ctf"),
-    }
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,8 @@ def test_a_sparse_export_is_complete_unless_cut(read, suffix, hexagonal):
     scan = patchwork(12, 15, hexagonal=hexagonal)
     scan.phase[np.random.default_rng(1).random(scan.phase.shape) < 0.4] = scan.phase[5] = ABSENT
     result = read(text_of(suffix, scan), suffix)
-    assert_same_map(result, scan)
+    listed = scan.phase != ABSENT
+    np.testing.assert_array_equal(result.phase[listed], scan.phase[listed])
     assert not result.partial
     assert read(with_rows(suffix, lambda rows: rows[:-20], scan), suffix).partial
 
@@ -137,7 +138,7 @@ def test_a_sparse_export_that_leaves_out_the_first_rows_and_columns(read):
 
 def test_a_sparse_export_with_rounded_coordinates(read):
     scan = patchwork(12, 15, step_um=0.15)
-    scan.phase[3:6, 4:9] = ABSENT
+    scan.phase[:3, 4:9] = ABSENT
     assert_same_map(read(with_positions(".ctf", lambda v: f"{v + 1000:.5g}", scan)), scan)
 
 
@@ -239,7 +240,12 @@ def test_ang_numbers_for_an_only_phase(read):
 
 
 def test_astar_positions_are_nanometres(read):
-    assert read("# File created from ACOM RES results\n" + text_of(".ang"), ".ang").step_x_um == 0.00025
+    assert (
+        read(
+            "# File created from ACOM RES results\n" + text_of(".ang", patchwork(12, 15, step_um=4)), ".ang"
+        ).step_x_um
+        == 0.004
+    )
 
 
 def test_an_unknown_symmetry_matters_only_if_it_has_points(read):

@@ -35,7 +35,7 @@ def assert_right(runner, bundle, rows=17):
 
 
 def cached_engines():
-    return sorted(engine_cache.cache_dir().iterdir())
+    return sorted(engine_cache.cache_dir().glob("*.engine"))
 
 
 def test_any_batch_runs_on_the_gpu_in_the_same_buffers(tensorrt, bundle):
@@ -44,6 +44,25 @@ def test_any_batch_runs_on_the_gpu_in_the_same_buffers(tensorrt, bundle):
         assert_right(runner, bundle, rows)
     assert runner.description == f"{tensorrt.__name__} 1.0 on Fake RTX 1/2"
     assert tensorrt.cuda.allocations == 3
+
+
+def test_kernels_are_compiled_once_for_all_batch_sizes_and_processes(tensorrt, bundle):
+    for _ in range(2):
+        runner = open_runner(bundle)
+        for rows in (1, 7, 60):
+            assert_right(runner, bundle, rows)
+    is_rtx = tensorrt.__name__ == engine_builder.RTX
+    assert tensorrt.compilations == is_rtx
+    for kernels in engine_cache.cache_dir().glob("*.kernels"):
+        kernels.write_bytes(b"from another driver")
+    assert all("Fake RTX" in open_runner(bundle).description for _ in range(2))
+    assert (tensorrt.compilations, tensorrt.builds) == (2 * is_rtx, 1)
+
+
+def test_a_short_command_leaves_the_gpu_alone(monkeypatch, bundle):
+    tensorrt = install_fake_gpu(monkeypatch, engine_builder.RTX, allowed=False)
+    assert open_runner(bundle).description == OnnxRunner.description
+    assert not tensorrt.builds and not tensorrt.cuda.allocations
 
 
 def test_strided_inputs_and_earlier_outputs_are_safe(tensorrt, bundle):

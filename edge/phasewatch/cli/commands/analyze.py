@@ -1,15 +1,18 @@
 """phasewatch analyze"""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from phasewatch.cli.options import json_option
+from phasewatch.cli.phase_option import phase_option
 
 if TYPE_CHECKING:
-    from phasewatch.settings import Settings
+    from phasewatch.cli.analyze_inputs import Input
+    from phasewatch.settings import Role, Settings
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -34,13 +37,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--samples", type=FILE, help="A sample sheet, for Ms^σ and the scale of images.")
 @click.option("--grain-angle", type=float, metavar="DEGREES", help="What separates two grains.  [default: 5]")
-@click.option(
-    "--phase",
-    "phases",
-    metavar="NAME=bcc|fcc|other",
-    multiple=True,
-    help="Say that a phase in the files is ferritic iron, austenite or neither.",
-)
+@phase_option
 @click.option("--config", "config_file", type=FILE, help="The daemon's TOML file, for the same settings.")
 def analyze(
     paths: tuple[Path, ...],
@@ -49,7 +46,7 @@ def analyze(
     models: tuple[Path, ...],
     samples: Path | None,
     grain_angle: float | None,
-    phases: tuple[str, ...],
+    phases: dict[str, "Role"],
     config_file: Path | None,
 ) -> None:
     """Analyse EBSD exports and SEM images, or all that are in folders. Nothing is stored.
@@ -70,17 +67,18 @@ def analyze(
     stems = {path: out / stem for path, stem in output_stems(files).items()} if out else {}
     states: list[str] = []
 
-    def records() -> Iterator[dict[str, Any] | None]:
-        for each in inputs:
-            if record := analyzer.record(each, stems.get(each.path)):
-                states.append(record["state"])
+    def records_of(file: "Input") -> Iterator[dict[str, Any]]:
+        for record in analyzer.records(file, stems.get(file.path)):
+            states.append(record["state"])
             yield record
 
     if as_json:
-        for record in filter(None, records()):
+        for record in chain.from_iterable(map(records_of, inputs)):
             click.echo(msgspec.json.encode(record))
     else:
-        _print_table(files, records(), analyzer.labeler.bundle.manifest.scores.get("fraction_error"))
+        _print_table(
+            files, map(records_of, inputs), analyzer.labeler.bundle.manifest.scores.get("fraction_error")
+        )
         if out and set(states) - {"refused"}:
             click.echo(f"Pictures and tables are in {click.format_filename(out)}.")
     if not states:
@@ -89,37 +87,36 @@ def analyze(
         raise Refusal(f"Files refused: {refused} of {len(states)}.")
 
 
-def _settings(base: "Settings", grain_angle: float | None, phases: tuple[str, ...]) -> "Settings":
+def _settings(base: "Settings", grain_angle: float | None, phases: dict[str, "Role"]) -> "Settings":
     import msgspec
 
     from phasewatch.settings import Settings
 
-    roles = {
-        name.strip(): role.strip().lower() for name, _, role in (each.rpartition("=") for each in phases)
-    }
-    if "" in roles or not set(roles.values()) <= {"bcc", "fcc", "other"}:
-        raise click.BadParameter("write it as NAME=bcc, NAME=fcc or NAME=other.", param_hint="--phase")
     angle = base.grain_angle_deg if grain_angle is None else grain_angle
     try:
-        return msgspec.convert({"grain_angle_deg": angle, "phases": {**base.phases, **roles}}, Settings)
+        return msgspec.convert(
+            {"grain_angle_deg": angle, "phases": base.with_phases(phases).phases}, Settings
+        )
     except msgspec.ValidationError as error:
         raise click.BadParameter(str(error).partition(" - at")[0], param_hint="--grain-angle") from error
 
 
 def _print_table(
-    files: list[Path], records: Iterator[dict[str, Any] | None], error_points: float | None
+    files: list[Path], records_by_file: Iterator[Iterator[dict[str, Any]]], error_points: float | None
 ) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from phasewatch.cli.analyze_table import Listing
+    from phasewatch.cli.analyze_table import ResultTable
 
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    listing = Listing(files, console.width if console.is_terminal else 200)
+    table = ResultTable(files, console.width if console.is_terminal else 200)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     quiet = len(files) < 2 or not console.is_terminal
     with Progress(*columns, console=console, transient=True, disable=quiet) as progress:
-        for record in filter(None, progress.track(records, len(files), description="Analysing")):
-            console.print("\n".join(listing.lines(record)))
-    for line in listing.footer(error_points):
+        for record in chain.from_iterable(
+            progress.track(records_by_file, len(files), description="Analysing")
+        ):
+            console.print("\n".join(table.lines(record)))
+    for line in table.footer(error_points):
         console.print(line)

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 
 import click
 
+from phasewatch.cli.phase_option import phase_option
 from phasewatch.errors import Refusal
 
 if TYPE_CHECKING:
     from phasewatch.config import Config
-    from phasewatch.store.filing_actions import Configure
+    from phasewatch.daemon.jobs import Start
+    from phasewatch.settings import Role
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -37,12 +39,14 @@ config_option = click.option("--config", "config_file", type=FILE, help="A TOML 
 @optional_store
 @samples_option
 @config_option
+@phase_option
 @click.option("--once", is_flag=True, help="Handle what is there, then exit.")
 def watch(
     folders: tuple[Path, ...],
     store_dir: Path | None,
     samples: Path | None,
     config_file: Path | None,
+    phases: dict[str, "Role"],
     once: bool,
 ) -> None:
     """Analyse every scan that lands in the folders, and keep the results in a store."""
@@ -54,7 +58,7 @@ def watch(
     config = resolve_config(config_file, folders, store_dir, samples, must_exist=once)
     assert config.store
     log_to_stderr()
-    daemon = Daemon(WritableStore(config.store), config, _to_remember(config, config_file), once)
+    daemon = Daemon(WritableStore(config.store), config, _start_job(config, config_file, phases), once)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: daemon.stop())
     if not daemon.run() and once:
@@ -66,6 +70,7 @@ def watch(
 @optional_store
 @samples_option
 @config_option
+@phase_option
 @click.option(
     "--scheduler", metavar="ADDRESS", help="A running Dask scheduler. Without it, workers start here."
 )
@@ -75,6 +80,7 @@ def backfill(
     store_dir: Path | None,
     samples: Path | None,
     config_file: Path | None,
+    phases: dict[str, "Role"],
     scheduler: str | None,
     workers: int | None,
 ) -> None:
@@ -100,7 +106,7 @@ def backfill(
     with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
         log_to_stderr(logging.WARNING if console.is_terminal else logging.INFO)
         task = bar.add_task("Backfill", total=None)
-        job = Backfill(WritableStore(config.store), config, _to_remember(config, config_file))
+        job = Backfill(WritableStore(config.store), config, _start_job(config, config_file, phases))
         if left := job.left():
             with dask_client(scheduler, workers or min(left, len(os.sched_getaffinity(0))), config) as client:
                 job.run(client, lambda done, total: bar.update(task, completed=done, total=total))
@@ -111,8 +117,9 @@ def backfill(
         raise Refusal(" ".join(job.problems))
 
 
-def _to_remember(config: "Config", config_file: Path | None) -> "Configure | None":
+def _start_job(config: "Config", config_file: Path | None, phases: dict[str, "Role"]) -> "Start":
     """Without a file, the store keeps the settings that it has."""
+    from phasewatch.daemon.jobs import Start
     from phasewatch.store.filing_actions import Configure
 
-    return Configure(config.name_patterns, config.analysis) if config_file else None
+    return Start(Configure(config.name_patterns, config.analysis) if config_file else None, phases)

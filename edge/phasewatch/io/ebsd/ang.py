@@ -5,18 +5,21 @@ import re
 import numpy as np
 
 from phasewatch.errors import Refusal
-from phasewatch.io.ebsd.assembly import DeclaredPhases, Header, assemble
+from phasewatch.io.acquisition import stated_acquisition
+from phasewatch.io.ebsd.assembly import assemble
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
+from phasewatch.io.ebsd.frames import EDAX_SETTINGS
 from phasewatch.io.ebsd.grid import StatedGrid
+from phasewatch.io.ebsd.header import DeclaredPhases, Header
 from phasewatch.io.ebsd.points import EDAX_RADIANS, PHASE, PHI, PHI1, PHI2, QUALITY, STATUS, X, Y
 from phasewatch.io.ebsd.symmetry import declared_phase, number_in
-from phasewatch.io.ebsd.text_rows import RowLayout, TextFile, no_rows_yet, read_rows, values_in
+from phasewatch.io.ebsd.text_rows import RowLayout, TextFile, read_rows, values_in
 
 EDAX_COLUMNS = (PHI1, PHI, PHI2, X, Y, QUALITY, STATUS, PHASE)
 """The order of the first values in EDAX's rows and records."""
 _FEWEST_COLUMNS = 6
 _GRID_KEYS = ("ncols_odd", "nrows", "xstep", "ystep", "ncols_even")
-_PHASE_KEYS = ("materialname", "formula", "symmetry", "latticeconstants")
+_PHASE_KEYS = ("materialname", "formula", "symmetry", "latticeconstants", "pointgroupid")
 _ENTRY = re.compile(r"[#\s]*(\w*)[\s:]*(.*)")
 _NANOMETRE_WRITERS = re.compile(r"created from ACOM|\bASTAR\b|NanoMEGAS")
 
@@ -29,7 +32,7 @@ def split_comments(text: TextFile) -> tuple[list[str], int, str]:
             comments.append(line)
         elif comments:
             return comments, offset, line
-    raise no_rows_yet()
+    raise text.no_rows()
 
 
 def read_ang(text: TextFile) -> EbsdMap:
@@ -46,7 +49,8 @@ def read_ang(text: TextFile) -> EbsdMap:
 
     columns, rows, step_x, step_y, odd_row_columns = (number_in(keys.get(key)) for key in _GRID_KEYS)
     warnings = []
-    if points.positions_um and any(map(_NANOMETRE_WRITERS.search, comments)):
+    is_astar = any(map(_NANOMETRE_WRITERS.search, comments))
+    if points.positions_um and is_astar:
         for axis in points.positions_um:
             axis *= np.float32(1e-3)
         step_x, step_y = (step_x or 0) / 1000, (step_y or 0) / 1000
@@ -56,7 +60,23 @@ def read_ang(text: TextFile) -> EbsdMap:
     if keys.get("grid", "").lower().startswith("sqr"):
         odd_row_columns = 0
     grid = StatedGrid.of(columns, rows, step_x, step_y, odd_row_columns)
-    return assemble(points, Header("ang", _phases(entries), grid, edax=True, warnings=tuple(warnings)))
+    acquisition = stated_acquisition(
+        tilt_deg=number_in(keys.get("sampletiltangle")),
+        specimen=keys.get("sampleid", ""),
+        site=keys.get("scanid", ""),
+    )
+    header = Header(
+        "ang",
+        _phases(entries),
+        grid,
+        edax=True,
+        # OIM lists each phase's reflectors, and counts from 1. Programs that index without them may not.
+        first_number=1 if "hklfamilies" in keys and "emsphinx" not in str(comments).lower() else None,
+        warnings=tuple(warnings),
+        acquisition=acquisition,
+        euler_to_map_deg=EDAX_SETTINGS[4] if is_astar else None,
+    )
+    return assemble(points, header)
 
 
 def _phases(entries: list[tuple[str, str]]) -> DeclaredPhases:
@@ -74,7 +94,9 @@ def _phases(entries: list[tuple[str, str]]) -> DeclaredPhases:
         number = int(block.get("phase", position))
         if number in phases:
             raise Refusal(f"the header declares phase {number} twice")
-        name, formula, code, lattice = (block.get(key, "") for key in _PHASE_KEYS)
+        name, formula, code, lattice, point_group = (block.get(key, "") for key in _PHASE_KEYS)
         constants = [number_in(value) for value in lattice.split()]
-        phases[number] = declared_phase(name or formula, code, constants, formula=formula, edax=True)
+        phases[number] = declared_phase(
+            name or formula, code or point_group, constants, formula=formula, edax=True
+        )
     return phases

@@ -9,11 +9,14 @@ from numba import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.errors import Refusal, Unfinished
+from phasewatch.io.acquisition import Acquisition, stated_acquisition
 from phasewatch.io.discovery import sibling
-from phasewatch.io.ebsd.assembly import DeclaredPhases, Header, assemble
+from phasewatch.io.ebsd.assembly import assemble
 from phasewatch.io.ebsd.byte_words import float_at
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
+from phasewatch.io.ebsd.frames import oxford_frame
 from phasewatch.io.ebsd.grid import StatedGrid
+from phasewatch.io.ebsd.header import DeclaredPhases, Header
 from phasewatch.io.ebsd.points import NOT_ANALYSED, STRANGE, UNSOLVED, Points, check_size
 from phasewatch.io.ebsd.symmetry import declared_phase, number_in
 from phasewatch.io.text import text_of
@@ -57,7 +60,20 @@ def read_pair(path: Path) -> EbsdMap:
                 f"the .crc is larger than the {grid.columns} x {grid.rows} points that the .cpr states"
             )
         points = _read_records(file.fileno(), count, record_bytes, offsets)
-    return assemble(points, Header("crc", phases, grid))
+    surface = sections.get("acquisitionsurface", {})
+    frame = oxford_frame([number_in(surface.get(f"euler{axis}")) for axis in "123"])
+    header = Header("crc", phases, grid, acquisition=_acquisition(sections), euler_to_map_deg=frame)
+    return assemble(points, header)
+
+
+def _acquisition(sections: Sections) -> Acquisition:
+    general, job, stage = (sections.get(name, {}) for name in ("general", "job", "stageposition"))
+    return stated_acquisition(
+        date=f"{general.get('date', '')} {general.get('time', '')}",
+        voltage_kv=number_in(job.get("kv")),
+        tilt_deg=number_in(job.get("tiltangle")),
+        stage_mm=[number_in(stage.get(f"{axis}pos")) for axis in "xyz"],
+    )
 
 
 def _incomplete(what: str) -> Unfinished:

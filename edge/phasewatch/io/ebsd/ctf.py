@@ -2,17 +2,19 @@
 
 import re
 from dataclasses import replace
-
-import numpy as np
+from math import degrees
 
 from phasewatch.errors import Refusal
-from phasewatch.io.ebsd.assembly import DeclaredPhases, Header, assemble
+from phasewatch.io.acquisition import Acquisition, stated_acquisition
+from phasewatch.io.ebsd.assembly import assemble
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
+from phasewatch.io.ebsd.frames import oxford_frame
 from phasewatch.io.ebsd.grid import StatedGrid
-from phasewatch.io.ebsd.points import OXFORD_DEGREES, PHASE, PHI, PHI1, PHI2, QUALITY, STATUS, Points, X, Y
+from phasewatch.io.ebsd.header import DeclaredPhases, Header
+from phasewatch.io.ebsd.points import OXFORD_DEGREES, PHASE, PHI, PHI1, PHI2, QUALITY, STATUS, X, Y
 from phasewatch.io.ebsd.symmetry import declared_phase, number_in
 from phasewatch.io.ebsd.tables import table_header
-from phasewatch.io.ebsd.text_rows import RowLayout, TextFile, no_rows_yet, read_rows, values_in
+from phasewatch.io.ebsd.text_rows import RowLayout, TextFile, read_rows, values_in
 
 _COLUMN_NAMES = {
     PHASE: ("phase", "phaseid"),
@@ -26,6 +28,7 @@ _COLUMN_NAMES = {
 }
 _OPTIONAL = (QUALITY, STATUS)
 _NAME_LINE = re.compile(r"(?!\s*#)(?=.*\bphase)(?=.*\b(euler ?|phi)1\b)(?!.*\.cpr)", re.IGNORECASE)
+_QUALITY_NOTE = re.compile(r"\b(BC|BS|MAD|Bands) ?= ?(?:IQ|(?:image|pattern) quality)\b", re.IGNORECASE)
 _WORD = re.compile(r"\s*(?!nan|inf)[^\W\d]", re.IGNORECASE)
 _LATTICE_LINE = re.compile(r'\s*"?(?:[-+\d.,eE]+;){2}')
 
@@ -41,7 +44,7 @@ def read_ctf(text: TextFile) -> EbsdMap:
             break
         above.append(line)
     else:
-        raise no_rows_yet()
+        raise text.no_rows()
     keys = {words[0].lower(): words[1] for words in (values_in(entry, ';"') for entry in above) if words[1:]}
     if (number_in(keys.get("zcells")) or 1) > 1:
         raise Refusal(f"this is a multi-slice file (ZCells {keys['zcells']}); export each slice on its own")
@@ -49,13 +52,20 @@ def read_ctf(text: TextFile) -> EbsdMap:
         raise Refusal("this is a list of single points (JobMode Interactive), not a map")
     first_row = next((entry for entry in lines if not entry[1].lstrip().startswith("#")), None)
     if first_row is None:
-        raise no_rows_yet()
+        raise text.no_rows()
 
-    layout, warnings = _layout(line, *first_row)
+    layout, warnings = _layout(line, *first_row, _quality_names(above))
     points = read_rows(text, layout, OXFORD_DEGREES)
-    _check_degrees(points)
     grid = StatedGrid.of(*(number_in(keys.get(key)) for key in ("xcells", "ycells", "xstep", "ystep")))
-    header = Header("ctf", _phases(above), grid, warnings=warnings)
+    header = Header(
+        "ctf",
+        _phases(above),
+        grid,
+        first_number=None,
+        warnings=warnings,
+        acquisition=_acquisition(above),
+        euler_to_map_deg=oxford_frame([number_in(keys.get(f"acqe{axis}")) for axis in "123"]),
+    )
     if layout.names is not None or not (header.phases or "phases" in keys):
         header = table_header(replace(header, file_format="channel-table"), points, layout.names)
     return assemble(points, header)
@@ -70,7 +80,15 @@ def _phases(lines: list[str]) -> DeclaredPhases:
     return phases
 
 
-def _layout(name_line: str, offset: int, row: str) -> tuple[RowLayout, tuple[str, ...]]:
+def _quality_names(lines: list[str]) -> tuple[str, ...]:
+    """EMsoft puts other measures under Oxford's names, and says so in the header."""
+    stated = (_QUALITY_NOTE.search(line[:2000]) for line in lines)
+    return next(((found[1].lower(),) for found in stated if found), _COLUMN_NAMES[QUALITY])
+
+
+def _layout(
+    name_line: str, offset: int, row: str, quality_names: tuple[str, ...]
+) -> tuple[RowLayout, tuple[str, ...]]:
     separator = next((mark for mark in "\t;," if mark in name_line), " ")
     names = name_line.split() if separator == " " else name_line.rstrip(separator).split(separator)
     names = [re.sub(r"[(\[].*|[^a-z0-9]", "", name.lower()) for name in names]
@@ -82,7 +100,7 @@ def _layout(name_line: str, offset: int, row: str) -> tuple[RowLayout, tuple[str
     # The parser counts values, not cells, and a cell may be empty.
     counts = [len(values_in(cell, separator, has_words)) for cell in cells]
     wanted = {}
-    for column, spellings in _COLUMN_NAMES.items():
+    for column, spellings in (_COLUMN_NAMES | {QUALITY: quality_names}).items():
         index = next((i for i, name in enumerate(names) if name in spellings), len(counts))
         if counts[index : index + 1] == [1]:
             wanted[column] = sum(counts[:index])
@@ -97,11 +115,11 @@ def _layout(name_line: str, offset: int, row: str) -> tuple[RowLayout, tuple[str
     return RowLayout(offset, len(values), wanted, separator, phase_names, has_words), warnings
 
 
-def _check_degrees(points: Points) -> None:
-    """Some converters write radians here, which would merge all grains into one."""
-    for angles in (points.euler_rad[:1000], points.euler_rad):
-        if not (np.abs(angles) <= np.radians(2 * np.pi + 0.001)).all():
-            return
-    largest = np.degrees(points.euler_rad.max(axis=0, initial=0))
-    if largest[0] > np.pi and 0.5 < largest[1] <= np.pi + 0.001 and largest[2] > 0.5:
-        raise Refusal("no Euler angle exceeds 2π, so they seem to be radians; this format needs degrees")
+def _acquisition(lines: list[str]) -> Acquisition:
+    settings = next((line.lower() for line in lines if line.lower().startswith("euler angles")), "")
+    voltage_kv, tilt = (
+        number_in(found[1] if found else None)
+        for found in (re.search(rf"\b{key}[\s;]+([-\d.,]+)", settings) for key in ("kv", "tiltangle"))
+    )
+    is_radians = tilt and 1 < tilt < 1.4  # as some versions of AZtec write it
+    return stated_acquisition(voltage_kv=voltage_kv, tilt_deg=degrees(tilt) if tilt and is_radians else tilt)

@@ -47,7 +47,7 @@ class EbsdMap:
     step_y_um: float
     hexagonal: bool
     points: int
-    """Rows of data in the file, which leaves out cells added to pad the grid."""
+    """Rows of data in the file, without the holes that it leaves out and the cells that pad the grid."""
     stated_points: int | None = None
     """The size that the file promises, where it states one that fits its coordinates."""
     partial: bool = False
@@ -69,6 +69,10 @@ class EbsdMap:
     @property
     def indexed_points(self) -> int:
         return int(np.count_nonzero(self.phase) - np.count_nonzero(self.phase == ABSENT))
+
+    @property
+    def measured_points(self) -> int:
+        return self.phase.size - int(np.count_nonzero(self.phase == ABSENT))
 
     @property
     def point_area_um2(self) -> float:

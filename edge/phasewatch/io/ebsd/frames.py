@@ -4,6 +4,8 @@ The map's frame has x along the rows to the right, y down the rows, and z into t
 changes directions, such as that of a load, and never grains or misorientations.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -32,6 +34,15 @@ def euler_to_map(scan: EbsdMap) -> NDArray[np.float64]:
     first, tilt, second = np.radians(scan.euler_to_map_deg or usual)
     about_x = np.roll(_about_z(tilt), 1, axis=(0, 1))
     return (_about_z(first) @ about_x @ _about_z(second)).round(12)
+
+
+def oxford_frame(surface_deg: Sequence[float | None]) -> Bunge | None:
+    """Give the frame of a .ctf or .cpr from its acquisition surface, or None for the usual one.
+
+    Their angles refer to the sample's primary axes, so the surface's tilt is undone before the half turn.
+    """
+    _, tilt, turn = (angle or 0.0 for angle in surface_deg)
+    return (180.0 + turn, 180.0 - tilt, 0.0) if tilt or turn else None
 
 
 def _about_z(angle_rad: float) -> NDArray[np.float64]:

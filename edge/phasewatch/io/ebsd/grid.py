@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 
 from phasewatch.errors import Refusal
 from phasewatch.io.ebsd.points import check_size
+from phasewatch.io.ebsd.sanity import SHORTEST_LINE, line_scan
 
 ROW_PITCH = 3**0.5 / 2
 """Distance between the rows of a hexagonal grid, in steps."""
 _JITTER_STEPS = 0.3
+_NOISE_UM = 1e-9
 _FIVE_DIGITS = 1e-4
 _CELLS_PER_POINT = 200
 _SMALL_GRID = 1_000_000
-_STEP_RANGE_UM = (1e-5, 1e5)
 
 Coordinates = NDArray[np.float32]
 
@@ -54,12 +55,6 @@ class PointGrid:
     cells: NDArray[np.int32] | None = None
     """Each point's flat index; None for a raster, whose points come row by row without gaps."""
     first_y_um: float = 0
-
-    def __post_init__(self) -> None:
-        if not all(
-            _STEP_RANGE_UM[0] <= step <= _STEP_RANGE_UM[1] for step in (self.step_x_um, self.step_y_um)
-        ):
-            raise Refusal("neither the header nor the coordinates give a usable step size")
 
     def spread(self, values: NDArray[Any], padding: int) -> NDArray[Any]:
         """Flat values as (rows, columns, ...); without a copy where they fill the grid in order."""
@@ -160,6 +155,8 @@ def _scattered(x: Coordinates, y: Coordinates, stated: StatedGrid) -> PointGrid:
     column, step_x = _lattice(x, stated.step_x_um)
     row, step_y = _lattice(y, stated.step_y_um)
     parity = (column + row) & 1
+    if max(row.max(), column.max()) + 1 >= len(x) >= SHORTEST_LINE and row.any() and column.any():
+        raise line_scan()
     staggered = row.any() and column.any() and parity.min() == parity.max()
     hexagonal = bool(staggered and abs(step_y / (2 * step_x) - ROW_PITCH) < 0.15)
     if hexagonal:
@@ -187,7 +184,7 @@ def _lattice(values: Coordinates, stated: float) -> tuple[NDArray[np.int32], flo
     if len(levels) == 1:
         return np.zeros(len(values), np.int32), stated
     for index in _numberings(levels.astype(np.float64), stated):
-        if (step := _fitted_step(levels, index, stated)) and step >= _STEP_RANGE_UM[0]:
+        if (step := _fitted_step(levels, index, stated)) and step > _NOISE_UM:
             _check_cells(index[-1] + 1, len(values))
             return index.astype(np.int32)[np.searchsorted(levels, values)], step
     raise Refusal("the points do not lie on a regular grid, so this is not a map")

@@ -9,9 +9,10 @@ import numpy as np
 
 from phasewatch.errors import Refusal, Unfinished
 from phasewatch.io.ebsd.ang import EDAX_COLUMNS
-from phasewatch.io.ebsd.assembly import DeclaredPhases, Header, assemble
+from phasewatch.io.ebsd.assembly import assemble
 from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
 from phasewatch.io.ebsd.grid import ROW_PITCH, StatedGrid
+from phasewatch.io.ebsd.header import DeclaredPhases, Header
 from phasewatch.io.ebsd.points import (
     COLUMNS,
     EDAX_RADIANS,
@@ -31,8 +32,8 @@ _STEPS = struct.Struct("<2f")
 _LONGEST_HEAD = 1 << 22
 _WIDTHS = range(COLUMNS, 100)
 _BLOCK = 1 << 14
-# A Laue code, and a first lattice constant between 0.5 and 128.
-_PHASE_ANCHOR = re.compile(rb"(?=[\x01-\x3e]\0\0\0...[\x3f-\x42])", re.DOTALL)
+# A Laue or point group code, and a first lattice constant between 0.5 and 128.
+_PHASE_ANCHOR = re.compile(rb"(?=[\x01-\x3e\x64-\x83]\0\0\0...[\x3f-\x42])", re.DOTALL)
 
 
 def read_osc(file: BinaryIO) -> EbsdMap:
@@ -67,7 +68,7 @@ def read_osc(file: BinaryIO) -> EbsdMap:
         grid = StatedGrid.of(grid.columns, grid.rows, grid.step_x_um, grid.step_y_um)
     points = _read_records(descriptor, start, count, width)
     phases = _phases(head[phases_at + len(_PHASES) + 4 * has_ends : points_at])
-    return assemble(points, Header("osc", phases, grid, edax=True))
+    return assemble(points, Header("osc", phases, grid, edax=True, first_number=None))
 
 
 def _cut() -> Unfinished:
@@ -109,8 +110,7 @@ def _phases(block: bytes) -> DeclaredPhases:
             30 < angle < 150 for angle in lattice[3:]
         ):
             text = text_of(name.partition(b"\0")[0]).strip()
-            # Some files hold a unit cube in place of the lattice.
-            constants = [] if lattice[:3] == [1, 1, 1] else [round(value, 5) for value in lattice]
+            constants = [round(value, 5) for value in lattice]
             phases[len(phases) + 1] = declared_phase(text, str(code), constants, edax=True)
     if len(phases) != count:
         raise Refusal(

@@ -25,6 +25,7 @@ NOT_ANALYSED = 5
 """The error code of .ctf and .crc for a cell that the beam never visited."""
 _FOUR_PI = 4 * np.pi
 _EDAX_NOWHERE = -1111111
+_UNSIGNED_MINUS_ONE = 255
 _BLOCK = 1 << 16
 
 
@@ -138,9 +139,10 @@ def _store(
             marked = (abs(largest - np.float32(_FOUR_PI)) < np.float32(0.002)) | (
                 (largest == 0) & (status == 0)
             )
-            unsolved, absent = marked | (not status >= 0), (status == -2) & (phase == -1)
+            unsolved = marked | (not status >= 0) | (phase == _UNSIGNED_MINUS_ONE)
+            absent = (status == -2) & (phase == -1)
         else:
-            unsolved, absent = False, (status == NOT_ANALYSED) & (phase == 0)
+            unsolved, absent = (phase == 0) & (status != 0), (status == NOT_ANALYSED) & (phase == 0)
             filled += (phase > 0) & (status != 0)
         code = phase if (phase < STRANGE) & (phase == np.floor(phase)) else np.float32(STRANGE)
         code = np.float32(UNSOLVED) if unsolved | (not phase >= 0) else code

@@ -7,9 +7,11 @@ import numpy as np
 
 from phasewatch.errors import NotAScan, Refusal
 from phasewatch.io.ebsd.ang import split_comments
-from phasewatch.io.ebsd.assembly import Header, assemble
+from phasewatch.io.ebsd.assembly import assemble
 from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
 from phasewatch.io.ebsd.grid import StatedGrid
+from phasewatch.io.ebsd.header import Header
+from phasewatch.io.ebsd.numbering import zeros_form_grains
 from phasewatch.io.ebsd.points import EDAX_RADIANS, PHASE, PHI1, QUALITY, STATUS, STRANGE, UNSOLVED, Points, X
 from phasewatch.io.ebsd.text_rows import RowLayout, TextFile, read_rows, values_in
 
@@ -53,8 +55,10 @@ def table_header(header: Header, points: Points, names: dict[str, int] | None) -
     """Declare the phases that the rows name or number, as cubic."""
     if names is None:
         numbers = [number for number in np.unique(points.number).tolist() if number < STRANGE]
-        # 0 is unindexed, except as EDAX's number for an only phase.
-        names = {f"Phase {n or 1}": n for n in numbers if n or (header.edax and numbers == [0])}
+        # 0 is unindexed, except as the number of an only phase.
+        if numbers == [0] and (header.edax or zeros_form_grains(points)):
+            points.number[points.number == 0], numbers = 1, [1]
+        names = {f"Phase {n}": n for n in numbers if n}
     phases = {}
     for name, number in names.items():
         if _NO_PHASE.fullmatch(name):
@@ -62,4 +66,4 @@ def table_header(header: Header, points: Points, names: dict[str, int] | None) -
         else:
             phases[number] = Phase(name, "m-3m")
     warning = "the table states no crystal symmetry, so cubic was assumed; a .ctf or .ang export states it"
-    return replace(header, phases=phases, warnings=(*header.warnings, warning))
+    return replace(header, phases=phases, first_number=1, warnings=(*header.warnings, warning))

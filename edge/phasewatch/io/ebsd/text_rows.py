@@ -44,6 +44,12 @@ class TextFile:
                 yield start, line.rstrip()
             start = stop + 1
 
+    def no_rows(self) -> Refusal:
+        """Give the refusal for a head that ends before the first row of data."""
+        if len(self.head) == _LONGEST_HEADER:
+            return Refusal(f"the header is longer than the limit of {_LONGEST_HEADER >> 20} MiB")
+        return Unfinished("the file ends before its first row of data; it may still be being written")
+
     def line_number(self, offset: int) -> int:
         starts = range(0, offset, BLOCK_BYTES)
         blocks = (os.pread(self.descriptor, min(BLOCK_BYTES, offset - start), start) for start in starts)
@@ -68,10 +74,6 @@ class RowLayout:
 
 def values_in(line: str, separator: str = " ", blanks_in_values: bool = False) -> list[str]:
     return re.findall(f"[^\0-\x1f{separator}{'' if blanks_in_values else ' '}]+", line)
-
-
-def no_rows_yet() -> Unfinished:
-    return Unfinished("the file ends before its first row of data; it may still be being written")
 
 
 def read_rows(text: TextFile, layout: RowLayout, convention: Convention) -> Points:

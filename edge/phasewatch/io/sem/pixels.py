@@ -1,6 +1,7 @@
 """Decoding an image file to 8-bit pixels and its TIFF tags."""
 
 import math
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,32 +15,36 @@ from phasewatch.errors import Refusal, Unfinished
 MAX_PIXELS = 80_000_000
 """Above the 8192 x 8192 of the largest common frame store."""
 _LIMIT = f"The limit is {MAX_PIXELS // 10**6} million pixels: save it in parts."
+_MOST_PAGES = 1000
 
 Tags = dict[int, Any]
 SOFTWARE_TAG = 305
 
 
-def decode(path: Path) -> tuple[NDArray[np.uint8], Tags]:
-    """(rows, columns) grey or (rows, columns, 3) colour, of the first page."""
+def decode(path: Path) -> tuple[NDArray[np.uint8], Tags, int]:
+    """Give the first page's pixels and tags, and how many further pages have its size.
+
+    The pixels are (rows, columns) grey or (rows, columns, 3) colour.
+    """
     try:
         with path.open("rb") as file:
             is_tiff = file.read(2) in (b"II", b"MM")
-        pixels, tags = _decode_tiff(path) if is_tiff else _decode_other(path)
-    except Refusal:
+        pixels, tags, further = _decode_tiff(path) if is_tiff else (*_decode_other(path), 0)
+    except (Refusal, MemoryError):
         raise
     except Image.DecompressionBombError as error:
         raise Refusal(f"The image is far too large. {_LIMIT}") from error
     except Exception as error:  # the decoders raise all kinds on a damaged file
         raise Unfinished(f"The image is damaged, or still being written ({error}).") from error
-    return _to_8_bits(pixels), tags
+    return to_8_bits(pixels), tags, further
 
 
-def _decode_tiff(path: Path) -> tuple[NDArray[Any], Tags]:
+def _decode_tiff(path: Path) -> tuple[NDArray[Any], Tags, int]:
     with tifffile.TiffFile(path) as tiff:
         if not tiff.pages:
             raise ValueError("it has no page")
         page = tiff.pages.first
-        _check_size(page.imagelength, page.imagewidth)
+        check_size(page.imagelength, page.imagewidth)
         if page.axes not in ("YX", "YXS", "SYX") or page.samplesperpixel > 4:
             raise Refusal("The file is a stack of images. Save one image a file.")
         if page.tilelength * page.tilewidth > MAX_PIXELS:
@@ -57,8 +62,9 @@ def _decode_tiff(path: Path) -> tuple[NDArray[Any], Tags]:
         if page.photometric == tifffile.PHOTOMETRIC.PALETTE and page.colormap is not None:
             pixels = _through_palette(pixels, page.colormap.T)
         elif page.photometric == tifffile.PHOTOMETRIC.MINISWHITE:
-            pixels = 255 - _to_8_bits(pixels)
-        return pixels, {tag.code: tag.value for tag in page.tags}
+            pixels = 255 - to_8_bits(pixels)
+        further = sum(each.shape == page.shape for each in islice(tiff.pages, 1, _MOST_PAGES))
+        return pixels, {tag.code: tag.value for tag in page.tags}, further
 
 
 def _through_palette(indices: NDArray[Any], palette: NDArray[Any]) -> NDArray[Any]:
@@ -70,22 +76,23 @@ def _through_palette(indices: NDArray[Any], palette: NDArray[Any]) -> NDArray[An
 
 def _decode_other(path: Path) -> tuple[NDArray[Any], Tags]:
     with Image.open(path, formats=("PNG", "JPEG", "BMP")) as image:
-        _check_size(image.height, image.width)
+        check_size(image.height, image.width)
         is_grey = image.mode in ("L", "I", "I;16")
         pixels = np.asarray(image if is_grey else image.convert("RGBA"))
         tags = {SOFTWARE_TAG: image.info.get("Software", ""), **image.getexif()}
         return pixels if is_grey else pixels[..., :3], tags
 
 
-def _check_size(rows: int, columns: int) -> None:
+def check_size(rows: int, columns: int) -> None:
+    """Refuse an image that is beyond the limit."""
     if rows * columns > MAX_PIXELS:
         raise Refusal(f"The image has {columns} x {rows} pixels. {_LIMIT}")
     if not rows * columns:
         raise ValueError("it has no pixels")
 
 
-def _to_8_bits(pixels: NDArray[Any]) -> NDArray[np.uint8]:
-    """Stretch, since detectors often fill only 10 or 12 of 16 bits."""
+def to_8_bits(pixels: NDArray[Any]) -> NDArray[np.uint8]:
+    """Stretch deeper pixels to 8 bits, since detectors often fill only 10 or 12 of 16 bits."""
     if pixels.dtype == np.uint8:
         return pixels
     with np.errstate(all="ignore"):

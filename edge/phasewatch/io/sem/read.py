@@ -1,27 +1,36 @@
 """One image file in, one SemImage out."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
+from phasewatch.io.sem.conditions import acquisition_of
 from phasewatch.io.sem.data_bar import find_bar_rows, find_empty_rows, find_text_rows
-from phasewatch.io.sem.pixels import SOFTWARE_TAG, decode
+from phasewatch.io.sem.pixels import SOFTWARE_TAG, check_size, decode, to_8_bits
 from phasewatch.io.sem.screening import why_a_map, why_unusable
 from phasewatch.io.sem.sem_image import SemImage, sidecar_paths
-from phasewatch.io.sem.vendors import Description, as_text, describe
+from phasewatch.io.sem.vendors import Description, as_text, describe, metadata_text
 
 _SIDECAR_BYTES = 100_000
 _PLAUSIBLE_UM_PER_PX = (1e-5, 1e4)
+_MOST_UNEQUAL_SIDES = 10
 
 
 def read_sem_image(path: Path) -> SemImage:
-    """Refuses only what cannot be decoded. An image that is of no use comes back with the reason."""
-    pixels, tags = decode(path)
-    grey = pixels if pixels.ndim == 2 else np.asarray(Image.fromarray(pixels).convert("L"))
+    """Read an image file. Refuses only what cannot be decoded: an image of no use comes with the reason."""
+    pixels, tags, further_images = decode(path)
+    grey, text = _grey(pixels), metadata_text(tags, _sidecar_text(path))
     rows, columns = grey.shape
-    described = describe(tags, _sidecar_text(path), rows, columns)
+    described = describe(tags, text, rows, columns)
     warnings = []
+    if further_images:
+        warnings.append(
+            f"Only the first of the file's {further_images + 1} images was read. Save one in each file."
+        )
     if described.columns not in (None, columns):
         warnings.append(
             f"The image is {columns} pixels wide, but its metadata are for {described.columns:.0f}. "
@@ -40,15 +49,46 @@ def read_sem_image(path: Path) -> SemImage:
     reason = "it is from the chamber camera" if described.chamber_camera else why_unusable(pixels, grey)
     if not reason and not described.vendor:
         reason = why_a_map(path.stem, as_text(tags.get(SOFTWARE_TAG)), grey)
+    image = _with_scale(grey, described, reason, warnings)
+    return replace(image, data_bar_rows=bar_rows, acquisition=acquisition_of(described.vendor, tags, text))
+
+
+def embedded_image(
+    pixels: NDArray[Any], vendor: str, width_um: float, height_um: float, is_forescatter: bool
+) -> SemImage:
+    """Take the (rows, columns[, 3]) pixels of an image inside a map's file, with the size of one pixel."""
+    pixels = to_8_bits(pixels)
+    grey = _grey(pixels)
+    reason = (
+        "it is a forescatter image, which shows orientation" if is_forescatter else why_unusable(pixels, grey)
+    )
+    return _with_scale(grey, Description(vendor, width_um or None, pixel_height_um=height_um), reason, [])
+
+
+def _grey(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return pixels if pixels.ndim == 2 else np.asarray(Image.fromarray(pixels).convert("L"))
+
+
+def _with_scale(
+    grey: NDArray[np.uint8], described: Description, reason: str | None, warnings: list[str]
+) -> SemImage:
+    """Pixels that are not square are divided along their longer side, so that one scale holds both ways."""
+    um_per_px = width_um = described.um_per_px or 0.0
+    height_um = described.pixel_height_um or width_um
+    is_plausible = _PLAUSIBLE_UM_PER_PX[0] < width_um < _PLAUSIBLE_UM_PER_PX[1]
+    if not (is_plausible and 1 / _MOST_UNEQUAL_SIDES <= height_um / width_um <= _MOST_UNEQUAL_SIDES):
+        um_per_px = 0.0
+    elif abs(height_um / width_um - 1) > 0.01:
+        um_per_px = min(width_um, height_um)
+        rows, columns = round(len(grey) * height_um / um_per_px), round(grey.shape[1] * width_um / um_per_px)
+        check_size(rows, columns)
+        grey = np.asarray(Image.fromarray(grey).resize((columns, rows), Image.Resampling.BICUBIC))
     unusable_reason = reason and f"The image is not used, because {reason}."
-    um_per_px = described.um_per_px
-    if um_per_px and not _PLAUSIBLE_UM_PER_PX[0] < um_per_px < _PLAUSIBLE_UM_PER_PX[1]:
-        um_per_px = None
     if unusable_reason:
         warnings.append(unusable_reason)
-    elif um_per_px is None:
+    elif not um_per_px:
         warnings.append("The image states no scale, so only um_per_px in the sample sheet can give one.")
-    return SemImage(grey, um_per_px, bar_rows, unusable_reason, described.vendor, tuple(warnings))
+    return SemImage(grey, um_per_px or None, 0, unusable_reason, described.vendor, tuple(warnings))
 
 
 def _sidecar_text(image: Path) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 from phasewatch.io.sem.pixels import Tags
 from phasewatch.io.text import text_of
 
-_DESCRIPTION, _X_RESOLUTION, _RESOLUTION_UNIT = 270, 282, 296
-_ZEISS, _FEI, _PHENOM, _HITACHI, _TESCAN = 34118, 34682, 34683, 40092, 50431
+_DESCRIPTION, _X_RESOLUTION, _Y_RESOLUTION, _RESOLUTION_UNIT = 270, 282, 283, 296
+ZEISS_TAG, FEI_TAG, _PHENOM, _HITACHI, _TESCAN = 34118, 34682, 34683, 40092, 50431
 _UM_PER_UNIT = {"pm": 1e-6, "nm": 1e-3, "um": 1.0, "µm": 1.0, "μm": 1.0, "mm": 1e3, "m": 1e6}
 _CHAMBER_CAMERA = re.compile(r"nav-?cam|ccd|irbeam|chamber|usb ?tv|^tv\b", re.IGNORECASE)
 
@@ -24,14 +24,21 @@ class Description:
     """Rows added below the image. A bar drawn over it has to be found in the pixels."""
     text_on_image: bool = False
     chamber_camera: bool = False
+    pixel_height_um: float | None = None
+    """Where it is stated apart from um_per_px, which is then the width."""
 
 
-def describe(tags: Tags, sidecar: str, rows: int, columns: int) -> Description:
-    if isinstance(tags.get(_ZEISS), dict):
-        return _zeiss(tags[_ZEISS], columns)
-    if isinstance(tags.get(_FEI), dict):
-        return _fei(tags[_FEI], rows, columns)
-    text = "\n".join([sidecar, *(as_text(tags.get(code)) for code in (_TESCAN, _HITACHI, _PHENOM))])
+def metadata_text(tags: Tags, sidecar: str) -> str:
+    """Join the sidecars' text and that of the tags in which makers keep theirs."""
+    return "\n".join([sidecar, *(as_text(tags.get(code)) for code in (_TESCAN, _HITACHI, _PHENOM))])
+
+
+def describe(tags: Tags, text: str, rows: int, columns: int) -> Description:
+    """Find the maker, the scale and the data bar of an image of this size. text is from metadata_text."""
+    if isinstance(tags.get(ZEISS_TAG), dict):
+        return _zeiss(tags[ZEISS_TAG], columns)
+    if isinstance(tags.get(FEI_TAG), dict):
+        return _fei(tags[FEI_TAG], rows, columns)
     if "PixelSizeX" in text:
         return _tescan(text)
     if "$CM_" in text or "SM_MICRON" in text:
@@ -76,6 +83,7 @@ def _fei(sections: dict[str, Any], rows: int, columns: int) -> Description:
         columns=_positive(entry("Image", "ResolutionX")),
         bar_rows=image_rows and rows - image_rows,  # DatabarHeight can be wrong or empty
         chamber_camera=bool(_CHAMBER_CAMERA.search(f"{beam} {entry('Detectors', 'Name')}")),
+        pixel_height_um=_positive(entry("Scan", "PixelHeight"), 1e6),
     )
 
 
@@ -85,6 +93,7 @@ def _phenom(text: str) -> Description:
         "FEI",
         _positive(_field(text, r"<pixelWidth[^>]{0,40}>([^<]+)"), unit),
         bar_rows=_positive(_field(text, r"<databarHeight>(\d+)")),
+        pixel_height_um=_positive(_field(text, r"<pixelHeight[^>]{0,40}>([^<]+)"), unit),
     )
 
 
@@ -93,6 +102,7 @@ def _tescan(text: str) -> Description:
         "Tescan",
         _positive(_field(text, r"PixelSizeX=(\S+)"), 1e6),
         bar_rows=_positive(_field(text, r"ImageStripSize=(\d+)")),
+        pixel_height_um=_positive(_field(text, r"PixelSizeY=(\S+)"), 1e6),
     )
 
 
@@ -133,12 +143,15 @@ def _imagej(tags: Tags) -> Description:
     """Only a calibration in microscope units counts: resolution tags alone describe a print."""
     unit = _field(as_text(tags.get(_DESCRIPTION)), r"(?s)^ImageJ=.*\nunit=(\S+)")
     um = {"micron": 1.0, "microns": 1.0, "um": 1.0, "µm": 1.0, "\\u00B5m": 1.0, "nm": 1e-3}.get(unit)
-    dots = _resolution(tags)
-    return Description(um_per_px=_positive(um, 1 / dots) if dots else None)
+    width_um, height_um = (
+        _positive(um, 1 / dots) if dots else None
+        for dots in (_resolution(tags), _resolution(tags, _Y_RESOLUTION))
+    )
+    return Description(um_per_px=width_um, pixel_height_um=height_um)
 
 
-def _resolution(tags: Tags) -> float | None:
-    match tags.get(_X_RESOLUTION):
+def _resolution(tags: Tags, code: int = _X_RESOLUTION) -> float | None:
+    match tags.get(code):
         case (int(dots), int(length)) if length:
             return _positive(dots / length)
     return None

@@ -13,10 +13,11 @@ from phasewatch.errors import Refusal
 def engines(store_dir: Path) -> None:
     """Build TensorRT engines for the store's current labeler and CNN."""
     from phasewatch.models.engine_cache import build_and_cache
-    from phasewatch.models.gpu import GpuFault
+    from phasewatch.models.gpu import GpuFault, allow_gpu
     from phasewatch.models.runner import open_runner
     from phasewatch.store.store import Store
 
+    allow_gpu()
     models = Store(store_dir).models
     cnn = models.current("ms_sigma")
     for bundle in filter(None, [models.labeler(), cnn]):

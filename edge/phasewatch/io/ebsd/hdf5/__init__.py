@@ -1,1 +1,1 @@
-"""The three vendors' HDF5 layouts. Stored patterns are never read."""
+"""The vendors' HDF5 layouts. Stored patterns are never read."""

@@ -1,9 +1,10 @@
-"""Opens an HDF5 file and tells whose layout it has."""
+"""Opens an HDF5 file, finds its scans at any depth, and tells whose layout each has."""
 
 import os
 import re
-import struct
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,38 +12,48 @@ import h5py
 
 from phasewatch.errors import NotAScan, Refusal, Unfinished
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
+from phasewatch.io.ebsd.hdf5.apex import TABLE, read_apex
 from phasewatch.io.ebsd.hdf5.bruker import read_bruker
-from phasewatch.io.ebsd.hdf5.datasets import member, opened, required, subgroups
+from phasewatch.io.ebsd.hdf5.datasets import member, members, path_of, reading
 from phasewatch.io.ebsd.hdf5.edax import read_edax
-from phasewatch.io.ebsd.hdf5.oxford import read_oxford
+from phasewatch.io.ebsd.hdf5.oxford import electron_images, read_oxford
+from phasewatch.io.parts import Part, Scan
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # By a dataset that only this vendor has, since not every exporter writes Manufacturer.
-_READERS = {"Euler": read_oxford, "Phi1": read_edax, "phi1": read_bruker}
-# h5py reports damage through all of these; some come from a group where a dataset should be.
-_DAMAGE = (
-    OSError,
-    RuntimeError,
-    KeyError,
-    ValueError,
-    OverflowError,
-    TypeError,
-    AttributeError,
-    struct.error,
-)
+_READERS = {
+    "EBSD/Data/Euler": read_oxford,
+    "EBSD/Data/Phi1": read_edax,
+    "EBSD/Data/phi1": read_bruker,
+    TABLE: read_apex,
+}
+_EBSD_NAME = re.compile(rb"(?i)ebsd|euler|phi_?1|crystal_?map|kikuchi|quat(s|ernions?)\b|orientations")
+_MOST_GROUPS = 100_000
+_OTHER_LAYOUT = "a layout that cannot be read; export the map as .ctf or .ang from the program that wrote it"
 
 
-def read_hdf5(file: BinaryIO, start: bytes) -> EbsdMap:
-    """Read an open file, of which start is the first bytes."""
+@contextmanager
+def hdf5_parts(file: BinaryIO, start: bytes) -> Iterator[list[Part]]:
+    """List the scans of an open file, of which start is the first bytes. They can be read until the exit.
+
+    No lock is taken, since over SMB it could make the microscope's own write fail. The library is given the
+    open file, because it may lock a path even when it is asked not to.
+    """
     if _SIGNATURE not in start and not _SIGNATURE.startswith(start.rstrip(b"\0")):
         raise Refusal("this is not an HDF5 file")
     if _has_local_writer(file):
         raise Unfinished("another program still has the file open for writing")
-    try:
-        with opened(file) as root:
-            return _read_scan(root)
-    except _DAMAGE as error:
-        raise Unfinished(f"the HDF5 file is cut short, damaged or still being written ({error})") from error
+
+    def read(reader: Callable[[], Sequence[Scan]]) -> Sequence[Scan]:
+        with reading(file):
+            return reader()
+
+    with reading(file):
+        root = h5py.File(file, "r")
+    with root:
+        with reading(file):
+            readers = _readers(root)
+        yield [Part(name, partial(read, reader)) for name, reader in readers]
 
 
 def _has_local_writer(file: BinaryIO) -> bool:
@@ -54,15 +65,58 @@ def _has_local_writer(file: BinaryIO) -> bool:
     return False
 
 
-def _read_scan(file: h5py.File) -> EbsdMap:
-    scans = {name: ebsd for name, group in subgroups(file) if (ebsd := member(group, "EBSD")) is not None}
-    if not scans:
-        raise NotAScan("this HDF5 file holds no EBSD map in Oxford's, EDAX's or Bruker's layout")
-    if len(scans) > 1:
-        raise Refusal(f"the file holds {len(scans)} scans or slices; export each on its own")
-    (scan,) = scans.values()
-    header, data = required(scan, "Header"), required(scan, "Data")
-    for name, read in _READERS.items():
-        if name in data:
-            return read(header, data)
-    raise Unfinished("the file holds no Euler angles; it has not been indexed, or is still being written")
+def _readers(root: h5py.File) -> list[tuple[str, Callable[[], Sequence[Scan]]]]:
+    groups = list(_groups(root))
+    maps = [group for group in groups if _holds_map(group)]
+    readers: list[tuple[str, Callable[[], Sequence[Scan]]]] = [
+        ((path_of(group) or "/") * (len(maps) > 1), partial(_read_map, group)) for group in maps
+    ]
+    # A particle analysis holds an image of each of thousands of particles, and no map.
+    slices = [group for group in groups if member(group, "Electron Image") is not None]
+    for group in slices if len(slices) == 1 else [each for each in slices if each in maps]:
+        prefix = f"{path_of(group)}/" * (len(slices) > 1)
+        readers += [(prefix + name, reader) for name, reader in electron_images(group).items()]
+    if readers:
+        return readers if maps or len(readers) > 1 else [("", readers[0][1])]
+    if any(_EBSD_NAME.search(name) for group in groups for name in group.id):
+        raise Refusal(f"this HDF5 file holds EBSD data in {_OTHER_LAYOUT}")
+    raise NotAScan("this HDF5 file holds no EBSD map and no electron image")
+
+
+def _holds_map(group: h5py.Group) -> bool:
+    """A project or specimen may itself be called EBSD, and then holds maps further down."""
+    ebsd = member(group, "EBSD")
+    if member(ebsd, "Data", "Header", "ANG") is not None:
+        return True
+    return isinstance(ebsd, h5py.Group) and not len(ebsd)
+
+
+def _groups(root: h5py.Group) -> Iterator[h5py.Group]:
+    """All groups in the order of the file, without those inside a map's group."""
+    seen, waiting = set(), [root]
+    while waiting:
+        if (group := waiting.pop()).id in seen:
+            continue
+        seen.add(group.id)
+        if len(seen) > _MOST_GROUPS:
+            raise Refusal(
+                f"the file has more than the limit of {_MOST_GROUPS:,} groups; export each map alone"
+            )
+        yield group
+        own = (
+            ("EBSD", "Data Processing", "Electron Image", "EDS", "SEM-PRIAS Images")
+            if _holds_map(group)
+            else ()
+        )
+        waiting += reversed([each for name, each in members(group, h5py.Group) if name not in own])
+
+
+def _read_map(group: h5py.Group) -> list[EbsdMap]:
+    for path, read in _READERS.items():
+        if member(group, path) is not None:
+            return read(group)
+    if not len(member(group, "EBSD/Data") or group["EBSD"]):
+        raise Unfinished(
+            "the scan holds no data; it may still be being written, or else export a .ctf or .ang"
+        )
+    raise Refusal(f"the scan has not been indexed, or holds its orientations in {_OTHER_LAYOUT}")

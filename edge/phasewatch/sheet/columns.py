@@ -127,7 +127,7 @@ _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _ATOMIC = re.compile(r"(at|mol|mole|atomic)(pct|percent)?|pct(at|mol)")
 _NO_WEIGHT = {*DEGREES.units, *MINUTES.units, *MICRONS.units, *PRESSURE.units, "cs", "ks", "kv", "max"}
 _HINTS = {"t": "anneal_c", "temp": "anneal_c", "temperature": "anneal_c", "time": "anneal_min"}
-_HINTS |= {"hold": "hold_c", "mssigma": "ms_sigma_measured_c", "latticeparameter": "retained_lattice_a"}
+_HINTS |= {"mssigma": "ms_sigma_measured_c", "latticeparameter": "retained_lattice_a"}
 
 
 @cache
@@ -174,5 +174,5 @@ def near_miss(heading: str) -> str | None:
         return hint
     if len(parts) == 2 and len(parts[0]) < 3 < len(parts[1]) and parts[0] in _BY_NAME:  # such as "Cr ladle"
         return _BY_NAME[parts[0]][0].key
-    close = difflib.get_close_matches("".join(parts), [name for name in _BY_NAME if len(name) > 4], 1, 0.85)
+    close = difflib.get_close_matches("".join(parts), [name for name in _BY_NAME if len(name) > 5], 1, 0.85)
     return _BY_NAME[close[0]][0].key if close else None

@@ -19,7 +19,8 @@ _NAME_HEADINGS = [
 """The first that a sheet has names its samples."""
 MARKED_AS_NOTE = re.compile(r"[(\[]note[)\]]", re.IGNORECASE)
 _UNSURE = re.compile(
-    r"\W*(?!Ce|Sn|As|Ta|Ca)(?i:(ce|sn|as|ta|ca|\w[./ ]+\w)\W*([(\[].*)?|[°º]c|n[°º]|hold(ing)?\W?time.*)"
+    r"\W*(?!Ce|Sn|As|Ta|Ca)(?i:(ce|sn|as|ta|ca|\w[./ ]+\w)\W*([(\[].*)?|[°º]c|n[°º]"
+    r"|hold(ing)?\W?time.*|(austenite )?grain( size)? ?[(\[](astm|g|no).*)"
 )
 """On a certificate, CE is the carbon equivalent and SN the serial number. A hold may not be the anneal."""
 _GRAIN_SIZE = re.compile(r"(astm)?(austenite)?grain(size)?(astm|g|no|number|e112)*")

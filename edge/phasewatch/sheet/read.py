@@ -23,10 +23,10 @@ from phasewatch.sheet.limits import find_figure, mentions_limit
 from phasewatch.sheet.row import SampleRow
 from phasewatch.sheet.row_reader import RowReader
 from phasewatch.sheet.tables import MAX_ROWS as MAX_ROWS
-from phasewatch.sheet.tables import WORKBOOK_SUFFIXES, Table, find_table
+from phasewatch.sheet.tables import Table, find_table
 from phasewatch.sheet.values import Habits, is_share, read_cell
 
-SHEET_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _SUMMARY_ROWS = {"total", "totals", "sum", "mean", "average"}
 
 

@@ -9,7 +9,7 @@ from phasewatch.errors import Refusal
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.sheet.building import build_row
 from phasewatch.sheet.cells import Formatted, column_letters, why_broken
-from phasewatch.sheet.columns import COLUMNS, TEXT
+from phasewatch.sheet.columns import COLUMNS, TEXT, SheetColumn
 from phasewatch.sheet.header import Heading, count_known
 from phasewatch.sheet.limits import may_be_limit
 from phasewatch.sheet.row import SampleRow
@@ -18,7 +18,7 @@ from phasewatch.sheet.values import Habits, Unclear, Values, is_share, read_cell
 
 _PROVES_DECIMAL_MARK = re.compile(r"^[+-]?(?:0([.,])\d+|\d+([.,])(?:\d{1,2}|\d{4,}))$", re.MULTILINE)
 _ABOVE_ONE = re.compile(r"(?<![\d.,])(?:[2-9]|1\d|1[.,]0*[1-9])")
-_ORDER = {column: place for place, column in enumerate(COLUMNS)}
+_ORDER = {each: place for place, each in enumerate((*COLUMNS, *FIGURES))}
 
 
 class RowReader:
@@ -32,7 +32,9 @@ class RowReader:
         """Read a row. If a cell cannot be read, the row keeps only its name, grade and notes."""
         values: Values = {}
         name, notes, questions = "", {}, list(self._shared.questions)
-        faults = [TOO_MANY_CELLS] if any(cells[len(self._headings) :]) else []
+        extra = cells[len(self._headings) :]
+        has_slipped = any(extra) or (extra and re.search(r",0,\d+,", ",".join(cells)))  # 0,2 without quotes
+        faults = [TOO_MANY_CELLS] if has_slipped else []
         for place, (heading, cell) in enumerate(zip(self._headings, cells, strict=False)):
             try:
                 if not cell or self._read_into(values, heading, cell):
@@ -60,10 +62,7 @@ class RowReader:
         )
         try:
             if not faults:
-                # In a fixed order, since a stored reading of the CNN is found by the digest of its Specimen.
-                return build_row(
-                    {key: values[key] for key in sorted(values, key=lambda key: _ORDER.get(key, 0))}, base
-                )
+                return build_row({column: values[column] for column in sorted(values, key=_place)}, base)
         except Refusal as reason:
             faults.append(str(reason))
         fault = f"Row {number} of the sample sheet is not used: {faults[0]}."
@@ -93,6 +92,11 @@ class RowReader:
         if doubtful:
             raise Unclear("which may be a limit. Give each limit a column such as martensite_max")
         return False
+
+
+def _place(column: SheetColumn) -> tuple[int, str]:
+    """Fix the order of a row's values: a stored reading of the CNN is found by the digest of its Specimen."""
+    return _ORDER.get(column, _ORDER.get(column.entry, len(_ORDER))), column.key
 
 
 def _habits(headings: list[Heading], body: list[list[str]]) -> Habits:

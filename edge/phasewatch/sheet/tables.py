@@ -11,7 +11,6 @@ from typing import NamedTuple
 from phasewatch.errors import Refusal
 from phasewatch.sheet.cells import column_letters, exact_text, why_broken, words
 
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_FILE_BYTES = 20_000_000
 MAX_ROWS = 100_000
 MAX_COLUMNS = 1000
@@ -110,7 +109,7 @@ def _candidates(path: Path) -> list[tuple[str | None, Iterator[Line]]]:
         content = path.read_bytes()
     except OSError as error:
         raise Refusal(f"it cannot be opened ({error.strerror})") from error
-    if path.suffix.lower() in WORKBOOK_SUFFIXES or content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         from phasewatch.sheet.workbooks import read_workbook
 
         return [

@@ -18,7 +18,7 @@ _REWORDINGS = {
     r"lower limit|≥|>=?": " min ",
     r"upper limit|≤|<=?": " max ",
     r"\b(retained austenite|ra(?= *\(?xrd))": "austenite",
-    rf"\b({'|'.join(ROLE_OF)})?({'|'.join(CONSTITUENTS)})({'|'.join(ROLE_OF)})?\b": r"\1 \2 \3",
+    "|".join(CONSTITUENTS): r" \g<0> ",
     r"\bmin\W+max\b": "range",
 }
 _IDLE_WORDS = {*ROLE_OF, "content", "share", "area", "volume", "phase", "of", "in", "and"}
@@ -27,7 +27,7 @@ _CHEMISTRY = {"o", "h", "ceq", "cev", "pcm", "eq", *WEIGHT.units, *re.split(r"\W
 _OTHER_PROPERTY = re.compile(
     r"hardness|h[vrb]\w{0,2}|r[mpe]\w{0,2}|u?ts|ys|yield|tensile|strength|mpa|ksi|stress|load|elongation|a\d+|ag"
     r"|charpy|impact|expansion|reduction|equivalent|thickness|width|length|weight|temp(erature)?|time|duration"
-    r"|rate|speed|start|finish|(anneal|hold|soak|etch|cool|heat|quench)(ing)?|(aus)?tempering|partitioning"
+    r"|rate|speed|start|finish|(an+eal|hold|soak|etch|cool|heat|quench)(ing)?|(aus)?tempering|partitioning"
     r"|(over)?age?ing|date|lot|batch|order|position|site|fields?|id"
 )
 _CONSTITUENT = re.compile(r"ferri|bainit|pea?rlit|martens|austenit(?!i[sz])", re.IGNORECASE)

@@ -24,7 +24,7 @@ from phasewatch.sheet.row import SampleRow
 from phasewatch.sheet.row_reader import RowReader
 from phasewatch.sheet.tables import MAX_ROWS as MAX_ROWS
 from phasewatch.sheet.tables import Table, find_table
-from phasewatch.sheet.values import Habits, is_share, read_cell
+from phasewatch.sheet.values import NO_VALUE, Habits, is_share, read_cell
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _SUMMARY_ROWS = {"total", "totals", "sum", "mean", "average"}
@@ -128,7 +128,7 @@ def row_from_pairs(pairs: Iterable[str], base: SampleRow) -> SampleRow:
         for replaced in column.sides:
             values.pop(replaced, None)
         try:
-            values |= read_cell(text, column, unit, Habits())
+            values |= {} if text.lower() in NO_VALUE else read_cell(text, column, unit, Habits())
         except Refusal as refusal:
             raise Refusal(f'{column.key} is "{text[:60]}", {refusal}.') from refusal
     row = build_row(values, base)

@@ -1,6 +1,7 @@
 """Reading one row of a sheet into a SampleRow."""
 
 import re
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -71,29 +72,27 @@ class RowReader:
     def _read_into(self, values: Values, heading: Heading, cell: str) -> bool:
         """Add a cell's values. Gives False for a name or a note."""
         column = heading.column
-        doubtful = not (column or heading.is_name or heading.is_marked_as_note) and may_be_limit(
-            heading.text, cell
-        )
-        if (column or doubtful or heading.is_name) and (why := why_broken(cell)):
+        is_note = not (column or heading.is_name)
+        if is_note and (heading.is_marked_as_note or not may_be_limit(heading.text, cell)):
+            return False
+        if why := why_broken(cell):
             raise Refusal(f"which is {why}")
-        if column:
-            try:
-                found = read_cell(cell, column, heading.unit, self._habits)
-            except Refusal:
-                if not column.is_limit or column.entry in FIGURES:
-                    raise
-                doubtful = may_be_limit(heading.text, cell)  # what is no percentage is no limit on a class
-            else:
-                if clash := next(
-                    (key for key in found if values.setdefault(key, found[key]) != found[key]), None
-                ):
-                    raise Refusal(f"but another cell gives {clash.key} as {values[clash]:g}")
-                return True
-        if doubtful:
+        if is_note:
             raise Unclear("which may be a limit. Give each limit a column such as martensite_max")
-        return False
+        if column is None:
+            return False
+        try:
+            found = read_cell(cell, column, heading.unit, self._habits)
+        except Refusal as reason:
+            may_be_note = column.is_limit and column.entry not in FIGURES
+            raise Unclear(reason) if may_be_note else reason from None
+        for key, value in found.items():
+            if values.setdefault(key, value) != value:
+                raise Refusal(f"but another cell gives {key.key} as {values[key]:g}")
+        return True
 
 
+@cache
 def _place(column: SheetColumn) -> tuple[int, str]:
     """Fix the order of a row's values: a stored reading of the CNN is found by the digest of its Specimen."""
     return _ORDER.get(column, _ORDER.get(column.entry, len(_ORDER))), column.key

@@ -1,6 +1,7 @@
 """Turning a cell into the values of a column."""
 
 import re
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from phasewatch.constituents.teaching.declared import parse_constituents
@@ -13,7 +14,7 @@ from phasewatch.sheet.limits import find_figure, split_limits
 Values = dict[SheetColumn, Any]
 
 EMPTY = {"", "-", "--", "–", "—", "na", "n/a", "n.a.", "nan", "null"}
-_NO_VALUE = {"?", "nd", "n.d.", "none", "tbd"}
+NO_VALUE = {"?", "nd", "n.d.", "none", "tbd"}
 """As a limit, these could also mean 0, or a limit that is still to come."""
 _NUMBER = re.compile(r"(<?) ?([+-]?[\d.,]*\d\.?(?:[eE][+-]?\d+)?) ?(\D*\d?)", re.ASCII)
 _GROUP_GAP = re.compile(r"(?<=\d)[\s'’](?=\d{3}\b)")
@@ -35,17 +36,22 @@ class Unclear(Refusal):
 
 def read_cell(cell: str, column: SheetColumn, unit: Unit, habits: Habits) -> Values:
     """Read a cell into the column's own unit. A refusal continues the sentence 'The cell is "x", '."""
-    text, (role, _, measure) = plain_signs(cell), column.field.partition("_")
-    if text.lower() in EMPTY or (text.lower() in _NO_VALUE and not column.is_limit):
+    text = str(cell) if column.quantity is TEXT else plain_signs(cell)
+    return _read(text, isinstance(cell, Formatted), column, unit, habits)
+
+
+@lru_cache(maxsize=16_384)
+def _read(text: str, exact: bool, column: SheetColumn, unit: Unit, habits: Habits) -> Values:
+    role, _, measure = column.field.partition("_")
+    if text.lower() in EMPTY or (text.lower() in NO_VALUE and not column.is_limit):
         return {}
     if column.quantity is TEXT:
-        return {column: _read_text(str(cell), column)}
-    exact = isinstance(cell, Formatted)
+        return {column: _read_text(text, column)}
     if not column.is_limit:
         return {column: _read_number(text, column, unit, habits, exact)}
 
     sides = split_limits(text)
-    if text.lower() in _NO_VALUE or (role == "range" and not sides):
+    if text.lower() in NO_VALUE or (role == "range" and not sides):
         raise Unclear(
             f"which may be a limit. Write it like {'25-35, ≥ 25 or ≤ 35' if role == 'range' else '0 or 25'}"
         )
@@ -63,10 +69,8 @@ def read_cell(cell: str, column: SheetColumn, unit: Unit, habits: Habits) -> Val
 
 def _read_text(text: str, column: SheetColumn) -> Any:
     if column.key == "decision":
-        if (rule := squeezed(text).removesuffix("band").removesuffix("acceptance")) not in (
-            "guard",
-            "simple",
-        ):
+        rule = squeezed(text).removesuffix("band").removesuffix("acceptance")
+        if rule not in ("guard", "simple"):
             raise Unclear("which is no decision rule. Write guard or simple")
         return rule
     try:

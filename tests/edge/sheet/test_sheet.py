@@ -1,11 +1,12 @@
 import msgspec
-import openpyxl
 import pytest
 
 from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.load_direction import LoadDirection
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.sheet import tables
-from phasewatch.sheet.read import read_sheet, row_from_pairs, row_pairs, split_pairs
+from phasewatch.sheet.by_key import column_key, column_unit, plain_number, row_values
+from phasewatch.sheet.read import row_from_pairs, row_pairs, split_pairs
 from phasewatch.sheet.row import SampleRow, rows_by_sample
 
 ROW = SampleRow(
@@ -14,15 +15,6 @@ ROW = SampleRow(
     min_percent={"martensite": 40},
 )
 CLEAN = "sample,C,Mn,anneal_c,anneal_min,load_n,martensite_min\nGüte 7,0.2,5.125,1050,30,2000,40\n"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_text(text, encoding="utf-8"):
-        (tmp_path / "samples.csv").write_bytes(text.encode(encoding))
-        return read_sheet(tmp_path / "samples.csv")
-
-    return read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -53,27 +45,6 @@ def test_encodings(read, encoding):
 )
 def test_sheets_as_people_save_them(read, text):
     assert read(text) == [ROW]
-
-
-def test_workbook_with_a_cover_and_a_numeric_name(tmp_path):
-    book = openpyxl.Workbook()
-    book.active.append(["Read me"])
-    table = book.create_sheet()
-    for cells in ([], ["Heats"], [None, "Sample", "C", "Mn"], [], [None, 17, "0,2", 1.125], [None, 18, 0.2]):
-        table.append(cells)
-    table.merge_cells("D5:D6")
-    book.save(tmp_path / "a.xlsx")
-    assert read_sheet(tmp_path / "a.xlsx") == [
-        SampleRow(sample=name, specimen=Specimen(composition={"C": 0.2, "Mn": 1.125}))
-        for name in ("17", "18")
-    ]
-    table["XFD1000000"] = 1
-    book.save(tmp_path / "a.xlsx")
-    with pytest.raises(Refusal, match="stray cells"):
-        read_sheet(tmp_path / "a.xlsx")
-    (tmp_path / "a.xlsx").write_bytes((tmp_path / "a.xlsx").read_bytes()[:900])
-    with pytest.raises(Refusal, match="damaged"):
-        read_sheet(tmp_path / "a.xlsx")
 
 
 def test_every_kind_of_column_survives_json_and_pairs(read):
@@ -110,14 +81,23 @@ def test_every_kind_of_column_survives_json_and_pairs(read):
         ("C", "inf", "not a number"),
         ("Mn", "<2", "one value"),
         ("C", "0,2", "more cells"),
+        ("C,note", "0,2,", "more cells"),
+        ("Mn", "#N/A", "cell C2"),
+        ("martensite_max", "#BEZUG!", "cell C2"),
+        ("grade", "#REF!", "cell C2"),
+        ("Martensit-Anteil", "#REF!", "cell C2"),
+        ("martensite_max", "≥ 5", "not a number"),
+        ("Martensite,martensite_max", "20-30,35", "another cell"),
+        ("retained_lattice_a", "0.3615", "from 3.5 to 3.7"),
+        ("load_direction", "sideways", "Give an axis"),
         ("stress_mpa", '"1,200"', "1.2 or 1200"),
         ("martensite_min", "0.4", "Write 40"),
         ("ferrite_min,ferrite_max", "50,40", "above"),
     ],
 )
-def test_a_bad_cell_spoils_its_row_and_no_other(read, columns, cells, cause):
+def test_a_bad_cell_refuses_its_row_and_no_other(read, columns, cells, cause):
     bad, good = read(f"sample,Si,{columns}\na,1,{cells}\nb,1\n")
-    assert bad == SampleRow(sample="a", specimen=Specimen(fault=bad.specimen.fault))
+    assert bad == SampleRow(sample="a", specimen=Specimen(fault=bad.specimen.fault), notes=bad.notes)
     assert "Row 2" in bad.specimen.fault
     assert cause in bad.specimen.fault
     assert good.specimen == Specimen(composition={"Si": 1})
@@ -132,6 +112,7 @@ def test_a_bad_cell_spoils_its_row_and_no_other(read, columns, cells, cause):
         ("sample,C at%,Mn\na,1,5", "unit"),
         ("sample,C,Mn\n,at%,at%\na,1,5", "unit"),
         ("sample,C,Si\na,0.2,1\nsample,Si,C\nb,1,0.2", "second table"),
+        ("sample,C,#REF!\na,1,1", "heading"),
         ("sample,C,carbon\na,1,1", "both give C"),
         ("sample,x,y\nC,0.2,0.1\nMn,5,4\nSi,1,1", "Transpose"),
         ('sample,C,note\na,0.2,"5 inch\nb,0.3,\nc,0.4,\n', "quotation mark"),
@@ -178,3 +159,85 @@ def test_typed_pairs_change_and_clear():
     for pair, cause in (("aneal_c=700", "Did you mean anneal_c"), ("C", "C=0.2"), ("C=much", "not a number")):
         with pytest.raises(Refusal, match=cause):
             row_from_pairs([pair], ROW)
+
+
+def test_a_row_stored_by_the_release_still_loads_and_takes_typed_values():
+    stored = (
+        '{"sample":"a","specimen":{"composition":{"C":0.2},"warnings":["Call it Cr."]},'
+        '"min_percent":{"martensite":40.0},"max_percent":{"pearlite":5.0},"notes":{"Heat":"7"}}'
+    )
+    row = msgspec.json.decode(stored, type=SampleRow)
+    assert msgspec.json.encode(row).decode() == stored
+    typed = row_from_pairs(["sn=0.01", "grain=8", "pearlite_max=none"], row)
+    assert typed.specimen == Specimen(
+        composition={"C": 0.2, "Sn": 0.01}, grain_um=8, warnings=("Call it Cr.",)
+    )
+    assert (typed.min_percent, typed.max_percent) == ({"martensite": 40}, {})
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("CE", "0.42"),
+        ("CE (IIW)", "0.42"),
+        ("ce %", "0.4"),
+        ("SN", "12"),
+        ("S/N", "12"),
+        ("N°", "3"),
+        ("W (mm)", "90"),
+    ],
+)
+def test_certificate_columns_are_no_elements(read_cells, heading, cell):
+    row = read_cells({"C": "0.2", "Ce": "0.01", "Sn": "0.02", heading: cell})
+    specimen = Specimen(composition={"C": 0.2, "Ce": 0.01, "Sn": 0.02})
+    assert row == SampleRow(sample="a", specimen=specimen, notes={heading: cell})
+
+
+@pytest.mark.parametrize(
+    "heading", ["Grain size", "Austenite grain size", "Grain size (ASTM)", "ASTM grain size"]
+)
+def test_a_grain_size_without_a_unit_may_be_an_astm_number(read_cells, heading):
+    row = read_cells({heading: "8"})
+    assert (row.specimen, row.notes, row.questions) == (Specimen(), {heading: "8"}, ())
+    assert "ASTM number" in row.advice[0]
+
+
+def test_a_grain_size_with_a_unit_is_read(read, read_cells):
+    assert read_cells({"Grain size": "8 µm"}).specimen.grain_um == 8
+    assert read("sample,Grain size\n,nm\na,800")[0].specimen.grain_um == 0.8
+
+
+def test_the_columns_of_the_retained_austenite(read_cells):
+    row = read_cells(
+        {
+            "Hold temperature (K)": "673.15",
+            "Hold time": "5",
+            "retained_C": "1,1",
+            "Retained austenite size (nm)": "300",
+            "retained_lattice_a": "0.3615 nm",
+            "RA (XRD)": "12",
+            "Load direction": "Y compression",
+        }
+    )
+    assert row.specimen == Specimen(
+        hold_c=400,
+        retained_c=1.1,
+        retained_um=0.3,
+        retained_lattice_a=3.615,
+        load_direction=LoadDirection("Y", compression=True),
+    )
+    assert (row.measured_percent, row.notes) == ({"austenite": 12}, {"Hold time": "5"})
+    assert row_from_pairs(split_pairs(" ".join(row_pairs(row))), SampleRow()).specimen == row.specimen
+
+
+def test_a_first_row_of_text_is_not_taken_for_units(read):
+    rows = read("sample,grade,C,remark\na,C,,max\nb,C,0.2,")
+    assert [(row.sample, row.grade) for row in rows] == [("a", "C"), ("b", "C")]
+
+
+def test_values_by_key(read_cells):
+    row = read_cells({"grade": "DP 600", "Anneal (K)": "1073.15", "Martensite": "20-30", "heat": "7"})
+    assert row_values(row) == {"anneal_c": 800, "grade": "DP 600", "martensite_min": 20, "martensite_max": 30}
+    assert [column_key(heading) for heading in ("Anneal (°C)", "carbon", "CE")] == ["anneal_c", "C", None]
+    assert [column_unit(key) for key in row_values(row)] == ["°C", "", "%", "%"]
+    assert list(map(plain_number, ["1,5", "−3", "0,125", "1,200", "A7"])) == [1.5, -3, 0.125, None, None]

@@ -1,4 +1,4 @@
-"""Damages pictures, sidecars and sheets at random. A reader may refuse them, but not crash or stall.
+"""Damages images, sidecars and sheets at random. A reader may refuse them, but not crash or stall.
 
 python -m tests.benchmarks.ms_fuzz [SECONDS]
 """
@@ -32,19 +32,26 @@ SHEET = (
     "sample,C,Mn (%),Si,austenite_C,austenite_percent,anneal_c,grain_um,load_n,diameter_mm,ferrite_min,note\n"
     'a,0.2,5,1.6,,,700,,"2,000",5,40,x\nb,"0,3",<0.01,1,0.5,35,650 °C,0.5,,,,"y, z"\n'
 )
+LIMITS = (
+    "Coil No.\tgrade\tconstituents\tMartensite %\ttempered_min\tFerrite G\tload_direction\tRemark\n"
+    "a\tDP\tferrite,tempered:martensite\t25–35 %\t10\t≥ 8\t45°\tmax 5 pearlite\n\tDP\t\t30 ± 5\n"
+)
 TOKENS = b'0 -1 1e999 nan 99999999999 , ; " \n \0 \xff\xff\xff\x7f % ( = . \xb5'.split(b" ")
 
 
 def write_seeds(folder):
-    picture = etched()[:128, :160]
+    image = etched()[:128, :160]
     for suffix in ("png", "jpg", "bmp"):
-        Image.fromarray(picture).save(folder / f"plain.{suffix}")
-    tifffile.imwrite(folder / "lzw.tif", picture.astype(np.uint16), compression="lzw", tile=(64, 64))
+        Image.fromarray(image).save(folder / f"plain.{suffix}")
+    tifffile.imwrite(folder / "lzw.tif", image.astype(np.uint16), compression="lzw", tile=(64, 64))
     (folder / "sheet.csv").write_text(SHEET)
     book = openpyxl.Workbook()
     for line in SHEET.splitlines():
         book.active.append(line.split(","))
     book.save(folder / "sheet.xlsx")
+    (folder / "sheet.tsv").write_text(LIMITS)
+    for path in (Path(__file__).parents[1] / "edge/sheet/libreoffice").iterdir():
+        shutil.copyfile(path, folder / f"sheet.saved{path.suffix}")
     if real := os.environ.get("PHASEWATCH_REAL_DATA"):
         for path in (Path(real) / "sem/vendor").glob("*.t[ix][ft]"):
             shutil.copyfile(path, folder / path.name)
@@ -62,7 +69,7 @@ def damaged(content, rng):
 
 
 def use(path):
-    if path.stem == "sheet":
+    if path.name.startswith("sheet"):
         rows = read_sheet(path)
         assert msgspec.json.decode(msgspec.json.encode(rows), type=list[SampleRow]) == rows
         physical_estimates([row.specimen for row in rows])
@@ -78,7 +85,7 @@ def rows(seconds=600):
         seeds = write_seeds(folder)
         shutil.copyfile(folder / "lzw.tif", folder / "hitachi_s3400.tif")
         while time.monotonic() < deadline:
-            path = folder / rng.choice([*seeds, *["sheet.csv"] * 8])
+            path = folder / rng.choice([*seeds, *["sheet.csv", "sheet.tsv"] * 4])
             path.write_bytes(damaged(seeds[path.name], rng))
             started_s = time.process_time()
             try:

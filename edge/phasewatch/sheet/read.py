@@ -22,7 +22,6 @@ from phasewatch.sheet.header import (
 from phasewatch.sheet.limits import find_figure, mentions_limit
 from phasewatch.sheet.row import SampleRow
 from phasewatch.sheet.row_reader import RowReader
-from phasewatch.sheet.tables import MAX_ROWS as MAX_ROWS
 from phasewatch.sheet.tables import Table, find_table
 from phasewatch.sheet.values import NO_VALUE, Habits, is_share, read_cell
 

@@ -137,7 +137,3 @@ def _separated(text: str, separator: str) -> Iterator[Line]:
                 yield number, cells
     except csv.Error as error:
         raise Refusal(f"line {reader.line_num} is not CSV: {error}") from error
-
-
-def tables(path: Path) -> list[Iterator[list[str]]]:
-    return [(cells for _, cells in lines) for _, lines in _candidates(path)]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from phasewatch.constituents.teaching.declared import parse_constituents
 from phasewatch.errors import Refusal
 from phasewatch.ms_sigma.load_direction import parse_load_direction
-from phasewatch.sheet.cells import Formatted, exact_text, plain_signs, squeezed, words
+from phasewatch.sheet.cells import Formatted, plain_signs, squeezed, words
 from phasewatch.sheet.columns import SAME, SHARE, TEXT, SheetColumn, Unit, figure_column
 from phasewatch.sheet.limits import find_figure, split_limits
 
@@ -121,6 +121,3 @@ def _read_number(text: str, column: SheetColumn, unit: Unit, habits: Habits, exa
 def is_share(column: SheetColumn) -> bool:
     """Say whether a column holds the share of a constituent or class."""
     return column.quantity is SHARE and column.entry is not None
-
-
-cell_text = exact_text

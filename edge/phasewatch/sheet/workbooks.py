@@ -188,7 +188,7 @@ def _parse_format(number_format: str) -> tuple[str, str, str, int]:
     factor = 100 if any(sign == "%" for *_, sign in parts) else 1
     texts = [quoted + escaped + sign for quoted, escaped, _, _, sign in parts]
     places = [place for place, part in enumerate(parts) if part[2]]
-    if len(places) != 1 or re.search(r"[?/]|^\d", "".join(texts[: places[0]])):
+    if len(places) != 1 or "?" in texts:
         return "", ".15g", "%" if factor == 100 else "", factor
     whole, point, decimals = parts[places[0]][2].partition(".")
     digits = f"0{whole.count('0') + len(point + decimals)}{',' * (',' in whole)}.{len(decimals)}f"

@@ -1,6 +1,7 @@
 """One file in, one result out: the single path for the CLI, the API, the daemon and backfill."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,9 +13,11 @@ import numpy as np
 from phasewatch.constituents.labeler import Labeler
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import Constituent
-from phasewatch.constituents.tally import rounded_percent
+from phasewatch.constituents.tally import Tally, possible_percent, rounded_percent
+from phasewatch.constituents.teaching.declared import parse_constituents
+from phasewatch.constituents.teaching.head import Head
 from phasewatch.errors import enough_memory
-from phasewatch.grains.measurement import Measurement, measure
+from phasewatch.grains.measurement import Measurement, indexed_austenite_percent, measure
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.parts import Scan
 from phasewatch.io.read import main_part, parts_of
@@ -35,7 +38,27 @@ class EbsdAnalysis:
 
     @property
     def percent(self) -> dict[str, float]:
-        return self.labelling.tally(self.measurement.grains.points).percent
+        """The share of each constituent in the area that is not excluded."""
+        return self._tally.percent
+
+    @property
+    def possible(self) -> dict[str, tuple[float, float]]:
+        """The 95 % range of each true percentage, and of bainite+martensite."""
+        return possible_percent(self.percent, self.labelling.error_points)
+
+    @property
+    def excluded_percent(self) -> float:
+        """Mount, pores and dirt, as a share of the measured area."""
+        return self._tally.excluded_percent
+
+    @property
+    def indexed_austenite_percent(self) -> float | None:
+        """Fcc iron as a share of the indexed points, before clean-up."""
+        return indexed_austenite_percent(self.measurement.scan, self.measurement.settings)
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return self.labelling.tally(self.measurement.grains.points)
 
     @property
     def other_percent(self) -> dict[str, float]:
@@ -44,7 +67,9 @@ class EbsdAnalysis:
         names = ["unindexed", *(phase.name for phase in self.measurement.scan.phases)]
         points = np.bincount(grains.phase[is_other], grains.points[is_other], len(names))
         itemised: dict[str, float] = {}
-        for name, percent in zip(names, (100 * points / grains.points.sum()).tolist(), strict=True):
+        for name, percent in zip(
+            names, (100 * points / max(1, sum(self._tally.points))).tolist(), strict=True
+        ):
             if percent:
                 itemised[name] = itemised.get(name, 0) + percent
         return itemised
@@ -54,8 +79,8 @@ class EbsdAnalysis:
         return [*self.measurement.scan.warnings, *self.measurement.warnings, *self.labelling.warnings]
 
     def record(self) -> dict[str, Any]:
-        """The line of `analyze --json`, less the file's name."""
-        measurement, scan = self.measurement, self.measurement.scan
+        """Give the line of `analyze --json`, without the file's name."""
+        measurement, scan, austenite = self.measurement, self.measurement.scan, self.indexed_austenite_percent
         return {
             "kind": "ebsd",
             "state": "partial" if scan.partial else "complete",
@@ -70,6 +95,9 @@ class EbsdAnalysis:
             "grains_min10": measurement.grains_min10,
             "mean_kam_deg": None if measurement.mean_kam_deg is None else round(measurement.mean_kam_deg, 4),
             "percent": rounded_percent(self.percent),
+            "possible": {name: [round(end, 2) for end in ends] for name, ends in self.possible.items()},
+            "excluded_percent": round(self.excluded_percent, 2),
+            "indexed_austenite_percent": None if austenite is None else round(austenite, 2),
             "other_percent": {name: round(percent, 2) for name, percent in self.other_percent.items()},
             "model": self.labelling.model,
             "warnings": self.warnings,
@@ -92,7 +120,7 @@ class SemAnalysis:
             return segment(self.micrograph, self.um_per_px)
 
     def record(self) -> dict[str, Any]:
-        """The line of `analyze --json`, less the file's name. Ms^σ is left to whoever has the sheet."""
+        """Give the line of `analyze --json`, without the file's name and the Ms^σ that needs a sheet."""
         return {
             "kind": "sem",
             "state": "complete",
@@ -110,30 +138,48 @@ class SemAnalysis:
 Analysis = EbsdAnalysis | SemAnalysis
 
 
+def untaught_head(constituents: str | Sequence[str] | None) -> Head | None:
+    """Make the head that keeps names to a user's list of constituents. Raises Refusal for a wrong list."""
+    return None if constituents is None else Head.untaught(parse_constituents(constituents))
+
+
 def analyze_file(
-    path: Path, labeler: Labeler, settings: Settings = DEFAULT_SETTINGS, um_per_px: float | None = None
+    path: Path,
+    labeler: Labeler,
+    settings: Settings = DEFAULT_SETTINGS,
+    um_per_px: float | None = None,
+    head: Head | None = None,
 ) -> Analysis:
     """Read and analyse the one map or image of a file. Raises Refusal for a file that cannot be used."""
     started = time.perf_counter()
     with parts_of(path) as parts:
-        return analyze_scan(main_part(parts).versions()[0], labeler, settings, um_per_px, started)
+        return analyze_scan(main_part(parts).versions()[0], labeler, settings, um_per_px, started, head)
 
 
 def analyze_scan(
-    scan: Scan, labeler: Labeler, settings: Settings, um_per_px: float | None, started: float
+    scan: Scan,
+    labeler: Labeler,
+    settings: Settings,
+    um_per_px: float | None,
+    started: float,
+    head: Head | None = None,
 ) -> Analysis:
     """Analyse a map or an image. um_per_px serves an image that states no scale."""
     if isinstance(scan, SemImage):
         return SemAnalysis(scan, scan.um_per_px or um_per_px, time.perf_counter() - started)
-    return analyze_map(scan, labeler, settings, started)
+    return analyze_map(scan, labeler, settings, started, head)
 
 
 def analyze_map(
-    scan: EbsdMap, labeler: Labeler, settings: Settings = DEFAULT_SETTINGS, started: float | None = None
+    scan: EbsdMap,
+    labeler: Labeler,
+    settings: Settings = DEFAULT_SETTINGS,
+    started: float | None = None,
+    head: Head | None = None,
 ) -> EbsdAnalysis:
     """Measure a map and name its grains. started is the perf_counter time at which its reading began."""
     started = time.perf_counter() if started is None else started
     with enough_memory(f"analyse the map's {scan.phase.size:,} points"):
         measurement = measure(scan, settings)
-        labelling = labeler.label(measurement)
+        labelling = labeler.label(measurement, head)
     return EbsdAnalysis(measurement, labelling, time.perf_counter() - started)

@@ -1,31 +1,18 @@
-"""What `import phasewatch` offers."""
+"""The part of `import phasewatch` that analyses files."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
 import msgspec
 
-from phasewatch.analysis import EbsdAnalysis, SemAnalysis, analyze_file, analyze_scan
+from phasewatch.analysis import EbsdAnalysis, SemAnalysis, analyze_file, analyze_scan, untaught_head
 from phasewatch.constituents.labeler import Labeler, starter_labeler
-from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.errors import Refusal
-from phasewatch.grains.feature_names import FEATURE_NAMES
 from phasewatch.io.read import parts_of
 from phasewatch.models.bundle import load_bundle
 from phasewatch.settings import Role, Settings
-
-__all__ = [
-    "CONSTITUENTS",
-    "FEATURE_NAMES",
-    "EbsdAnalysis",
-    "Refusal",
-    "SemAnalysis",
-    "analyze",
-    "analyze_all",
-    "load_model",
-]
 
 
 def load_model(folder: str | PathLike[str]) -> Labeler:
@@ -40,9 +27,11 @@ def analyze(
     grain_angle_deg: float = 5.0,
     phases: Mapping[str, Role] | None = None,
     um_per_px: float | None = None,
+    constituents: str | Sequence[str] | None = None,
 ) -> EbsdAnalysis | SemAnalysis:
     """Analyse the one map or image of a file, as `phasewatch analyze` does. Raises Refusal for bad input."""
-    return analyze_file(Path(path), model or starter_labeler(), _settings(grain_angle_deg, phases), um_per_px)
+    settings, head = _settings(grain_angle_deg, phases), untaught_head(constituents)
+    return analyze_file(Path(path), model or starter_labeler(), settings, um_per_px, head)
 
 
 def analyze_all(
@@ -52,18 +41,22 @@ def analyze_all(
     grain_angle_deg: float = 5.0,
     phases: Mapping[str, Role] | None = None,
     um_per_px: float | None = None,
+    constituents: str | Sequence[str] | None = None,
 ) -> dict[str, EbsdAnalysis | SemAnalysis | Refusal]:
     """Analyse every scan of a file, and give the results by the name of each part.
 
     A scan that cannot be used gives its Refusal. It is raised only if no scan of the file can be used.
     """
     labeler, settings = model or starter_labeler(), _settings(grain_angle_deg, phases)
+    head = untaught_head(constituents)
     results: dict[str, EbsdAnalysis | SemAnalysis | Refusal] = {}
     with parts_of(Path(path)) as parts:
         for part in parts:
             started = time.perf_counter()
             try:
-                results[part.name] = analyze_scan(part.versions()[0], labeler, settings, um_per_px, started)
+                results[part.name] = analyze_scan(
+                    part.versions()[0], labeler, settings, um_per_px, started, head
+                )
             except Refusal as refusal:
                 results[part.name] = refusal
     refusals = [result for result in results.values() if isinstance(result, Refusal)]

@@ -1,6 +1,7 @@
 """The optional TOML file."""
 
 import difflib
+import os
 import re
 import tomllib
 from collections.abc import Sequence
@@ -21,6 +22,9 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     folders: tuple[Path, ...] = ()
     store: Path | None = None
     samples: Path | None = None
+    publish: Path | None = None
+    lab_name: str | None = None
+    lab_logo: Path | None = None
     name_patterns: tuple[str, ...] = ()
     quiet_period_s: Seconds = 5.0
     rescan_s: Seconds = 1.0
@@ -35,7 +39,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
 
 def load_config(path: Path | None) -> Config:
-    """Paths in the file are relative to the file."""
+    """Read the file, in which paths are relative to the file. Without one, give the defaults."""
     if path is None:
         return Config()
 
@@ -64,7 +68,12 @@ def load_config(path: Path | None) -> Config:
 
 
 def resolve_config(
-    file: Path | None, folders: Sequence[Path], store: Path | None, samples: Path | None, must_exist: bool
+    file: Path | None,
+    folders: Sequence[Path],
+    store: Path | None,
+    samples: Path | None,
+    must_exist: bool,
+    publish: Path | None = None,
 ) -> Config:
     """Read the file, and overrule it with the command line."""
     config = load_config(file)
@@ -81,8 +90,16 @@ def resolve_config(
             raise Refusal(
                 f"{folder} cannot be watched, because the store is written there. Choose another store."
             )
+    if publish := publish or config.publish:
+        publish = Path(os.path.abspath(publish))  # noqa: PTH100 (resolving it could hang on a share)
+        if publish.is_relative_to(store.resolve()):
+            raise Refusal(f"The pages cannot be published in {publish}, because it is inside the store.")
     return msgspec.structs.replace(
-        config, folders=resolved, store=store.resolve(), samples=samples.resolve() if samples else None
+        config,
+        publish=publish,
+        folders=resolved,
+        store=store.resolve(),
+        samples=samples.resolve() if samples else None,
     )
 
 

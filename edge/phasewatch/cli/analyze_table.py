@@ -43,15 +43,11 @@ class ResultTable:
             yield self._row(name, (hit_rate, f"{record['grains']:,}", *percent))
         yield from (f"  {printable(note)}" for note in _notes(record))
 
-    def footer(self, error_points: float | None) -> Iterator[str]:
+    def footer(self) -> Iterator[str]:
         for model in self._models:
             yield "\nArea in %: ferrite, bainite, pearlite, martensite, austenite, other, unresolved."
-            error = (
-                ""
-                if error_points is None
-                else f", whose error is about {error_points:.1f} points on simulated maps"
-            )
-            yield f"Labelled by {printable(model)}{error}."
+            yield "Possible: the 95 % range of each true value in that map, from tests on simulated maps."
+            yield f"Labelled by {printable(model)}."
 
     def _row(self, name: str, cells: Sequence[str]) -> str:
         return name + " " * (self._room - cell_len(name)) + "".join(map(str.rjust, cells, WIDTHS))
@@ -68,6 +64,15 @@ def _image(record: dict[str, Any]) -> str:
 def _notes(record: dict[str, Any]) -> Iterator[str]:
     if record["state"] == "partial":
         yield "! Partial scan: the figures are of the part that is there."
+    ranges = record.get("possible", {}).items()
+    if shown := [
+        f"{name} {low:.0f}–{high:.0f}"
+        for name, (low, high) in ranges
+        if record["percent"].get(name) and name != "unresolved"
+    ]:
+        yield "possible: " + ", ".join(shown)
+    if excluded := record.get("excluded_percent"):
+        yield f"excluded as not steel: {percent_text(excluded)} % of the map"
     if others := record.get("other_percent"):
         yield "other: " + ", ".join(f"{name} {percent_text(value)}" for name, value in others.items())
     if (ms := record.get("ms")) and ms["method"] != "none":

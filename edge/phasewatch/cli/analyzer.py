@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from phasewatch.analysis import EbsdAnalysis, SemAnalysis, analyze_scan
+from phasewatch.analysis import EbsdAnalysis, SemAnalysis, analyze_scan, untaught_head
 from phasewatch.cli.analyze_inputs import Input, part_stems
 from phasewatch.constituents.labeler import Labeler, starter_labeler
 from phasewatch.errors import NotAScan, Refusal
@@ -26,11 +26,14 @@ Record = dict[str, Any]
 class Analyzer:
     """The sheet, the CNN and the outputs are imported only when asked for: a bare run must start quickly."""
 
-    def __init__(self, models: Sequence[Path], settings: Settings, sheet: Path | None) -> None:
+    def __init__(
+        self, models: Sequence[Path], settings: Settings, sheet: Path | None, constituents: str | None
+    ) -> None:
         bundles = {bundle.manifest.kind: bundle for bundle in map(load_bundle, models)}
         if len(bundles) < len(models):
             raise Refusal("Give at most one labeler and one Ms^σ model.")
         self.labeler = Labeler(bundles["labeler"]) if "labeler" in bundles else starter_labeler()
+        self._head = untaught_head(constituents)
         self._settings, self._cnn, self._sheet = settings, None, sheet
         if "ms_sigma" in bundles:
             from phasewatch.ms_sigma.cnn import DualModeCnn
@@ -73,7 +76,7 @@ class Analyzer:
         scan = part.versions()[0]
         row = self._row_of(path, scan.acquisition.specimen)
         analysis = analyze_scan(
-            scan, self.labeler, self._settings, row.specimen.um_per_px if row else None, started
+            scan, self.labeler, self._settings, row.specimen.um_per_px if row else None, started, self._head
         )
         record = analysis.record()
         if row:
@@ -81,7 +84,7 @@ class Analyzer:
         elif self._sheet:
             record["warnings"].append("No name in the sample sheet matches this file's folder or name.")
         if out_stem:
-            from phasewatch.reports.outputs import write_outputs
+            from phasewatch.reports.maps.analysis_files import write_outputs
 
             record["outputs"] = [plain_text(str(each)) for each in write_outputs(analysis, out_stem)]
         return record

@@ -19,7 +19,7 @@ from phasewatch.config import Config
 from phasewatch.constituents.labeler import Labeler
 from phasewatch.daemon import jobs
 from phasewatch.daemon.job_runner import JobRunner, with_stored
-from phasewatch.daemon.listing import Listing, SheetListing
+from phasewatch.daemon.listing import Listing, SheetListing, left_out
 from phasewatch.daemon.queue import ONCE_MOST_CHANGES, Pending, Queue
 from phasewatch.daemon.scan_job import Finding, Result, run_scan_job
 from phasewatch.errors import Refusal
@@ -83,7 +83,7 @@ class Backfill:
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
         self._do(start)
-        listings = [Listing(folder, [store.folder, *config.folders]) for folder in config.folders]
+        listings = [Listing(folder, left_out(store.folder, config)) for folder in config.folders]
         for listing in listings + ([SheetListing(config.samples)] if config.samples else []):
             changes = listing.changes()
             self.problems += changes.problems

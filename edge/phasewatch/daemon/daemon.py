@@ -10,7 +10,8 @@ from phasewatch.config import Config
 from phasewatch.daemon import jobs
 from phasewatch.daemon.heartbeat import Heartbeat
 from phasewatch.daemon.jobs import Job, JobOutcome
-from phasewatch.daemon.listing import Changes, Listing, SheetListing
+from phasewatch.daemon.listing import Changes, Listing, SheetListing, left_out
+from phasewatch.daemon.publishing import Publishing
 from phasewatch.daemon.queue import ONCE_MOST_CHANGES, Queue
 from phasewatch.daemon.retries import Retries
 from phasewatch.daemon.watching import FolderWatch
@@ -46,6 +47,7 @@ class Daemon:
         self._heartbeat = Heartbeat(store, config.folders, self._queue)
         self._watches = self._make_watches(ledger)
         self._worker: Worker | None = None
+        self._publishing: Publishing | None = None
         self._warm = False
         self._unsettled = True
         self._settle_at = self._paused_until = -math.inf
@@ -60,6 +62,8 @@ class Daemon:
             log.info("Watching %s, into %s.", ", ".join(map(str, self._config.folders)), self._store.folder)
             self._heartbeat.start()
             try:
+                if self._config.publish and not self._once:
+                    self._publishing = Publishing(self._store.folder, self._config.publish)
                 for watch in self._watches:
                     watch.thread.start()
                 while self._turn():
@@ -73,6 +77,8 @@ class Daemon:
                     watch.stop()
                 if self._worker:
                     self._worker.stop()
+                if self._publishing:
+                    self._publishing.stop()
 
     def _turn(self) -> bool:
         self._listen()
@@ -153,6 +159,8 @@ class Daemon:
                     self._queue.notice(changes)
                 changes = self._inbox.get_nowait()
             raise _Stop
+        if self._publishing:
+            self._heartbeat.publishing_problems = self._publishing.problems()
         for watch in self._watches:
             if not watch.thread.is_alive():
                 raise Refusal("A folder can no longer be watched. The log says why.")
@@ -165,7 +173,7 @@ class Daemon:
             # A store has many folders, and each would use up one of the system's inotify watches.
             use_events = not self._once and not self._store.folder.is_relative_to(folder)
             had_files = not self._once and ledger.knows_files_below(str(folder))
-            listing = Listing(folder, [self._store.folder, *config.folders], Retries(), had_files)
+            listing = Listing(folder, left_out(self._store.folder, config), Retries(), had_files)
             watches.append(FolderWatch(listing, self._inbox.put, config.rescan_s, use_events))
         if config.samples:
             watches.append(

@@ -33,6 +33,7 @@ class Heartbeat:
         )
         self.folder_problems: dict[Path, list[str]] = {}
         """By each folder that has been looked through."""
+        self.publishing_problems: list[str] = []
         self._trouble: str | None = None
         self._crashes = 0
         self._beaten_at = -math.inf
@@ -64,7 +65,7 @@ class Heartbeat:
 
     def problems(self) -> list[str]:
         of_folders = [problem for found in self.folder_problems.values() for problem in found]
-        return [self._trouble, *of_folders] if self._trouble else of_folders
+        return [*filter(None, [self._trouble]), *of_folders, *self.publishing_problems]
 
     def note_folder(self, folder: Path, problems: list[str]) -> None:
         before = self.folder_problems.get(folder, [])

@@ -5,9 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from phasewatch.config import Config
 from phasewatch.daemon.jobs import Export
 from phasewatch.daemon.retries import Retries
 from phasewatch.io.discovery import SCAN_SUFFIXES, companions, files_below, is_scan, main_file
+from phasewatch.reports.pages.folder import PAGES_FOLDER
 from phasewatch.sheet.read import SHEET_SUFFIXES
 from phasewatch.text import plain_text
 
@@ -31,6 +33,11 @@ class Changes:
 
 def is_sheet(path: Path) -> bool:
     return path.name.lower() in SHEET_NAMES
+
+
+def left_out(store_folder: Path, config: Config) -> list[Path]:
+    """List the folders that a look does not enter: our own, and those that are watched by themselves."""
+    return [store_folder, *config.folders, *([config.publish / PAGES_FOLDER] if config.publish else [])]
 
 
 def look_at(folder: Path, path: Path) -> Export | None:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 import numpy as np
 
 from phasewatch.errors import NotAScan, Refusal, Unfinished
+from phasewatch.files import MARK_WITHIN_BYTES, is_own
 from phasewatch.io.discovery import EBSD_SUFFIXES, GENERAL_SUFFIXES, HDF5_SUFFIXES, why_unreadable
 from phasewatch.io.ebsd.ang import read_ang
 from phasewatch.io.ebsd.ctf import has_column_names, read_ctf
@@ -22,7 +23,6 @@ from phasewatch.io.text import text_of
 
 _ANG_KEY = re.compile(rb"(?i)#\s*(MaterialName|Symmetry|GRID:|TEM_PIXperUM|x-star|HEADER: Start)")
 _TABLE_OF_POINTS = re.compile(rb"(?i)(?=.*\b(euler|phi)[ _]?1)(?=.*\bx).*\n\s*[-\d]")
-_FIRST_BYTES = 4096
 
 
 def read_scan(path: Path | str) -> Scan:
@@ -52,12 +52,18 @@ def parts_of(path: Path) -> Iterator[list[Part]]:
             file = stack.enter_context(path.open("rb"))
             if reason := why_unreadable(path):
                 raise Refusal(reason)
+            start = file.read(MARK_WITHIN_BYTES)
+            if is_own(start):
+                raise NotAScan(
+                    "phasewatch wrote this file, so it is not a scan; use the microscope's own export"
+                )
             if suffix in HDF5_SUFFIXES:
                 from phasewatch.io.ebsd.hdf5.read import hdf5_parts
 
-                parts = stack.enter_context(hdf5_parts(file, _first_bytes(file, suffix)))
+                _check_written(start, suffix)
+                parts = stack.enter_context(hdf5_parts(file, start))
             else:
-                parts = [Part("", partial(_read_only_scan, path, suffix, file))]
+                parts = [Part("", partial(_read_only_scan, path, suffix, file, start))]
         yield parts
 
 
@@ -69,24 +75,24 @@ def _refusing_os_errors() -> Iterator[None]:
         raise Refusal(f"the file cannot be read: {error.strerror or error}") from error
 
 
-def _read_only_scan(path: Path, suffix: str, file: BinaryIO) -> list[Scan]:
+def _read_only_scan(path: Path, suffix: str, file: BinaryIO, start: bytes) -> list[Scan]:
     with _refusing_os_errors():
         if suffix in IMAGE_SUFFIXES:
             from phasewatch.io.sem.read import read_sem_image
 
             return [read_sem_image(path)]
         with np.errstate(all="ignore"):  # damaged numbers overflow on their way to being refused
-            return [_read_map(path, suffix, file)]
+            return [_read_map(path, suffix, file, start)]
 
 
-def _read_map(path: Path, suffix: str, file: BinaryIO) -> EbsdMap:
+def _read_map(path: Path, suffix: str, file: BinaryIO, start: bytes) -> EbsdMap:
     if suffix not in EBSD_SUFFIXES:
         raise NotAScan(f"this is not a known kind of scan; EBSD maps are read from {' '.join(EBSD_SUFFIXES)}")
     if suffix in (".cpr", ".crc"):
         from phasewatch.io.ebsd.crc import read_pair
 
         return read_pair(path)
-    start = _first_bytes(file, suffix)
+    _check_written(start, suffix)
     if suffix == ".osc":
         from phasewatch.io.ebsd.osc import read_osc
 
@@ -94,14 +100,12 @@ def _read_map(path: Path, suffix: str, file: BinaryIO) -> EbsdMap:
     return _read_text(TextFile(file), suffix, start)
 
 
-def _first_bytes(file: BinaryIO, suffix: str) -> bytes:
-    start = file.read(_FIRST_BYTES)
+def _check_written(start: bytes, suffix: str) -> None:
     if not start.strip(b"\0"):
         problem = "the file holds only zeros" if start else "the file is empty"
         raise (NotAScan if suffix in GENERAL_SUFFIXES else Unfinished)(
             f"{problem}; it may still be being written"
         )
-    return start
 
 
 def _read_text(text: TextFile, suffix: str, start: bytes) -> EbsdMap:

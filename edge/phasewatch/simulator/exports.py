@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap, Phase
+from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
 from phasewatch.io.ebsd.points import NOT_ANALYSED
-from phasewatch.io.ebsd.symmetry import EDAX_CODES, OXFORD_CODES
+from phasewatch.io.ebsd.text_headers import (
+    OXFORD_CODE,
+    ang_header,
+    band_contrast,
+    ctf_header,
+    lattice_of,
+    positions_um,
+)
 from phasewatch.simulator.exports_rows import NumberColumn, format_rows
 
-_OXFORD_CODE = {laue: code for code, laue in OXFORD_CODES.items()}
-_EDAX_CODE = {laue: code for code, laue in EDAX_CODES.items()}
 _NO_SOLUTION, _BANDS, _FIT_DEG, _CONFIDENCE = 3, 8, 0.5, 0.8
 _CRC_FIELDS = (3, 4, 5, 6, 7, 8, 10, 11, 12)
 _CRC_BYTES = [(name, "u1") for name in ("bc", "bs", "bands", "error")]
@@ -42,48 +47,14 @@ def export_bytes(scan: EbsdMap, suffix: str) -> bytes:
     return lines + format_rows(columns, scan.phase != ABSENT, separator)
 
 
-def _lattice(phase: Phase) -> tuple[float, ...]:
-    gamma = 120 if phase.laue in ("-3", "-3m", "6/m", "6/mmm") else 90
-    return (*(phase.lattice_angstrom or (0, 0, 0)), 90, 100 if phase.laue == "2/m" else 90, gamma)
-
-
-def _positions_um(scan: EbsdMap) -> tuple[NDArray[Any], NDArray[Any]]:
-    row, column = np.arange(scan.phase.shape[0])[:, None], np.arange(scan.phase.shape[1])
-    return (column + scan.hexagonal * (row % 2) / 2) * scan.step_x_um, row * scan.step_y_um
-
-
 def _indexed(scan: EbsdMap) -> NDArray[np.bool_]:
     return (scan.phase != UNINDEXED) & (scan.phase != ABSENT)
 
 
-def _band_contrast(scan: EbsdMap) -> NDArray[np.uint8]:
-    if scan.quality is None:
-        return np.zeros(scan.phase.shape, np.uint8)
-    return np.rint(scan.quality.clip(0) * (255 / max(255, scan.quality.max()))).astype(np.uint8)
-
-
 def _ctf(scan: EbsdMap) -> tuple[list[str], list[NumberColumn], str]:
-    rows, columns = scan.phase.shape
-    header = ["Channel Text File", "Prj\tsimulated.cpr", "Author\tphasewatch", "JobMode\tGrid"]
-    header += [
-        f"XCells\t{columns}",
-        f"YCells\t{rows}",
-        f"XStep\t{scan.step_x_um:g}",
-        f"YStep\t{scan.step_y_um:g}",
-    ]
-    header += [
-        "AcqE1\t0",
-        "AcqE2\t0",
-        "AcqE3\t0",
-        "Euler angles refer to Sample Coordinate system (CS0)!\tKV\t20",
-    ]
-    header.append(f"Phases\t{len(scan.phases)}")
-    for phase in scan.phases:
-        lattice = "{:g};{:g};{:g}\t{};{};{}".format(*_lattice(phase))
-        header.append(f"{lattice}\t{phase.name}\t{_OXFORD_CODE[phase.laue]}\t{phase.space_group or 0}")
-    header.append("Phase\tX\tY\tBands\tError\tEuler1\tEuler2\tEuler3\tMAD\tBC\tBS")
-    indexed, contrast = _indexed(scan), _band_contrast(scan)
-    values = [NumberColumn(scan.phase), *(NumberColumn(axis, 4) for axis in _positions_um(scan))]
+    header = ctf_header(scan, "simulated.cpr")
+    indexed, contrast = _indexed(scan), band_contrast(scan)
+    values = [NumberColumn(scan.phase), *(NumberColumn(axis, 4) for axis in positions_um(scan))]
     values += [NumberColumn(indexed * np.uint8(_BANDS)), NumberColumn(~indexed * np.uint8(_NO_SOLUTION))]
     values += [NumberColumn(np.degrees(scan.euler_rad[..., k]) * indexed, 4) for k in range(3)]
     return (
@@ -99,19 +70,10 @@ def _ctf(scan: EbsdMap) -> tuple[list[str], list[NumberColumn], str]:
 
 
 def _ang(scan: EbsdMap) -> tuple[list[str], list[NumberColumn], str]:
-    rows, columns = scan.phase.shape
-    header = ["# TEM_PIXperUM          1.000000", "#"]
-    for number, phase in reversed(list(enumerate(scan.phases, 1))):
-        header += [f"# Phase {number}", f"# MaterialName  \t{phase.name}", f"# Formula     \t{phase.formula}"]
-        header.append(f"# Symmetry              {_EDAX_CODE[phase.laue]}")
-        header += ["# LatticeConstants      " + " ".join(f"{value:.3f}" for value in _lattice(phase)), "#"]
-    short_rows = scan.hexagonal and bool((scan.phase[1::2, -1] == ABSENT).all())
-    header.append(f"# GRID: {'HexGrid' if scan.hexagonal else 'SqrGrid'}")
-    header += [f"# XSTEP: {scan.step_x_um:.6f}", f"# YSTEP: {scan.step_y_um:.6f}", f"# NCOLS_ODD: {columns}"]
-    header += [f"# NCOLS_EVEN: {columns - short_rows}", f"# NROWS: {rows}", "#"]
+    header = ang_header(scan)
     indexed = _indexed(scan)
     values = [NumberColumn(np.where(indexed, scan.euler_rad[..., k], 4 * np.pi), 5, 9) for k in range(3)]
-    values += [NumberColumn(axis, 5, 12) for axis in _positions_um(scan)]
+    values += [NumberColumn(axis, 5, 12) for axis in positions_um(scan)]
     values.append(NumberColumn(np.zeros(1) if scan.quality is None else scan.quality, 1, 6))
     values.append(NumberColumn(np.where(indexed, np.float32(_CONFIDENCE), np.float32(-1)), 3, 6))
     values += [NumberColumn(scan.phase * (len(scan.phases) > 1), 0, 2), NumberColumn(np.ones(1), 0, 6)]
@@ -148,10 +110,10 @@ def _cpr(scan: EbsdMap) -> str:
     lines += [f"Field{position}={code}" for position, code in enumerate(_CRC_FIELDS, 1)]
     lines += ["[Phases]", f"Count={len(scan.phases)}"]
     for number, phase in enumerate(scan.phases, 1):
-        lines += [f"[Phase{number}]", f"StructureName={phase.name}", f"LaueGroup={_OXFORD_CODE[phase.laue]}"]
+        lines += [f"[Phase{number}]", f"StructureName={phase.name}", f"LaueGroup={OXFORD_CODE[phase.laue]}"]
         lines.append(f"SpaceGroup={phase.space_group or 0}")
         keys = ("a", "b", "c", "alpha", "beta", "gamma")
-        lines += [f"{key}={value:g}" for key, value in zip(keys, _lattice(phase), strict=True)]
+        lines += [f"{key}={value:g}" for key, value in zip(keys, lattice_of(phase), strict=True)]
     return "".join(f"{line}\r\n" for line in lines)
 
 
@@ -159,7 +121,7 @@ def _crc_records(scan: EbsdMap) -> NDArray[Any]:
     indexed, records = _indexed(scan), np.zeros(scan.phase.shape, _CRC_RECORD)
     records["phase"], records["euler"] = scan.phase * indexed, scan.euler_rad * indexed[..., None]
     records["mad"], records["bands"] = indexed * _FIT_DEG, indexed * _BANDS
-    records["bc"] = records["bs"] = _band_contrast(scan)
+    records["bc"] = records["bs"] = band_contrast(scan)
     records["error"] = np.where(scan.phase == ABSENT, NOT_ANALYSED, ~indexed * _NO_SOLUTION)
     return records
 
@@ -168,16 +130,19 @@ def _write_h5oina(scan: EbsdMap, path: Path) -> None:
     import h5py
 
     indexed, absent, (rows, columns) = _indexed(scan), scan.phase == ABSENT, scan.phase.shape
-    x, y = (np.broadcast_to(axis, scan.phase.shape).astype(np.float32) for axis in _positions_um(scan))
+    x, y = (np.broadcast_to(axis, scan.phase.shape).astype(np.float32) for axis in positions_um(scan))
     with h5py.File(path, "w") as file:
         file.update({"Manufacturer": ["Oxford Instruments"], "Format Version": ["5.0"], "Index": ["1"]})
         header, data = file.create_group("1/EBSD/Header"), file.create_group("1/EBSD/Data")
         header.update({"X Cells": np.int32([columns]), "Y Cells": np.int32([rows])})  # type: ignore[arg-type]
         header.update({"X Step": [scan.step_x_um], "Y Step": [scan.step_y_um]})
         for number, phase in enumerate(scan.phases, 1):
-            group, lattice = header.create_group(f"Phases/{number}"), np.array([_lattice(phase)], np.float32)
+            group, lattice = (
+                header.create_group(f"Phases/{number}"),
+                np.array([lattice_of(phase)], np.float32),
+            )
             group.update(
-                {"Phase Name": [phase.name], "Reference": [""], "Laue Group": [_OXFORD_CODE[phase.laue]]}
+                {"Phase Name": [phase.name], "Reference": [""], "Laue Group": [OXFORD_CODE[phase.laue]]}
             )
             group.update({"Lattice Dimensions": lattice[:, :3], "Lattice Angles": np.radians(lattice[:, 3:])})
             group["Space Group"] = [phase.space_group or 0]
@@ -186,7 +151,7 @@ def _write_h5oina(scan: EbsdMap, path: Path) -> None:
         data["Euler"] = np.where(absent[..., None], np.nan, scan.euler_rad * indexed[..., None]).reshape(
             -1, 3
         )
-        data["Band Contrast"] = data["Band Slope"] = _band_contrast(scan).ravel()
+        data["Band Contrast"] = data["Band Slope"] = band_contrast(scan).ravel()
         data["Error"] = np.where(absent, 0, 2 - indexed).astype(np.uint8).ravel()
         data["Mean Angular Deviation"] = (indexed * np.float32(np.radians(_FIT_DEG))).ravel()
         data["X"], data["Y"] = x.ravel(), y.ravel()

@@ -37,6 +37,11 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 )
 @click.option("--samples", type=FILE, help="A sample sheet, for Ms^σ and the scale of images.")
 @click.option("--grain-angle", type=float, metavar="DEGREES", help="What separates two grains.  [default: 5]")
+@click.option(
+    "--constituents",
+    metavar="LIST",
+    help="What the steel can hold, such as ferrite,martensite. Grains get no other name.",
+)
 @phase_option
 @click.option("--config", "config_file", type=FILE, help="The daemon's TOML file, for the same settings.")
 def analyze(
@@ -46,6 +51,7 @@ def analyze(
     models: tuple[Path, ...],
     samples: Path | None,
     grain_angle: float | None,
+    constituents: str | None,
     phases: dict[str, "Role"],
     config_file: Path | None,
 ) -> None:
@@ -61,7 +67,9 @@ def analyze(
     from phasewatch.errors import Refusal
 
     config = load_config(config_file)
-    analyzer = Analyzer(models, _settings(config.analysis, grain_angle, phases), samples or config.samples)
+    analyzer = Analyzer(
+        models, _settings(config.analysis, grain_angle, phases), samples or config.samples, constituents
+    )
     inputs = gather_inputs(paths)
     files = [each.path for each in inputs]
     stems = {path: out / stem for path, stem in output_stems(files).items()} if out else {}
@@ -76,9 +84,7 @@ def analyze(
         for record in chain.from_iterable(map(records_of, inputs)):
             click.echo(msgspec.json.encode(record))
     else:
-        _print_table(
-            files, map(records_of, inputs), analyzer.labeler.bundle.manifest.scores.get("fraction_error")
-        )
+        _print_table(files, map(records_of, inputs))
         if out and set(states) - {"refused"}:
             click.echo(f"Pictures and tables are in {click.format_filename(out)}.")
     if not states:
@@ -102,7 +108,8 @@ def _settings(base: "Settings", grain_angle: float | None, phases: dict[str, "Ro
 
 
 def _print_table(
-    files: list[Path], records_by_file: Iterator[Iterator[dict[str, Any]]], error_points: float | None
+    files: list[Path],
+    records_by_file: Iterator[Iterator[dict[str, Any]]],
 ) -> None:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -118,5 +125,5 @@ def _print_table(
             progress.track(records_by_file, len(files), description="Analysing")
         ):
             console.print("\n".join(table.lines(record)))
-    for line in table.footer(error_points):
+    for line in table.footer():
         console.print(line)

@@ -2,6 +2,8 @@
 
 import os
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ if TYPE_CHECKING:
     from phasewatch.config import Config
     from phasewatch.daemon.jobs import Start
     from phasewatch.settings import Role
+    from phasewatch.store.writing.store import WritableStore
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -32,6 +35,12 @@ samples_option = click.option(
     help="A sample sheet. One named samples.csv or samples.xlsx in the folder is found by itself.",
 )
 config_option = click.option("--config", "config_file", type=FILE, help="A TOML file of settings.")
+publish_option = click.option(
+    "--publish",
+    metavar="DIR",
+    type=click.Path(readable=False, path_type=Path),
+    help="A folder in which to keep pages of the results, for any browser.",
+)
 
 
 @click.command()
@@ -40,6 +49,7 @@ config_option = click.option("--config", "config_file", type=FILE, help="A TOML 
 @samples_option
 @config_option
 @phase_option
+@publish_option
 @click.option("--once", is_flag=True, help="Handle what is there, then exit.")
 def watch(
     folders: tuple[Path, ...],
@@ -47,22 +57,23 @@ def watch(
     samples: Path | None,
     config_file: Path | None,
     phases: dict[str, "Role"],
+    publish: Path | None,
     once: bool,
 ) -> None:
     """Analyse every scan that lands in the folders, and keep the results in a store."""
     from phasewatch.config import resolve_config
     from phasewatch.daemon.daemon import Daemon
     from phasewatch.daemon.logs import log_to_stderr
-    from phasewatch.store.writing.store import WritableStore
 
-    config = resolve_config(config_file, folders, store_dir, samples, must_exist=once)
-    assert config.store
+    config = resolve_config(config_file, folders, store_dir, samples, must_exist=once, publish=publish)
     log_to_stderr()
-    daemon = Daemon(WritableStore(config.store), config, _start_job(config, config_file, phases), once)
+    store = _opened_store(config)
+    daemon = Daemon(store, config, _start_job(config, config_file, phases), once)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: daemon.stop())
-    if not daemon.run() and once:
-        raise Refusal("Stopped before every file was handled. Run it again to go on.")
+    with _published_after(config) if once else nullcontext():
+        if not daemon.run() and once:
+            raise Refusal("Stopped before every file was handled. Run it again to go on.")
 
 
 @click.command()
@@ -71,6 +82,7 @@ def watch(
 @samples_option
 @config_option
 @phase_option
+@publish_option
 @click.option(
     "--scheduler", metavar="ADDRESS", help="A running Dask scheduler. Without it, workers start here."
 )
@@ -81,6 +93,7 @@ def backfill(
     samples: Path | None,
     config_file: Path | None,
     phases: dict[str, "Role"],
+    publish: Path | None,
     scheduler: str | None,
     workers: int | None,
 ) -> None:
@@ -93,20 +106,21 @@ def backfill(
 
     from phasewatch.config import resolve_config
     from phasewatch.daemon.logs import log_to_stderr
-    from phasewatch.store.writing.store import WritableStore
 
     if not find_spec("distributed"):
         raise Refusal("Backfill needs Dask. Install the cluster extra, or use `phasewatch watch --once`.")
     from phasewatch.daemon.backfill import Backfill, dask_client
 
-    config = resolve_config(config_file, folders, store_dir, samples, must_exist=True)
-    assert config.store
+    config = resolve_config(config_file, folders, store_dir, samples, must_exist=True, publish=publish)
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
+    with (
+        _published_after(config),
+        Progress(*columns, console=console, disable=not console.is_terminal) as bar,
+    ):
         log_to_stderr(logging.WARNING if console.is_terminal else logging.INFO)
         task = bar.add_task("Backfill", total=None)
-        job = Backfill(WritableStore(config.store), config, _start_job(config, config_file, phases))
+        job = Backfill(_opened_store(config), config, _start_job(config, config_file, phases))
         if left := job.left():
             with dask_client(scheduler, workers or min(left, len(os.sched_getaffinity(0))), config) as client:
                 job.run(client, lambda done, total: bar.update(task, completed=done, total=total))
@@ -115,6 +129,35 @@ def backfill(
     click.echo(f"Scans stored: {job.counts['stored']}. Files refused: {job.counts['refused']}.")
     if job.problems:
         raise Refusal(" ".join(job.problems))
+
+
+def _opened_store(config: "Config") -> "WritableStore":
+    from phasewatch.store.writing.store import WritableStore
+
+    assert config.store
+    store = WritableStore(config.store)
+    if config.lab_name or config.lab_logo:
+        from phasewatch.operations.reporting import keep_letterhead
+
+        keep_letterhead(store, config.lab_name, config.lab_logo)
+    return store
+
+
+@contextmanager
+def _published_after(config: "Config") -> Iterator[None]:
+    """Bring the pages up to date at the end of a run, also of one that ends in a refusal."""
+    from phasewatch.daemon.publishing import publish_once
+
+    assert config.store
+    try:
+        yield
+    except Refusal:
+        if config.publish:
+            with suppress(Refusal):
+                publish_once(config.store, config.publish)
+        raise
+    if config.publish:
+        publish_once(config.store, config.publish)
 
 
 def _start_job(config: "Config", config_file: Path | None, phases: dict[str, "Role"]) -> "Start":

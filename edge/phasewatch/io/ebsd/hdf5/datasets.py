@@ -95,13 +95,15 @@ def path_of(group: h5py.Group) -> str:
 
 
 def numbered_groups(group: h5py.Group | None) -> dict[int, h5py.Group]:
-    """Give a list of phases by the number in each one's name."""
+    """Give a list of phases by the number that is each one's name."""
     numbered = {}
     for name, each in members(group, h5py.Group):
-        found = re.fullmatch(r"\D*(\d{1,9})\D*", name)
-        if not found or int(found[1]) in numbered:
-            raise Refusal(f"the phase {each.name!r} has no number of its own; export a .ctf or .ang instead")
-        numbered[int(found[1])] = each
+        if not re.fullmatch("[0-9]{1,9}", name):
+            raise Refusal(
+                f"the header has a phase group named {name!r}, where the format needs the phase's number; "
+                "export a .ctf or .ang instead"
+            )
+        numbered[int(name)] = each
     return numbered
 
 

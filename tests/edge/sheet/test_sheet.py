@@ -123,11 +123,24 @@ def test_refusals_name_the_cause(read, text, cause):
         read(text)
 
 
-def test_row_limit(read, monkeypatch):
+def test_limits_on_size(read, monkeypatch):
     monkeypatch.setattr(tables, "MAX_ROWS", 100)
     assert len(read("C\n" + "0.2\n" * 100)) == 100
     with pytest.raises(Refusal, match="limit"):
-        read("C\n" + "0.2\n" * 200)
+        read("C\n" + "0.2\n" * 101)
+    monkeypatch.setattr(tables, "MAX_FILE_BYTES", 5)
+    with pytest.raises(Refusal, match="MB"):
+        read("C\n0.2\n")
+
+
+def test_the_order_of_the_columns_changes_nothing_that_is_stored(read):
+    one, other = read("C,Mn,ferrite_min,bainite_min\n1,2,3,4"), read("bainite_min,ferrite_min,Mn,C\n4,3,2,1")
+    assert msgspec.json.encode(one) == msgspec.json.encode(other)
+
+
+def test_typed_values_do_not_hide_a_refused_row(read):
+    (row,) = read("sample,C,martensite_max\na,lots,5")
+    assert row_from_pairs(["Mn=2"], row) == row
 
 
 @pytest.mark.parametrize(
@@ -150,6 +163,7 @@ def test_repeated_samples_must_agree(read):
     assert list(rows) == ["a", "b"]
     assert rows["a"].specimen.composition == {"C": 0.2}
     assert "several rows" in rows["b"].specimen.fault
+    assert not rows_by_sample([rows["a"], *read("sample,C,aneal_c\na,0.2,700")])["a"].specimen.fault
 
 
 def test_typed_pairs_change_and_clear():

@@ -88,6 +88,11 @@ def test_a_number_keeps_its_full_value(tmp_path, heading, value, number_format, 
     assert list(row_values(row).values()) == [expected]
 
 
+def test_a_workbooks_number_has_no_thousands_mark(tmp_path):
+    (row,) = read_sheet(save(tmp_path, [["C", "load_n"], ["0,2", 1.125]]))
+    assert row.specimen.load_n == 1.125
+
+
 def test_a_share_that_has_lost_its_format_is_refused(tmp_path):
     rows = [["sample", "martensite_max"], ["a", 0.6], ["b", 0.6]]
     formatted, plain = read_sheet(save(tmp_path, rows, {"B2": "0%"}))

@@ -1,6 +1,6 @@
 """Makes the sample store that every later phasewatch must open: python -m tests.support.archived_store
 
-Run it once for each new store version. An archive that exists is never made again.
+Run it once for each store version, when that is released. An archive that exists is never made again.
 """
 
 import json
@@ -31,6 +31,7 @@ from tests.support.micrographs import etched
 from tests.support.stores import add_scan, add_sheet, simulated_store
 
 ARCHIVES = Path(__file__).parents[1] / "edge/store/archives"
+RELEASED_VERSIONS = [1]
 
 
 def what_it_says(store):
@@ -61,10 +62,10 @@ def fill(folder):
     cut = patchwork(12, 16, seed=2)
     cut.phase[8:] = ABSENT
     add_scan(store, replace(cut, partial=True, points=8 * 16), "loose.ctf")
-    picture = add_scan(store, SemImage(etched(seed=1)[:24, :32].copy(), 0.05), "coil-1/image.tif")
+    image = add_scan(store, SemImage(etched(seed=1)[:24, :32].copy(), 0.05), "coil-1/image.tif")
     specimen = Specimen(composition={"C": 0.2, "Mn": 1.5}, stress_mpa=100)
     add_sheet(store, [SampleRow(sample="coil-1", specimen=specimen, min_percent={"martensite": 20})])
-    save_reading(store, picture, ImageReading(model="cnn-0123456789", specimen=specimen, tiles_c=(400.0,)))
+    save_reading(store, image, ImageReading(model="cnn-0123456789", specimen=specimen, tiles_c=(400.0,)))
 
     find = read_contents(store).find
     filing.assign(store, find("loose.ctf"), "heat7")

@@ -14,6 +14,7 @@ from phasewatch.models.bundle import MANIFEST_FILE, STARTER_DIR, load_bundle
 from phasewatch.operations.commit import ImageResult, MapResult
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.operations.sheets import store_rows
+from phasewatch.operations.upgrade import upgrade
 from phasewatch.samples.contents import read_contents
 from phasewatch.store.actions import Hold
 from phasewatch.store.fingerprint import fingerprint
@@ -29,11 +30,12 @@ FOLDER = "/exports"
 def add_scan(store, scan, path):
     """Analyse an EbsdMap or a SemImage as if it had been found at this path, and return its id."""
     job_runner = JobRunner(store)
+    upgrade(store, job_runner.sample_models.reader)
     content = (scan.euler_rad if isinstance(scan, EbsdMap) else scan.pixels).tobytes()
     file = SourceFile(PurePath(path).name, len(content), hashlib.sha256(content).hexdigest())
     source = Source(Place(FOLDER, path), (file,))
     if isinstance(scan, EbsdMap):
-        settings = job_runner.sample_models.reader.journal().filing.configuration.settings
+        settings = job_runner.committer.settings()
         result = MapResult(source, analyze_map(scan, job_runner.labeler(), settings), fingerprint(scan))
     else:
         result = ImageResult(source, scan, 0.0)

@@ -1,31 +1,30 @@
-"""Committing a result, linked to the earlier versions of its field or picture."""
+"""Committing a result, linked to the stored scans of the same area. No step reads the whole store."""
 
-import os
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from phasewatch.analysis import EbsdAnalysis
 from phasewatch.errors import Damage
-from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
+from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.samples.contents import ContentsReader
-from phasewatch.store.filing_actions import Found
+from phasewatch.samples.stays import Stays, export_of, written_over
+from phasewatch.settings import Settings
+from phasewatch.store.actions import ActionRecord
+from phasewatch.store.filing_actions import Configure, Found
 from phasewatch.store.fingerprint import Fingerprint
-from phasewatch.store.identity import matches
 from phasewatch.store.images import load_image
-from phasewatch.store.maps import load_fingerprint, load_measurement
-from phasewatch.store.records import (
-    ImageRecord,
-    MapRecord,
-    MeasurementRecord,
-    Place,
-    Source,
-    digest,
-)
+from phasewatch.store.maps import load_points
+from phasewatch.store.records import ImageRecord, MapRecord, MeasurementRecord, Source, digest
+from phasewatch.store.relatives.landmarks import find_landmarks
+from phasewatch.store.relatives.search import Link, Relatives
+from phasewatch.store.relatives.stored import remember_landmarks, stored_landmarks
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.images import image_record, save_image
 from phasewatch.store.writing.maps import map_record, save_map
@@ -42,7 +41,7 @@ class MapResult:
 @dataclass(frozen=True)
 class ImageResult:
     source: Source
-    micrograph: SemImage
+    image: SemImage
     seconds: float
 
 
@@ -56,119 +55,165 @@ class Committed:
 
 class Committer:
     def __init__(self, store: WritableStore, reader: ContentsReader) -> None:
-        self._store, self._reader = store, reader
+        self._store, self._catalog = store, reader.catalog
         self._stored = reader.catalog.measurements
-        self._fingerprints: dict[str, Fingerprint] = {}
+        self._forget()
+
+    def _forget(self) -> None:
+        self._taken_from, self._taken = self._catalog.arrivals, 0
+        self._stays = Stays(self._stored)
+        self._relatives = Relatives(partial(load_points, self._store))
+        self._images: dict[object, list[str]] = defaultdict(list)
+        self._configured = 0, Configure()
+
+    def prepare(self) -> None:
+        """Take in the records that are new to this committer. The first call takes in all."""
+        self._catalog.catch_up()
+        if self._taken_from is not self._catalog.arrivals:
+            self._forget()
+        new, self._taken = self._taken_from[self._taken :], len(self._taken_from)
+        self._stays.add(new)
+        for record in sorted(new, key=lambda each: each.time):
+            if isinstance(record, ImageRecord):
+                for key in _image_keys(record):
+                    self._images[key].append(record.id)
+            elif isinstance(record, ActionRecord) and isinstance(record.action, Configure):
+                self._configured = max(self._configured, (record.number, record.action), key=lambda c: c[0])
+        maps = sorted((each for each in new if isinstance(each, MapRecord)), key=lambda each: each.time)
+        self._relatives.add(stored_landmarks(self._store, maps))
+
+    fingerprints = prepare
+
+    def settings(self) -> Settings:
+        """Give the analysis settings for new scans."""
+        self.prepare()
+        return self._configured[1].settings
 
     def commit(self, result: MapResult | ImageResult) -> Committed:
-        """Committing the same export again changes nothing, so a crash at any point does no harm."""
-        self._reader.journal()
-        record = self._commit_map(result) if isinstance(result, MapResult) else self._commit_image(result)
-        self._reader.journal()
+        """Store a result. Committing the same export again changes nothing, so a crash does no harm."""
+        self.prepare()
+        source = _with_folder_inode(result.source)
+        is_map = isinstance(result, MapResult)
+        record = (
+            self._commit_map(result, source)
+            if isinstance(result, MapResult)
+            else self._commit_image(result, source)
+        )
+        self.prepare()
         stored = self._stored.get(record.id, record)
-        self._note_place(stored, result.source.place)
+        if all(export_of(stay.record) != export_of(record) for stay in self._stays.present_at(source.place)):
+            replaces = record.replaces if isinstance(record, MapRecord) else ()
+            record_action(self._store, Found(record.id, source.place, (), replaces, source.folder_inode))
+            self.prepare()
         partial = isinstance(record, MapRecord) and record.partial
-        what = ("partial scan" if partial else "field") if isinstance(record, MapRecord) else "picture"
+        what = ("partial scan" if partial else "field") if is_map else "image"
         versions = [self._stored[each].source.place.path for each in stored.same_as if each in self._stored]
         if stored.time != record.time:
             news = "which is already stored"
         else:
             news = (f"a version of {versions[0]}, " if versions else "") + f"in {record.seconds:.2f} s"
-        return Committed(record.id, partial, f"{result.source.place.path}: {what} {record.id[:8]}, {news}")
+        file = f"{source.place.path} [{record.part}]" if record.part else source.place.path
+        return Committed(record.id, partial, f"{file}: {what} {record.id[:8]}, {news}")
 
-    def fingerprints(self, field_key: str | None = None) -> dict[str, Fingerprint]:
-        """Of the stored maps with this key, or of all. They stay in memory."""
-        wanted = [
-            record.id
-            for record in self._stored.values()
-            if isinstance(record, MapRecord) and field_key in (None, record.field_key)
-        ]
-        for name in set(wanted) - self._fingerprints.keys():
-            with suppress(Damage):  # one damaged record must not stop every later scan
-                self._fingerprints[name] = load_fingerprint(self._store, name)
-        return {name: self._fingerprints[name] for name in wanted if name in self._fingerprints}
-
-    def _commit_map(self, result: MapResult) -> MapRecord:
+    def _commit_map(self, result: MapResult, source: Source) -> MapRecord:
         measurement, labelling = result.analysis.measurement, result.analysis.labelling
-        new = result.fingerprint
-        record = map_record(measurement, labelling, new, result.source, result.analysis.seconds)
+        scan, grain_map = measurement.scan, measurement.grains.grain_map
+        record = map_record(measurement, labelling, result.fingerprint, source, result.analysis.seconds)
+        before = [stay.record for stay in self._stays.at_place.get(source.place, ())]
+        record = replace(record, replaces=written_over(record, before))
         if record.id in self._stored:
             return record
-        revised = set()
-        last = self._last_at(result.source.place)
-        if isinstance(last, MapRecord) and (last.partial or last.stated_points is None):
-            with suppress(Damage):
-                if _map_goes_on(load_measurement(self._store, last.id).scan, measurement.scan):
-                    revised.add(last.id)
+        from_file = self._versions_in_file(record, scan, before)
+        landmarks = None if self._relatives.equal_to(record) else find_landmarks(scan, grain_map)
+        if landmarks:
+            remember_landmarks(self._store, [(record, landmarks.kept)])
 
-        def other_versions() -> set[str]:
-            self._reader.catalog.refresh()
-            candidates = self.fingerprints(new.key)
-            names = list(candidates)
-            return revised | {names[at] for at in matches(new, list(candidates.values()))}
+        def links() -> list[Link]:
+            self.prepare()
+            if equal := self._relatives.equal_to(record):
+                return [*from_file, equal]
+            sought = (landmarks or find_landmarks(scan, grain_map)).sought
+            return [*from_file, *self._relatives.find(scan, grain_map, sought)]
 
-        save_map(self._store, record, measurement, labelling, new, other_versions)
+        save_map(self._store, record, measurement, labelling, result.fingerprint, links)
         return record
 
-    def _commit_image(self, result: ImageResult) -> ImageRecord:
-        cnn = self._store.models.promoted_id("ms_sigma")
-        record = image_record(result.micrograph, result.source, cnn, result.seconds)
-        revised = set()
-        last = self._last_at(result.source.place)
-        if isinstance(last, ImageRecord):
-            if (last.source.hashes, last.pixels_digest) == (record.source.hashes, record.pixels_digest):
-                return msgspec.structs.replace(record, id=last.id)
-            if record.id in self._stored and last.source.sha256 == record.source.sha256:
-                # The sidecar was changed back, and the latest version is the one in use.
-                record = msgspec.structs.replace(record, id=digest(record.id, last.id))
+    def _versions_in_file(
+        self, record: MapRecord, scan: EbsdMap, before: list[MeasurementRecord]
+    ) -> list[str]:
+        """Find the versions that need no landmarks: the file's other one, and the file before it grew."""
+        maps = [each for each in before if isinstance(each, MapRecord) and each.part == record.part]
+        same_file = [each for each in maps if each.source.content == record.source.content]
+        # Without a hash, only the latest scan in this place is surely from the same file.
+        versions = [
+            each.id
+            for each in same_file[-1:]
+            if record.source.sha256 or (record.processed and not each.processed)
+        ]
+        if maps and maps[-1].may_be_unfinished:
             with suppress(Damage):
-                if _image_goes_on(load_image(self._store, last.id), result.micrograph):
-                    revised.add(last.id)
+                if _map_goes_on(load_points(self._store, maps[-1].id), scan):
+                    versions.append(maps[-1].id)
+        return versions
+
+    def _commit_image(self, result: ImageResult, source: Source) -> ImageRecord:
+        record = image_record(
+            result.image, source, self._store.models.promoted_id("ms_sigma"), result.seconds
+        )
+        before = (stay.record for stay in reversed(self._stays.at_place.get(source.place, ())))
+        last = next(
+            (each for each in before if isinstance(each, ImageRecord) and each.part == record.part), None
+        )
+        unfinished = []
+        if last:
+            if (last.source.hashes, last.pixels_digest) == (source.hashes, record.pixels_digest):
+                return replace(record, id=last.id)
+            if record.id in self._stored and last.source.sha256 == source.sha256:
+                # The sidecar was changed back, and the latest version is the one in use.
+                record = replace(record, id=digest(record.id, last.id))
+            with suppress(Damage):
+                if _image_goes_on(load_image(self._store, last.id), result.image):
+                    unfinished.append(last.id)
 
         def other_versions() -> set[str]:
-            self._reader.catalog.refresh()
-            return revised | {
-                old.id
-                for old in self._stored.values()
-                if isinstance(old, ImageRecord)
-                and (old.pixels_digest == record.pixels_digest or old.source.sha256 == record.source.sha256)
+            self.prepare()
+            return {
+                *unfinished,
+                *(name for key in _image_keys(record) for name in self._images.get(key, ())[:1]),
             }
 
         if record.id not in self._stored:
-            save_image(self._store, record, result.micrograph, other_versions)
+            save_image(self._store, record, result.image, other_versions)
         return record
 
-    def _note_place(self, stored: MeasurementRecord, place: Place) -> None:
-        journal = self._reader.journal()
-        known = {stored.source.place, *journal.filing.places.get(stored.id, ())}
-        if place not in known or place in journal.filing.left.get(stored.id, ()):
-            nearby = sorted(each for each in known - {place} if each.folder == place.folder)
-            left = tuple(each for each in nearby if not os.path.lexists(Path(each.folder, each.path)))
-            record_action(self._store, Found(stored.id, place, left if Path(place.folder).exists() else ()))
 
-    def _last_at(self, place: Place) -> MeasurementRecord | None:
-        found = self._reader.journal().filing.places
-        here = [
-            record
-            for record in self._stored.values()
-            if record.source.place == place or place in found.get(record.id, ())
-        ]
-        return max(here, key=lambda record: record.time, default=None)
+def _with_folder_inode(source: Source) -> Source:
+    try:
+        inode = Path(source.place.folder, source.place.path).parent.stat().st_ino
+    except OSError:
+        return source
+    return replace(source, folder_inode=inode or None)
+
+
+def _image_keys(record: ImageRecord) -> list[object]:
+    """Versions of an image share their pixels, or their file: a sidecar may move the data bar."""
+    return [record.pixels_digest, *([(record.source.sha256, record.part)] if record.source.sha256 else [])]
 
 
 def _map_goes_on(start: EbsdMap, scan: EbsdMap) -> bool:
-    """Whether a file has grown. A few rows are too few for a fingerprint, but here they must be identical."""
+    """Tell whether a file has grown. A few rows have too few landmarks, but here they must be identical."""
     rows, columns = start.phase.shape
     if scan.phase.shape[0] < rows or scan.phase.shape[1] < columns:
         return False
     same = (start.euler_rad == scan.euler_rad[:rows, :columns]).all(axis=2)
     if start.quality is not None and scan.quality is not None:
         same &= start.quality == scan.quality[:rows, :columns]
-    measured = same[start.phase != ABSENT]
-    return bool(measured[: max(1, len(measured) - 1)].all())  # the last point may have been cut
+    # A file that was made at its full size holds zeros where nothing is written yet.
+    written = same[(start.phase != ABSENT) & ((start.phase != UNINDEXED) | start.partial)]
+    return bool(written[: max(1, len(written) - 1)].all())  # the last point may have been cut
 
 
-def _image_goes_on(start: SemImage, picture: SemImage) -> bool:
-    """Whether a pre-allocated copy has been filled in further."""
+def _image_goes_on(start: SemImage, image: SemImage) -> bool:
+    """Tell whether a pre-allocated copy has been filled in further."""
     rows = int(np.flatnonzero(start.pixels.any(axis=1)).max(initial=0))
-    return rows > 0 and np.array_equal(start.pixels[:rows], picture.pixels[:rows])
+    return rows > 0 and np.array_equal(start.pixels[:rows], image.pixels[:rows])

@@ -1,79 +1,91 @@
-"""Which sample a file belongs to, going by its path."""
+"""Sample names: how they are compared, and what a path says about them."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from enum import IntEnum
-from pathlib import PurePath
-from typing import NamedTuple
-
-from phasewatch.store.records import Place
+from collections.abc import Container, Iterable, Sequence
+from functools import lru_cache
 
 UNASSIGNED = "unassigned"
 SEPARATORS = re.compile(r"[\s_-]+")
 WORD_END = re.compile(r"[\W_]|$")
 
+_KIND = (
+    r"ebsd|sem|rem|eds|edx|bse|se|ctf|ang|crc|cpr|osc|h5|h5oina|oh5|tiff?|aztec|oim"
+    r"|raw|clean|cleaned|processed|original|reindexed|re indexed|export(s|ed)?|data|files"
+    r"|(image|micrograph|map|scan|site|area|field|tile)s?|montage"
+)
+_SITE = r"site|area|field|fov|map|scan|roi|region|tile|spot|pos|position|stelle|bereich|feld"
+_MONTH = (
+    r"jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?"
+)
+_DATE = rf"(19|20)\d\d([ .]?\d\d){{0,2}}|\d\d?[ .]\d\d?[ .](19|20)\d\d|(week|kw) ?\d\d?|{_MONTH}"
 
-class Rule(IntEnum):
-    """In order of precedence."""
 
-    PATTERN = 1
-    SHEET = 2
-    FOLDER = 3
-    NONE = 4
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"({pattern})( ({pattern}))*")
 
 
-class Claim(NamedTuple):
-    rule: Rule
-    sample: str
+KIND_FOLDER = _words(_KIND)
+"""Such as EBSD or raw data. It sorts files by kind, above a sample's folder or inside it."""
+PART_FOLDER = _words(rf"{_KIND}|({_SITE}|{_KIND})( ?#?\d{{1,3}}| [a-z])|\d+k?x|x\d+k?")
+"""Such as Site 1 or 500x. Inside a sample's folder it is a part of that sample."""
+COLLECTING_FOLDER = _words(rf"{_KIND}|{_DATE}|inbox|incoming|new|archive|backups?|results|samples")
+"""Such as 2026 or inbox. It holds the scans of many samples."""
+
+
+@lru_cache(1 << 16)
+def sample_key(name: str) -> str:
+    """Give the form in which sample names are compared: without letter case or the kind of separator."""
+    return SEPARATORS.sub(" ", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def folder_name(folders: Sequence[str]) -> str:
+    """Name the sample of a folder: its path without the folders that are only parts of a sample."""
+    kept: list[str] = []
+    for folder in folders:
+        in_sample = bool(kept) and not COLLECTING_FOLDER.fullmatch(sample_key(kept[-1]))
+        if not (PART_FOLDER if in_sample else KIND_FOLDER).fullmatch(sample_key(folder)):
+            kept.append(folder)
+    return "/".join(kept or folders[:1])
+
+
+def naming_folders(folders: Sequence[str]) -> list[str]:
+    """Pick the folders that may be named after a sample."""
+    general = PART_FOLDER, COLLECTING_FOLDER
+    return [folder for folder in folders if not any(kind.fullmatch(sample_key(folder)) for kind in general)]
+
+
+def key_of_folder(keys: Container[str], folders: Sequence[str]) -> str | None:
+    """Find the key that is a path of these folders, or else the innermost folder."""
+    paths = ["/".join(folders[:end]) for end in range(len(folders), 1, -1)]
+    return next((key for key in map(sample_key, (*paths, *folders[::-1])) if key in keys), None)
+
+
+def key_of_file(keys: Container[str], folders: Sequence[str], file_name: str) -> str | None:
+    """Find the longest key that starts a file's name, unless one of its folders names another sample."""
+    stem = file_name.rpartition(".")[0] or file_name
+    starts = [sample_key(stem[: end.start()]) for end in WORD_END.finditer(stem)]  # coil-1 is not coil-17
+    key = next((start for start in reversed(starts) if start in keys), None)
+    if key and any(_names_another(sample_key(folder), key, starts) for folder in naming_folders(folders)):
+        return None
+    return key
+
+
+def _names_another(folder: str, key: str, starts: list[str]) -> bool:
+    """Tell whether a folder is named like DP600 quenched or DP800 beside the row DP600."""
+    if f" {key} " in f" {folder} ":
+        return not COLLECTING_FOLDER.fullmatch(sample_key(folder.replace(key, " ", 1)))
+    return folder in starts or re.sub(r"\d+", "0", folder) == re.sub(r"\d+", "0", key)
 
 
 class Namer:
-    def __init__(self, sheet_names: Iterable[str], patterns: Iterable[str] = ()) -> None:
-        self._patterns = [re.compile(pattern) for pattern in patterns]
-        self._exact = set(sheet_names)
-        self._loose: dict[str, str | None] = {}
-        for name in self._exact:
-            self._loose[_loosely(name)] = None if _loosely(name) in self._loose else name
-        self._claims: dict[Place, Claim] = {}
+    """Matches files to the rows of one sheet, where there is no store."""
 
-    def claim(self, place: Place) -> Claim:
-        if place not in self._claims:
-            self._claims[place] = Claim(*self._name(place))
-        return self._claims[place]
-
-    def sheet_name(self, text: str) -> str | None:
-        """The sheet's spelling of a name. Case and the kind of separator matter only between two rows."""
-        return text if text in self._exact else self._loose.get(_loosely(text))
+    def __init__(self, sheet_names: Iterable[str]) -> None:
+        self._names = {sample_key(name): name for name in sheet_names}
 
     def sheet_name_in(self, folders: list[str], file_name: str) -> str | None:
-        """The innermost folder that the sheet names, else the longest name that starts the file's."""
-        if not self._exact:
-            return None
-        paths = ["/".join(folders[:end]) for end in range(len(folders), 1, -1)]
-        stem = file_name.rpartition(".")[0] or file_name
-        starts = [stem[: end.start()] for end in WORD_END.finditer(stem)]  # coil-1 does not start coil-17
-        return next(filter(None, map(self.sheet_name, (*paths, *folders[::-1], *starts[::-1]))), None)
-
-    def _name(self, place: Place) -> tuple[Rule, str]:
-        *folders, file_name = place.path.split("/")
-        for pattern in self._patterns:
-            match = pattern.search(place.path if "/" in pattern.pattern else file_name)
-            if match and match["sample"]:
-                return Rule.PATTERN, self.sheet_name(match["sample"]) or match["sample"]
-        name = self.sheet_name_in(folders, file_name)
-        if not name and not folders:
-            name = self.sheet_name(place.folder.rpartition("/")[2])
-        if name:
-            return Rule.SHEET, name
-        name = "/".join(folders) or UNASSIGNED
-        return Rule.NONE if name == UNASSIGNED else Rule.FOLDER, name
-
-
-def sheet_name_for(path: PurePath, names: Iterable[str]) -> str | None:
-    """The one of a sheet's names that a file's path matches."""
-    return Namer(names).sheet_name_in(list(path.parent.parts), path.name)
-
-
-def _loosely(name: str) -> str:
-    return SEPARATORS.sub(" ", unicodedata.normalize("NFKC", name).casefold()).strip()
+        """Give the innermost folder that the sheet names, else the name that starts the file's."""
+        key = key_of_folder(self._names, folders) or key_of_file(self._names, folders[-1:], file_name)
+        return self._names[key] if key else None

@@ -1,18 +1,33 @@
-"""Gathering the measurements of one field or picture, and placing them in a sample."""
+"""The versions of one field or image: gathering them, and choosing the one that counts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from phasewatch.samples.filing import Filing
-from phasewatch.samples.naming import UNASSIGNED
 from phasewatch.store.actions import ActionRecord, Correct, Exclude
-from phasewatch.store.filing_actions import Assign
+from phasewatch.store.filing_actions import Found, Keep, Prefer
 from phasewatch.store.records import MapRecord, MeasurementRecord, Place
 
 Record = TypeVar("Record", bound=MeasurementRecord, covariant=True)
 Kind = TypeVar("Kind")
+
+DISAGREEMENT_POINTS = 2.0
+TRACE_DISAGREEMENT_POINTS = 0.5
+"""For a phase of which one version has less than half of what the other has."""
+INDEXED_NAMES = ("austenite", "other")
+"""These follow from the indexing, so they can be compared whichever labeler named the rest."""
+
+
+@dataclass(slots=True)
+class Choice:
+    """What has been decided between the versions of a field. Each is named by the digest of its points."""
+
+    preferred: str | None = None
+    preferred_at: float = 0.0
+    replaced: frozenset[str] = frozenset()
+    by_default: str | None = None
+    """As in Configure.prefer_version."""
 
 
 @dataclass(slots=True)
@@ -20,13 +35,20 @@ class Versions(Generic[Record]):
     records: list[Record]
     """Oldest first."""
     places: list[Place]
-    """Everywhere that any of them was found, the place that decides the sample first."""
+    """Where they are, or were last seen. The place that decides the sample is first."""
     shown_at: dict[str, Place]
-    """For each record, a place of its own, in this sample if it has one there."""
+    """For each record, a place of its own."""
     actions: list[ActionRecord]
     """Those that stand, oldest first. An action on one version holds for all."""
     sample: str
     other_samples: list[str]
+    why: str
+    """Why it is in its sample, in words."""
+    gone: frozenset[str] = frozenset()
+    """The ids of the records whose points are no longer in any file."""
+    choice: Choice = field(default_factory=Choice)
+    questions: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def standing(self, kind: type[Kind]) -> list[Kind]:
         return [record.action for record in self.actions if isinstance(record.action, kind)]
@@ -55,6 +77,10 @@ class Scan(Generic[Record]):
         return self.versions.other_samples
 
     @property
+    def why(self) -> str:
+        return self.versions.why
+
+    @property
     def time(self) -> float:
         """When its first version arrived."""
         return self.versions.records[0].time
@@ -70,6 +96,10 @@ class Scan(Generic[Record]):
         )
 
     @property
+    def gone(self) -> bool:
+        return self.id in self.versions.gone
+
+    @property
     def counted(self) -> bool:
         return self.not_counted is None
 
@@ -78,13 +108,24 @@ class Scan(Generic[Record]):
         return exclusion(self.versions)
 
     @property
-    def flags(self) -> list[str]:
-        if not self.other_samples:
+    def questions(self) -> list[str]:
+        """What the user must settle before a verdict can be given. Each says how."""
+        versions: Versions[Any] = self.versions
+        if not (versions.questions or len(versions.records) > 1) or self.excluded is not None:
             return []
-        return [
-            f"{self.file} was found in {self.sample} and in {', '.join(self.other_samples)}. "
-            f"It counts only in {self.sample}; assign it to settle which is right."
-        ]
+        disputed = _disagreement(versions, self.record) if isinstance(self.record, MapRecord) else None
+        return [*versions.questions, *([disputed] if disputed else [])]
+
+    @property
+    def flags(self) -> list[str]:
+        """The questions, and what else a reader of the sample's figures should know."""
+        flags = [*self.questions, *self.versions.notes]
+        if self.gone and self.counted:
+            flags.append(
+                f"The export {self.file} is gone. Its scan ({self.id[:8]}) still counts; "
+                "exclude it if it was wrong."
+            )
+        return flags
 
 
 def exclusion(versions: Versions[MeasurementRecord]) -> str | None:
@@ -92,18 +133,19 @@ def exclusion(versions: Versions[MeasurementRecord]) -> str | None:
     return exclusions[-1].reason if exclusions else None
 
 
-def gather(measurements: Mapping[str, MeasurementRecord], filing: Filing) -> list[Versions]:
-    """In order of arrival."""
-    leaders = _leaders(measurements)
-    groups = defaultdict(list)
-    for record in sorted(measurements.values(), key=lambda record: (record.time, record.id)):
-        groups[leaders.get(record.id, record.id)].append(record)
-    return [_place(records, filing) for records in groups.values()]
+def gather(measurements: Mapping[str, MeasurementRecord], filing: Any) -> list[Versions[Any]]:
+    standing = list(filing._standing.values())
+    vars(filing).clear()
+    filing.__init__(standing, measurements)
+    return list(filing.scans)
 
 
-def _leaders(measurements: Mapping[str, MeasurementRecord]) -> dict[str, str]:
-    """For each linked measurement, one id that stands for all that are linked with it."""
-    parent: dict[str, str] = {}
+def group_versions(
+    measurements: Mapping[str, MeasurementRecord], kept: Iterable[Sequence[str]] = ()
+) -> list[list[MeasurementRecord]]:
+    """Group the versions of each field and image, in order of arrival. kept holds fixed groups of ids."""
+    parent = {name: ids[0] for ids in kept for name in ids[1:]}
+    fixed = {ids[0] for ids in kept}
 
     def leader(name: str) -> str:
         while name in parent:
@@ -111,61 +153,104 @@ def _leaders(measurements: Mapping[str, MeasurementRecord]) -> dict[str, str]:
         return name
 
     def is_partial(name: str) -> bool:
-        record = measurements[name]
+        record = measurements.get(name)
         return isinstance(record, MapRecord) and record.partial
 
     links = [(each.id, old) for each in measurements.values() for old in each.same_as if old in measurements]
     for through_partial, *pair in sorted((is_partial(a) or is_partial(b), a, b) for a, b in links):
         # A whole scan leads its group. A few rows may fit two different fields, and must not join them.
         first, second = sorted(map(leader, pair), key=is_partial)
-        if first != second and (not through_partial or is_partial(second)):
+        if first != second and (not through_partial or is_partial(second)) and not {first, second} <= fixed:
             parent[second] = first
-    return {name: leader(name) for name in parent}
+            if second in fixed:
+                fixed.add(first)
+    groups = defaultdict(list)
+    for record in sorted(measurements.values(), key=lambda record: (record.time, record.id)):
+        groups[leader(record.id)].append(record)
+    return list(groups.values())
 
 
-def _place(records: list[MeasurementRecord], filing: Filing) -> Versions:
-    claim = filing.namer.claim
-    left = [place for record in records for place in filing.left.get(record.id, ())]
-
-    def precedence(place: Place) -> tuple[Any, ...]:
-        """A copy in backup/coil-17 does not take a field from coil-17, but a move to coil-18 does."""
-        rule, sample = claim(place)
-        return rule, place.path.count("/"), place in left, sample, len(place.path), place
-
-    found: set[Place] = set()
-    shown_at: dict[str, Place] = {}
-    actions: list[ActionRecord] = []
-    for record in records:
-        own = (record.source.place, *filing.places.get(record.id, ()))
-        found.update(own)
-        shown_at[record.id] = min(own, key=precedence)
-        actions += filing.on_measurement.get(record.id, ())
-    actions.sort(key=lambda record: record.number)
-    places = sorted(found, key=precedence)
-    sample = claim(places[0]).sample
-    others = sorted({claim(place).sample for place in places[1:]} - {sample, UNASSIGNED})
+def choice_of(records: Sequence[MapRecord], actions: list[ActionRecord], by_default: str | None) -> Choice:
+    """Replay in order of time which version was preferred, and which was written over which."""
+    points = {record.id: record.points_digest for record in records}
+    events: list[tuple[float, str, tuple[str, ...] | None]] = [(r.time, r.id, r.replaces) for r in records]
     for each in actions:
-        if isinstance(each.action, Assign):
-            sample, others = each.action.sample, []
-    return Versions(records, places, shown_at, actions, sample, others)
+        match action := each.action:
+            case Found():
+                events.append((each.time, action.measurement, action.replaces))
+            case Prefer():
+                events.append((each.time, action.measurement, None))
+            case Keep():
+                events += [(each.time, ids[0], None) for ids in action.scans if ids[0] in points]
+    choice = Choice(by_default=by_default)
+    for time, name, replaces in sorted(events, key=lambda event: event[0]):
+        if replaces is None:
+            choice.preferred, choice.preferred_at = points[name], time
+        elif replaces:
+            old = {points[each] for each in replaces if each in points}
+            choice.replaced = (choice.replaced | old) - {points[name]}
+            if choice.preferred in old & choice.replaced:
+                choice.preferred = points[name]
+    return choice
 
 
 def best_version(versions: Versions[MapRecord], among: Sequence[MapRecord]) -> MapRecord:
-    """Complete before partial, then one that a user has corrected, then by rank. Arrival plays no part."""
+    """Choose the version that counts. The order of arrival plays no part, but writing over a file does."""
     if len(among) == 1:
         return among[0]
+    choice = versions.choice
     corrected_ids = {correction.measurement for correction in versions.standing(Correct)}
     corrected = {record.export for record in versions.records if record.id in corrected_ids}
     in_place = {record.source.place: record.export for record in versions.records}.values()
+    best_hit_rate = max(record.hit_rate for record in among)
 
     def merit(record: MapRecord) -> tuple[Any, ...]:
-        # Equal ranks mean equal points. The rest picks the file whose hash is shown: the last saved.
         return (
             not record.partial,
+            record.points_digest == choice.preferred,
+            record.points_digest not in choice.replaced,
+            2 * record.hit_rate >= best_hit_rate,
+            record.phases_found,
             record.export in corrected,
+            (record.processed, record.indexed_points) if choice.by_default == "cleaned" else (),
+            not record.processed if choice.by_default == "raw" else not record.superseded,
             record.rank,
+            # Equal ranks mean equal points. The rest picks the file whose hash is shown: the last saved.
             record.export in in_place,
             record.export,
         )
 
     return max(among, key=merit)
+
+
+def difference(one: MapRecord, other: MapRecord) -> str | None:
+    """Put into words the fraction on which two maps of one area disagree most, if they do."""
+    same_method = (one.model, one.settings) == (other.model, other.settings)
+    gaps = []
+    for name in one.first_percent.keys() & other.first_percent.keys():
+        low, high = sorted((one.first_percent[name], other.first_percent[name]))
+        is_indexed = name in INDEXED_NAMES
+        allowed = TRACE_DISAGREEMENT_POINTS if is_indexed and high > 2 * low else DISAGREEMENT_POINTS
+        if (is_indexed or same_method) and high - low > allowed:
+            gaps.append((is_indexed, high - low, name))
+    if not gaps:
+        return None
+    name = max(gaps)[-1]
+    return f"{name} is {one.first_percent[name]:.1f} % in the first and {other.first_percent[name]:.1f} %"
+
+
+def _disagreement(versions: Versions[MapRecord], used: MapRecord) -> str | None:
+    choice = versions.choice
+    known = {record.points_digest for record in versions.records if record.time <= choice.preferred_at}
+    settled = {used.points_digest, *choice.replaced, *(known if choice.preferred else ())}
+    for other in versions.records:
+        by_default = choice.by_default and other.phases_found == used.phases_found
+        if other.partial or other.points_digest in settled or by_default:
+            continue
+        if words := difference(used, other):
+            first, second = (f"{versions.shown_at[each.id].path} ({each.id[:8]})" for each in (used, other))
+            return (
+                f"Two versions of one field disagree, {first} and {second}: {words} in the second. "
+                "The first counts for now. Choose one with `phasewatch prefer`."
+            )
+    return None

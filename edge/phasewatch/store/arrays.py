@@ -24,6 +24,7 @@ DIMENSIONS = {
     "features": ("grain", "feature"),
     "pixels": ("row", "column"),
     "label": ("grain",),
+    "code": ("grain",),
     "confidence": ("grain",),
     "html": ("byte",),
     "pdf": ("byte",),

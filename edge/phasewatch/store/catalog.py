@@ -1,23 +1,26 @@
 """The summaries of all records, kept in memory and brought up to date at the cost of what is new."""
 
-from typing import Any
+import os
+from typing import Any, cast
 
 import msgspec
 
 from phasewatch.errors import Damage
 from phasewatch.store.actions import ActionRecord
-from phasewatch.store.groups import read_attribute
+from phasewatch.store.groups import GROUP_FILE, read_attribute
 from phasewatch.store.labellings import LabellingRecord
 from phasewatch.store.records import MeasurementRecord
 from phasewatch.store.store import RecordKind, Store, numbered
 
 # A record refers only to kinds further down, and those are committed before it. Listing in this order
 # therefore never meets a reference to a record that was missed.
-DECODERS: dict[RecordKind, msgspec.json.Decoder[Any]] = {
+DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
     "actions": msgspec.json.Decoder(ActionRecord),
     "measurements": msgspec.json.Decoder(MeasurementRecord),
     "labellings": msgspec.json.Decoder(LabellingRecord),
 }
+KINDS = cast(list[RecordKind], list(DECODERS))
+LONGEST_KEY = 300
 
 
 class Catalog:
@@ -28,38 +31,78 @@ class Catalog:
         self.labellings: dict[str, LabellingRecord] = {}
         self.revision = 0
         """Rises whenever a record comes, goes or is found damaged."""
+        self.arrivals: list[ActionRecord | MeasurementRecord] = []
+        """In the order in which they were taken in. It becomes a new list if a record goes."""
         self._damage: dict[str, str] = {}
+        self._position: tuple[int, int] | None = None
 
     @property
     def damaged(self) -> list[str]:
         return [message for _, message in sorted(self._damage.items())]
 
     def refresh(self) -> None:
+        """List every record, so that those which have gone are noticed too."""
+        self._announced()
         indexed = {} if self.revision else self.store.index.read("records")
-        unindexed: list[tuple[str, bytes]] = []
-        for kind, decoder in DECODERS.items():
-            known: dict[str, Any] = getattr(self, kind)
-            present = self.store.names(kind)
-            for name in known.keys() - present:
-                del known[name]
-                self._note_missing(f"{kind}/{name}")
-            for name in present - known.keys():
-                key = f"{kind}/{name}"
-                try:
-                    summary = indexed.pop(key, None)
-                    if summary is None:
-                        summary = bytes(read_attribute(self.store.folder / key, "record", msgspec.Raw))
-                        unindexed.append((key, summary))
-                    known[name] = decoder.decode(summary)
-                except Damage as damage:
-                    self._note(key, damage)
-                except msgspec.DecodeError as error:
-                    self._note(key, Damage(self.store.folder / key, error))
-                else:
-                    self._damage.pop(key, None)
-                    self.revision += 1
-        for key in (*indexed, *self._skipped_actions()):
+        new = []
+        for kind in KINDS:
+            known, present = getattr(self, kind), self.store.names(kind)
+            if gone := known.keys() - present:
+                for name in gone:
+                    del known[name]
+                    self._note_missing(f"{kind}/{name}")
+                self.arrivals = [*self.actions.values(), *self.measurements.values()]
+            new += [f"{kind}/{name}" for name in present - known.keys()]
+        self._take(new, indexed)
+        for key in (*(() if self.store.index_is_copied() else indexed), *self._skipped_actions()):
             self._note_missing(key)
+
+    def catch_up(self) -> None:
+        """Take in the records that were added since the last look, without listing the others."""
+        announced = self._announced()
+        if announced is None:
+            self.refresh()
+            return
+        keys = [
+            (kind, name) for kind, _, name in (key.partition("/") for key in announced) if kind in DECODERS
+        ]
+        new = (f"{kind}/{name}" for kind, name in keys if name not in getattr(self, kind))
+        self._take([key for key in dict.fromkeys(new) if (self.store.folder / key / GROUP_FILE).exists()], {})
+
+    def _announced(self) -> list[str] | None:
+        """Read on in the log of arrivals. None if it is not the log that was read last time."""
+        position, self._position = self._position, None
+        try:
+            with self.store.arrivals.open("rb") as file:
+                inode, size = (stat := os.fstat(file.fileno())).st_ino, stat.st_size
+                goes_on = position is not None and position[0] == inode and position[1] <= size
+                start = file.seek(position[1] if position and goes_on else max(0, size - LONGEST_KEY))
+                tail = file.read()
+        except OSError:
+            return None
+        # The last line is read again next time: its record may not have appeared yet.
+        self._position = inode, start + max(0, tail.rfind(b"\n"))
+        return tail.decode(errors="replace").split() if goes_on else None
+
+    def _take(self, keys: list[str], indexed: dict[str, bytes]) -> None:
+        unindexed: list[tuple[str, bytes]] = []
+        for key in keys:
+            kind, _, name = key.partition("/")
+            try:
+                summary = indexed.pop(key, None)
+                if summary is None:
+                    summary = bytes(read_attribute(self.store.folder / key, "record", msgspec.Raw))
+                    unindexed.append((key, summary))
+                record = getattr(self, kind)[name] = DECODERS[kind].decode(summary)
+            except Damage as damage:
+                self._note(key, damage)
+            except msgspec.DecodeError as error:
+                self._note(key, Damage(self.store.folder / key, error))
+            else:
+                self._damage.pop(key, None)
+                self.revision += 1
+                if kind != "labellings":
+                    self.arrivals.append(record)
         self.store.index.write("records", unindexed)
 
     def _skipped_actions(self) -> list[str]:

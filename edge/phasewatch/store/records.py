@@ -43,9 +43,18 @@ class Source(msgspec.Struct, frozen=True, gc=False):
     def hashes(self) -> list[str | None]:
         return [file.sha256 for file in self.files]
 
+    @property
+    def content(self) -> list[tuple[int, str | None]]:
+        """Equal for the same bytes under any name."""
+        return [(file.size_bytes, file.sha256) for file in self.files]
+
 
 Box = tuple[float, float, float, float]
 """Top, bottom, left and right, as shares of the height and the width of a map's measured area."""
+
+
+def box_area(box: Box) -> float:
+    return (box[1] - box[0]) * (box[3] - box[2])
 
 
 class Overlap(msgspec.Struct, frozen=True, gc=False):
@@ -76,7 +85,6 @@ class _Measured(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", gc=
 class MapRecord(_Measured, frozen=True, kw_only=True, tag="ebsd"):
     export: str
     """Equal for measurements of the same points from the same bytes, whatever their settings."""
-    field_key: str
     rank: tuple[int | str, ...]
     """Greatest for the largest and least cleaned version. It ends with a digest of the points."""
     model: str
@@ -104,12 +112,16 @@ class MapRecord(_Measured, frozen=True, kw_only=True, tag="ebsd"):
     """Both as in EbsdMap."""
     overlaps: tuple[Overlap, ...] = ()
     replaces: tuple[str, ...] = ()
-    """Measurements of the same field whose file this one was written over."""
+    """Measurements whose file this one was written over. They may be of other fields."""
 
     @property
     def points_digest(self) -> str:
         """Equal for measurements of the same points, from whichever file."""
         return str(self.rank[-1])
+
+    @property
+    def may_be_unfinished(self) -> bool:
+        return self.partial or self.stated_points is None or 2 * self.indexed_points < self.measured_points
 
     @property
     def hit_rate(self) -> float:

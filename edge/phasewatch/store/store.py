@@ -12,7 +12,7 @@ from phasewatch.store.groups import GROUP_FILE
 from phasewatch.store.index import Index
 from phasewatch.store.models import Models
 
-VERSION = 1
+VERSION = 2
 VERSION_KEY = "phasewatch_store_version"
 
 RecordKind = Literal["measurements", "labellings", "actions", "snapshots"]
@@ -27,6 +27,11 @@ class Store:
         self.local = self.folder / "local"
         """What can be rebuilt or thrown away: the index, staging and the daemon's live state."""
         self.index = Index(self.local / "index.sqlite")
+        self.arrivals = self.local / "arrivals.log"
+        """A line for each new record, so that a process can catch up without listing every record."""
+        self.origin = self.local / "origin"
+        """The stamp of the store that the index was made for."""
+        self.version: int | None = None
         self.models = Models(self.folder / "models")
         try:
             self._check_version()
@@ -42,6 +47,17 @@ class Store:
             return set()
         except OSError as error:
             raise Refusal(f"{self.folder / kind} cannot be read: {error.strerror}.") from error
+
+    def stamp(self) -> bytes:
+        """Give a value that no copy of this store shares."""
+        return b"%d" % (self.folder / GROUP_FILE).stat().st_ctime_ns
+
+    def index_is_copied(self) -> bool:
+        """Tell whether the index came with a backup. It may then know records that the backup lacks."""
+        try:
+            return self.origin.read_bytes() != self.stamp()
+        except OSError:
+            return False
 
     def _check_version(self) -> None:
         root = self.folder / GROUP_FILE
@@ -61,11 +77,12 @@ class Store:
             raise Damage(root, error) from error
         if version is None:
             raise Refusal(f"{self.folder} is zarr data of another program, not a phasewatch store.")
-        if version != VERSION:
+        if version not in range(1, VERSION + 1):
             raise Refusal(
-                f"The store {self.folder} has version {version}, and this phasewatch reads version "
+                f"The store {self.folder} has version {version}, and this phasewatch reads versions up to "
                 f"{VERSION}. Upgrade phasewatch."
             )
+        self.version = version
 
 
 def numbered(number: int) -> str:

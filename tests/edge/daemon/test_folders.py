@@ -10,7 +10,7 @@ import pytest
 import tifffile
 from scipy.ndimage import gaussian_filter
 
-from phasewatch import analysis, files
+from phasewatch import files
 from phasewatch.daemon import jobs, watching
 from phasewatch.daemon.listing import Listing
 from phasewatch.daemon.queue import CRASHES_TO_REFUSE
@@ -18,7 +18,7 @@ from phasewatch.daemon.watching import FolderWatch
 from tests.support.daemons import Stepper, counts, export, totals, wait_for
 
 
-def picture(path, seed=0):
+def image(path, seed=0):
     noise = gaussian_filter(np.random.default_rng(seed).standard_normal((300, 400)), 2)
     path.parent.mkdir(exist_ok=True)
     tifffile.imwrite(path, np.clip(128 + 300 * noise, 1, 255).astype(np.uint8))
@@ -84,18 +84,6 @@ def test_a_restart_reads_nothing_again_and_a_lost_index_counts_nothing_twice(dae
     again = Stepper(daemon.folder, daemon.store.folder)
     again.pause()
     assert (len(again.read), totals(again.store)) == (3, before)
-
-
-def test_a_misfiled_scan_follows_a_move_but_not_into_an_archive(daemon):
-    path = export(daemon.folder / "b/map.ctf")
-    daemon.step()
-    for folder, counted_in in (("c", "c"), ("b", "b"), ("archive/b", "b")):
-        (daemon.folder / folder).mkdir(parents=True, exist_ok=True)
-        path = path.rename(daemon.folder / folder / "map.ctf")
-        daemon.step()
-        assert [(field.sample, field.file) for field in daemon.contents.scans] == [
-            (counted_in, f"{counted_in}/map.ctf")
-        ]
 
 
 @pytest.mark.parametrize("use_events", [True, False])
@@ -200,7 +188,7 @@ def test_a_read_error_passes_without_the_file_changing(daemon, monkeypatch):
 
     export(daemon.folder / "a/map.ctf")
     with monkeypatch.context() as patch:
-        patch.setattr(analysis, "read_scan", falter)
+        patch.setattr("phasewatch.daemon.scan_job.parts_of", falter)
         daemon.step()
     assert "Input/output error" in daemon.contents.refused[0].reason
     daemon.pause()
@@ -237,24 +225,24 @@ def test_sheets_that_disagree_give_no_estimate_unless_one_has_replaced_the_other
     assert daemon.contents.rows["a"].specimen.composition == {"C": 0.4}
 
 
-def test_a_picture_counts_once_and_follows_its_sidecar(daemon):
-    path = picture(daemon.folder / "a/image.tif")
+def test_a_image_counts_once_and_follows_its_sidecar(daemon):
+    path = image(daemon.folder / "a/image.tif")
     shutil.copy(path, path.with_name("copy.tif"))
     daemon.step()
-    assert [image.record.um_per_px for image in daemon.contents.sample("a").images] == [None]
+    assert [each.record.um_per_px for each in daemon.contents.sample("a").images] == [None]
     for nm in (50, 20, 50):
         path.with_suffix(".txt").write_text(f"[SemImageFile]\nInstructName=SU8000\nPixelSize={nm}\n")
         daemon.step()
-        assert [image.record.um_per_px for image in daemon.contents.sample("a").images] == [nm / 1000]
+        assert [each.record.um_per_px for each in daemon.contents.sample("a").images] == [nm / 1000]
     assert daemon.contents.refused == []
 
 
-def test_a_preallocated_picture_counts_once(daemon, tmp_path):
+def test_a_preallocated_image_counts_once(daemon, tmp_path):
     (daemon.folder / "a").mkdir()
     for seed in range(2):
-        content = picture(tmp_path / "made.tif", seed).read_bytes()
+        content = image(tmp_path / "made.tif", seed).read_bytes()
         for length in (len(content) // 2, len(content)):
             (daemon.folder / "a/image.tif").write_bytes(content[:length].ljust(len(content), b"\0"))
             daemon.pause()
     images = daemon.contents.sample("a").images
-    assert [(image.counted, image.record.data_bar_rows) for image in images] == [(True, 0)] * 2
+    assert [(each.counted, each.record.data_bar_rows) for each in images] == [(True, 0)] * 2

@@ -17,17 +17,16 @@ from phasewatch.settings import Settings
 from phasewatch.store import maps
 from phasewatch.store.filing_actions import Configure
 from phasewatch.store.health import read_health
-from phasewatch.store.store import VERSION
 from phasewatch.store.verify import find_damage
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.store import WritableStore
-from tests.support.archived_store import ARCHIVES, what_it_says
+from tests.support.archived_store import ARCHIVES, RELEASED_VERSIONS, what_it_says
 from tests.support.daemons import counts
 from tests.support.stores import add_scan, simulated_store
 
 
 @pytest.mark.filterwarnings("ignore:Python 3.14 will")
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", RELEASED_VERSIONS)
 def test_an_archived_store_says_what_it_said_and_can_be_worked_on(tmp_path, version):
     shutil.unpack_archive(ARCHIVES / f"version-{version}.tar.xz", tmp_path)
     store = WritableStore(tmp_path / "store")

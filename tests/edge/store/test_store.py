@@ -59,9 +59,9 @@ def test_an_analysis_comes_back_exactly(store, scan):
     assert scan.hexagonal or stored.measurement.grains.grain_map.max() > 65_535
 
 
-def test_a_picture_comes_back_exactly(store):
-    picture = SemImage(np.arange(60, dtype=np.uint8).reshape(6, 10), 0.1, 7, None, "Zeiss", ("dim",))
-    assert_same(load_image(store, add_scan(store, picture, "a/image.tif")), picture)
+def test_a_image_comes_back_exactly(store):
+    image = SemImage(np.arange(60, dtype=np.uint8).reshape(6, 10), 0.1, 7, None, "Zeiss", ("dim",))
+    assert_same(load_image(store, add_scan(store, image, "a/image.tif")), image)
 
 
 def test_only_a_store_of_this_version_is_opened(store, tmp_path):
@@ -69,8 +69,8 @@ def test_only_a_store_of_this_version_is_opened(store, tmp_path):
     with pytest.raises(Refusal, match="not a phasewatch store: it holds store"):
         WritableStore(tmp_path)
     root = store.folder / "zarr.json"
-    root.write_text(root.read_text().replace('version":1', 'version":2'))
-    with pytest.raises(Refusal, match="has version 2"):
+    root.write_text(root.read_text().replace('version":2', 'version":3'))
+    with pytest.raises(Refusal, match="has version 3"):
         WritableStore(store.folder)
 
 

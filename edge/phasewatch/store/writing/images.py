@@ -9,6 +9,7 @@ import msgspec
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.store.arrays import write_arrays
 from phasewatch.store.records import ImageRecord, Source, digest
+from phasewatch.store.store import VERSION
 from phasewatch.store.writing.store import WritableStore
 
 
@@ -20,6 +21,7 @@ def image_record(image: SemImage, source: Source, cnn: str | None, seconds: floa
         source=source,
         warnings=image.warnings,
         seconds=seconds,
+        format=VERSION,
         acquisition=image.acquisition,
         part=image.part,
         pixels_digest=pixels_digest,

@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any, get_args
 
 import msgspec
@@ -17,7 +17,8 @@ from phasewatch.settings import Role, Settings
 from phasewatch.store.arrays import write_arrays
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.maps import POINT_ARRAYS
-from phasewatch.store.records import MapRecord, Source, digest
+from phasewatch.store.records import MapRecord, Overlap, Source, digest
+from phasewatch.store.store import VERSION
 from phasewatch.store.writing.labellings import save_labelling
 from phasewatch.store.writing.store import WritableStore
 
@@ -38,7 +39,7 @@ def map_record(
         warnings=(*scan.warnings, *measurement.warnings),
         seconds=seconds,
         export=export,
-        field_key=fingerprint.key,
+        format=VERSION,
         rank=tuple(fingerprint.rank),
         model=labelling.model,
         settings=measurement.settings,
@@ -79,9 +80,12 @@ def save_map(
     measurement: Measurement,
     labelling: Labelling,
     fingerprint: Fingerprint,
-    other_versions: Callable[[], Iterable[str]],
+    find_links: Callable[[], Sequence[str | Overlap]],
 ) -> None:
-    """other_versions is asked under the commit lock, so two writers cannot miss each other's versions."""
+    """Store a map. find_links gives the ids of its versions, and its overlaps with other fields.
+
+    It is called under the commit lock, so that two writers cannot miss each other's maps.
+    """
     scan, grains = measurement.scan, measurement.grains
     arrays: dict[str, Any] = {name: getattr(scan, name) for name in POINT_ARRAYS} | {
         "grain_map": grains.grain_map,
@@ -97,9 +101,13 @@ def save_map(
             "fingerprint": fingerprint,
             "arrays": write_arrays(staged, arrays),
         }
-        save_labelling(
-            store, record.id, labelling, grains
-        )  # first, so that no reader finds the map unlabelled
+        # The labels go first, so that no reader finds the map without them.
+        save_labelling(store, record.id, labelling, grains)
         with store.lock():
-            record = msgspec.structs.replace(record, same_as=tuple(sorted(other_versions())))
+            links = find_links()
+            same_as = tuple(sorted({link for link in links if isinstance(link, str)}))
+            overlaps = tuple(
+                link for link in links if isinstance(link, Overlap) and link.other not in same_as
+            )
+            record = msgspec.structs.replace(record, same_as=same_as, overlaps=overlaps)
             store.publish(staged, "measurements", record.id, {"record": record, **attributes})

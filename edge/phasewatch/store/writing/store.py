@@ -12,7 +12,7 @@ from phasewatch import files
 from phasewatch.errors import Unwritable
 from phasewatch.store.disk import locked, share_like
 from phasewatch.store.groups import GROUP_FILE, group_json, write_attributes
-from phasewatch.store.store import GROUPS, VERSION, VERSION_KEY, RecordKind, Store
+from phasewatch.store.store import GROUPS, VERSION, VERSION_KEY, RecordKind, Store, numbered
 
 
 class WritableStore(Store):
@@ -23,6 +23,10 @@ class WritableStore(Store):
         self._staging = self.local / "staging"
         self._created = False
         self._thread = threading.local()
+        self._last_number: dict[RecordKind, int] = {}
+        if self.index_is_copied():
+            with suppress(OSError, Unwritable):
+                self._adopt_index()
 
     def create(self) -> None:
         """Make whatever is missing of the folder. Any number of processes may do so at once."""
@@ -33,9 +37,13 @@ class WritableStore(Store):
             self._created = True
             for name in GROUPS:
                 (self.folder / name).mkdir(exist_ok=True)
-            for name in (*GROUPS, ""):
                 if not (path := self.folder / name / GROUP_FILE).exists():
-                    self.replace_file(path, group_json({} if name else {VERSION_KEY: VERSION}))
+                    self.replace_file(path, group_json({}))
+            if self.version != VERSION:  # earlier releases could not read what is written from now on
+                self.replace_file(self.folder / GROUP_FILE, group_json({VERSION_KEY: VERSION}))
+            if self.version != VERSION or not self.origin.exists():
+                self.replace_file(self.origin, self.stamp())
+            self.version = VERSION
         except OSError as error:
             self._created = False
             raise Unwritable(self.folder, error) from error
@@ -74,6 +82,7 @@ class WritableStore(Store):
         write_attributes(staged, attributes)
         with self.lock():
             if not (self.folder / kind / name).exists():
+                self._announce(f"{kind}/{name}")
                 self.move_in(staged, self.folder / kind / name)
 
     def replace_file(self, path: Path, content: bytes) -> None:
@@ -82,8 +91,14 @@ class WritableStore(Store):
             self.move_in(staged / path.name, path)
 
     def next_number(self, kind: RecordKind) -> int:
-        """The caller holds the lock until that record is published."""
-        return 1 + max((int(name) for name in self.names(kind) if name.isdecimal()), default=0)
+        """Give the first unused number. The caller holds the lock until that record is published."""
+        last = self._last_number.get(kind)
+        if last is None:
+            last = max((int(name) for name in self.names(kind) if name.isdecimal()), default=0)
+        while (self.folder / kind / numbered(last + 1)).exists():
+            last += 1
+        self._last_number[kind] = last
+        return last + 1
 
     def clear_staging(self) -> None:
         """Remove what killed processes left behind, unless a living one is staging right now."""
@@ -96,3 +111,17 @@ class WritableStore(Store):
         for path in (*staged.rglob("*"), staged):
             share_like(target.parent, path)
         files.move_in(staged, target)
+
+    def _announce(self, key: str) -> None:
+        """Note a record before it appears, so that a crash in between cannot hide it from other processes."""
+        if not self.arrivals.exists():
+            self.arrivals.touch()
+            share_like(self.local, self.arrivals)
+        with self.arrivals.open("ab") as file:
+            file.write(f"\n{key}".encode())
+
+    def _adopt_index(self) -> None:
+        """Drop a copied index that is ahead of the records, so that the exports are read again."""
+        if not all((self.folder / key).exists() for key in self.index.read("records")):
+            self.index.path.unlink(missing_ok=True)
+        self.replace_file(self.origin, self.stamp())

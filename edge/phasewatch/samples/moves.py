@@ -1,0 +1,118 @@
+"""Following folders that were renamed or moved, by the exports that went with them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from phasewatch.samples.stays import Stay, Stays
+from phasewatch.store.filing_actions import Watch
+from phasewatch.store.records import Place
+
+
+class WatchedFolders:
+    def __init__(self) -> None:
+        self.folders: tuple[str, ...] = ()
+        self.successors: dict[str, str] = {}
+
+    def apply(self, watch: Watch) -> None:
+        self.folders = watch.folders
+        earlier = {old: watch.successors.get(new, new) for old, new in self.successors.items()}
+        self.successors = {
+            old: new for old, new in (earlier | watch.successors).items() if old not in watch.folders
+        }
+
+    def today(self, place: Place) -> Place:
+        """Express a place in a folder that is no longer watched by the watched one that stands for it."""
+        if place.folder in self.folders:
+            return place
+        if place.folder in self.successors:
+            return Place(self.successors[place.folder], place.path)
+        return self.place_of(f"{place.folder.rstrip('/')}/{place.path}") or place
+
+    def place_of(self, file: str) -> Place | None:
+        """Find an absolute path in the watched folders, or in those that they stand for."""
+        for folder in sorted((*self.folders, *self.successors), key=len, reverse=True):
+            if file.startswith(start := f"{folder.rstrip('/')}/"):
+                return Place(self.successors.get(folder, folder), file.removeprefix(start))
+        return None
+
+
+@dataclass(frozen=True)
+class Move:
+    old: Place
+    new: Place
+    """Both are folders."""
+    began: float
+    ended: float
+
+    def apply(self, place: Place) -> Place:
+        rest = PurePosixPath(place.path).relative_to(self.old.path)
+        return Place(self.new.folder, str(self.new.path / rest))
+
+
+class Moves:
+    """A folder has moved if it is gone and most of its exports are in another, or if it kept its inode."""
+
+    def __init__(self, stays: Stays, watched: WatchedFolders) -> None:
+        self._today = watched.today
+        self._of_stay: dict[Stay, Move] = {}
+        self._from: dict[Place, list[Move]] = defaultdict(list)
+        lost: Counter[tuple[Place, float]] = Counter()
+        pairs: dict[tuple[Place, Place, float | None], list[tuple[Stay, Stay]]] = defaultdict(list)
+        for same_export in stays.of_export.values():
+            for stay in (each for each in same_export if not each.present):
+                if stay.lost_folder:
+                    lost.update((folder, stay.until) for folder in _folders_above(self._today(stay.place)))
+                if (after := _next_stay(stay, same_export)) and (folders := self._folders(stay, after)):
+                    pairs[(*folders, stay.until if stay.lost_folder else None)].append((stay, after))
+        for (old, new, lost_at), moved in pairs.items():
+            if lost_at is None or 2 * len(moved) > lost[old, lost_at]:
+                began = min(stay.until for stay, _ in moved)
+                move = Move(old, new, began, max(began, *(after.since for _, after in moved)))
+                self._from[old].append(move)
+                self._of_stay |= {stay: move for stay, _ in moved}
+
+    def __iter__(self) -> Iterator[Move]:
+        return (move for moves in self._from.values() for move in moves)
+
+    def follow(self, stay: Stay) -> tuple[Place, float]:
+        """Give the place that an export would have had it stayed in its folder, and when that last moved."""
+        place, moved_at = self._today(stay.place), 0.0
+        if stay.present or not self._from:
+            return place, moved_at
+        move = self._of_stay.get(stay) or self._first(place, stay.until, inclusive=True)
+        while move:
+            place, moved_at = move.apply(place), move.ended
+            move = self._first(place, moved_at, inclusive=False)
+        return place, moved_at
+
+    def _first(self, place: Place, time: float, inclusive: bool) -> Move | None:
+        moves = (move for folder in _folders_above(place) for move in self._from.get(folder, ()))
+        later = (move for move in moves if move.began > time or (inclusive and move.began == time))
+        return min(later, key=lambda move: move.began, default=None)
+
+    def _folders(self, stay: Stay, after: Stay) -> tuple[Place, Place] | None:
+        """Give the folder that took an export from one place to the next, before and after."""
+        start, end = self._today(stay.place), self._today(after.place)
+        old, new = PurePosixPath(start.path).parent, PurePosixPath(end.path).parent
+        kept_inode = stay.folder_inode is not None and stay.folder_inode == after.folder_inode
+        if not old.name or (start.folder, old) == (end.folder, new) or not (stay.lost_folder or kept_inode):
+            return None
+        while stay.lost_folder and str(old) != stay.lost_folder and old.name == new.name and old.parent.name:
+            old, new = old.parent, new.parent
+        return Place(start.folder, str(old)), Place(end.folder, str(new))
+
+
+def _next_stay(stay: Stay, same_export: list[Stay]) -> Stay | None:
+    """Find where an export went: a new place before an older copy, and the same file name before another."""
+    name = PurePosixPath(stay.place.path).name
+
+    def merit(after: Stay) -> tuple[bool, bool, float]:
+        return after.since >= stay.until, PurePosixPath(after.place.path).name == name, -after.since
+
+    return max((after for after in same_export if after.until > stay.until), key=merit, default=None)
+
+
+def _folders_above(place: Place) -> list[Place]:
+    return [Place(place.folder, str(folder)) for folder in PurePosixPath(place.path).parents[:-1]]

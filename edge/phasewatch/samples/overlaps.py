@@ -1,0 +1,132 @@
+"""Counting an area once where the fields of a sample overlap."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from phasewatch.samples.versions import Scan, difference
+from phasewatch.store.filing_actions import Found, Keep
+from phasewatch.store.records import Box, MapRecord, box_area
+
+LEAST_NEW_SHARE = 0.5
+"""A field with less new area than this would mostly repeat others, and make the interval too narrow."""
+SAME_AREA_SHARE = 0.8
+
+
+class Share(NamedTuple):
+    fraction: float
+    """Of the field's area, the part that counts."""
+    reason: str
+    question: str | None
+
+
+class _Shared(NamedTuple):
+    mine: Box
+    theirs: Box
+    same_acquisition: bool
+
+
+def shares(fields: Sequence[Scan[MapRecord]]) -> dict[str, Share]:
+    """Give, by id, the share of each field that others of these overlap. The largest field counts first."""
+    shared = _shared_areas(fields)
+    counted: dict[str, Scan[MapRecord]] = {}
+    found = _written_over(fields, shared) if shared else {}
+    left = [each for each in fields if each.id in shared and each.id not in found]
+    for field in sorted(left, key=_precedence, reverse=True):
+        covering = {name: area for name, area in shared[field.id].items() if name in counted}
+        if covering and not field.versions.standing(Keep):
+            largest = max(covering, key=lambda name: (box_area(covering[name].mine), name))
+            new = 1 - _union_area([area.mine for area in covering.values()])
+            found[field.id] = _share(field, counted[largest], covering[largest], new, len(covering))
+        if field.id not in found or found[field.id].fraction:
+            counted[field.id] = field
+    return found
+
+
+def _written_over(
+    fields: Sequence[Scan[MapRecord]], shared: dict[str, dict[str, _Shared]]
+) -> dict[str, Share]:
+    """Find the fields whose file was written over with a crop or a new scan of the same area."""
+    owners = {record.id: field for field in fields for record in field.versions.records}
+    events = [
+        (record.time, record.id, record.replaces) for each in fields for record in each.versions.records
+    ]
+    for field in fields:
+        found = ((each.time, each.action) for each in field.versions.actions)
+        events += [(time, field.id, action.replaces) for time, action in found if isinstance(action, Found)]
+    replaced: dict[str, Share] = {}
+    for time, name, replaces in sorted(events):
+        new = owners[name]
+        for old in (owners[each] for each in replaces if each in owners):
+            area = shared.get(new.id, {}).get(old.id)
+            if area and max(box_area(area.mine), box_area(area.theirs)) >= SAME_AREA_SHARE:
+                replaced.pop(new.id, None)
+                if old.versions.choice.preferred_at < time:
+                    replaced[old.id] = Share(
+                        0.0, f"{new.file} was written over it, and shows the same area", None
+                    )
+    return replaced
+
+
+def _precedence(field: Scan[MapRecord]) -> tuple[Any, ...]:
+    record, choice = field.record, field.versions.choice
+    return (
+        bool(field.versions.standing(Keep)),
+        choice.preferred_at,
+        float(f"{record.area_um2:.4g}"),
+        record.phases_found,
+        record.acquisition.date or "",
+        record.indexed_points,
+        record.rank,
+    )
+
+
+def _shared_areas(fields: Sequence[Scan[MapRecord]]) -> dict[str, dict[str, _Shared]]:
+    """Give each pair's overlap in both directions, as measured between the versions in use if possible."""
+    owners = {record.id: (field, record) for field in fields for record in field.versions.records}
+    pairs = [
+        (*owners[name], *owners[overlap.other], overlap)
+        for name, (_, record) in owners.items()
+        for overlap in record.overlaps
+        if overlap.other in owners
+    ]
+
+    def in_use(pair: tuple[Any, ...]) -> int:
+        return sum(pair[at].record.points_digest == pair[at + 1].points_digest for at in (0, 2))
+
+    shared: dict[str, dict[str, _Shared]] = defaultdict(dict)
+    for field, _, other, _, overlap in sorted(pairs, key=in_use):
+        if field is not other:
+            shared[field.id][other.id] = _Shared(overlap.mine, overlap.theirs, overlap.same_acquisition)
+            shared[other.id][field.id] = _Shared(overlap.theirs, overlap.mine, overlap.same_acquisition)
+    return shared
+
+
+def _share(field: Scan[MapRecord], other: Scan[MapRecord], area: _Shared, new: float, count: int) -> Share:
+    others = other.file if count == 1 else f"{other.file} and {count - 1} more"
+    reason = f"{100 * (1 - new):.0f} % of its area is already counted in {others}"
+    if new >= LEAST_NEW_SHARE:
+        return Share(new, reason, None)
+    question = None
+    same_area = min(box_area(area.mine), box_area(area.theirs)) >= SAME_AREA_SHARE
+    settled = other.versions.choice.preferred_at > field.time
+    # Trimming alone changes the fractions a little, and is no cause for a question.
+    may_differ = not area.same_acquisition or field.record.phases_found != other.record.phases_found
+    if same_area and may_differ and not settled and (words := difference(other.record, field.record)):
+        question = (
+            f"Two scans of one area disagree, {other.file} ({other.id[:8]}) and {field.file} "
+            f"({field.id[:8]}): {words} in the second. The first counts for now. "
+            "Choose one with `phasewatch prefer`, or assign one to another sample."
+        )
+    return Share(0.0, reason, question)
+
+
+def _union_area(boxes: list[Box]) -> float:
+    area = 0.0
+    for top, bottom in pairwise(sorted({edge for box in boxes for edge in box[:2]})):
+        reached = 0.0
+        for left, right in sorted(box[2:] for box in boxes if box[0] <= top and bottom <= box[1]):
+            area += (bottom - top) * max(0.0, right - max(left, reached))
+            reached = max(reached, right)
+    return area

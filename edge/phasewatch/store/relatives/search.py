@@ -1,0 +1,109 @@
+"""Finding a new map's relatives among the stored ones, at a cost that hardly grows with the store."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phasewatch.errors import Damage
+from phasewatch.io.ebsd.ebsd_map import EbsdMap
+from phasewatch.store.records import MapRecord, Overlap
+from phasewatch.store.relatives.alignment import FEWEST_VOTES, align
+from phasewatch.store.relatives.comparison import compare
+from phasewatch.store.relatives.landmarks import LANDMARK
+
+MOST_HITS_PER_KEY = 16
+"""A key that many maps have, as in a sharp texture, says little."""
+MOST_MISSES = 24
+MISSES_PER_COMPARISON = 6
+"""The search ends after so many candidates in a row that are no relatives. Loading one counts as several."""
+
+Link = str | Overlap
+"""The id of an earlier version, or an area shared with another field."""
+
+
+class _Run(NamedTuple):
+    """Landmarks in order of key, and the number of the map of each."""
+
+    keys: NDArray[Any]
+    positions_um: NDArray[Any]
+    maps: NDArray[Any]
+
+
+class Relatives:
+    """Holds the landmarks of the stored maps in memory. Of equal maps it needs only the first."""
+
+    def __init__(self, load_points: Callable[[str], EbsdMap]) -> None:
+        self._load_points = load_points
+        self._records: list[MapRecord] = []
+        self._equal: dict[tuple[str, str | None], str] = {}
+        self._runs: list[_Run] = []
+
+    def equal_to(self, record: MapRecord) -> str | None:
+        """Give the id of a known map with the very same points."""
+        return self._equal.get((record.points_digest, record.acquisition.id))
+
+    def add(self, maps: Iterable[tuple[MapRecord, NDArray[np.void]]]) -> None:
+        """Take in maps with the landmarks that they keep."""
+        parts, first = [], len(self._records)
+        for record, landmarks in maps:
+            if not self.equal_to(record):
+                self._equal[record.points_digest, record.acquisition.id] = record.id
+                self._records.append(record)
+                parts.append(landmarks)
+        if not parts:
+            return
+        landmarks = np.frombuffer(b"".join(part.tobytes() for part in parts), LANDMARK)
+        numbers = np.arange(first, len(self._records), dtype=np.int32).repeat([len(part) for part in parts])
+        run = _Run(landmarks["key"], _positions_um(landmarks), numbers)
+        # Only runs of similar length are merged, so each landmark is sorted again only a few times.
+        while self._runs and len(self._runs[-1].keys) <= 4 * len(run.keys):
+            run = _Run(*map(np.concatenate, zip(self._runs.pop(), run, strict=True)))
+        order = np.argsort(run.keys, kind="stable")
+        self._runs.append(_Run(*(array[order] for array in run)))
+
+    def find(self, scan: EbsdMap, grain_map: NDArray[np.int32], sought: NDArray[np.void]) -> list[Link]:
+        """Link a map, with its (rows, columns) grain numbers and its landmarks, to its known relatives."""
+        links: list[Link] = []
+        misses = 0
+        for record, mine_um, theirs_um in self._candidates(sought):
+            misses += 1
+            if alignment := align(mine_um, theirs_um, scan.step_x_um, record.step_um):
+                misses += MISSES_PER_COMPARISON
+                with suppress(Damage):  # one damaged record must not stop every later scan
+                    if found := compare(scan, grain_map, self._load_points(record.id), alignment):
+                        overlap = Overlap(record.id, found.mine, found.theirs, found.same_acquisition)
+                        links.append(record.id if found.is_version else overlap)
+                        misses = 0
+            if misses >= MOST_MISSES:
+                break
+        return links
+
+    def _candidates(self, sought: NDArray[np.void]) -> Iterator[tuple[MapRecord, NDArray[Any], NDArray[Any]]]:
+        """Give the maps that share keys, the likeliest first, each with the positions in both maps."""
+        if not self._runs:
+            return
+        hits = [_hits(run, np.ascontiguousarray(sought["key"])) for run in self._runs]
+        mine, theirs_um, maps = map(np.concatenate, zip(*hits, strict=True))
+        weights = 1 / np.bincount(mine)[mine]
+        order = np.lexsort((-weights, maps))
+        numbers, starts, counts = np.unique(maps[order], return_index=True, return_counts=True)
+        scores = np.bincount(np.searchsorted(numbers, maps), weights) * (counts >= FEWEST_VOTES)
+        for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]:
+            own = order[starts[at] : starts[at] + counts[at]]
+            yield self._records[numbers[at]], _positions_um(sought[mine[own]]), theirs_um[own]
+
+
+def _hits(run: _Run, keys: NDArray[np.uint32]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """For each landmark of the run that has one of the keys: that key's index, its position and its map."""
+    ends = np.searchsorted(run.keys, keys, "right")
+    counts = np.minimum(ends - np.searchsorted(run.keys, keys, "left"), MOST_HITS_PER_KEY)
+    mine = np.arange(len(keys)).repeat(counts)
+    theirs = np.arange(len(mine)) + (ends - counts.cumsum())[mine]
+    return mine, run.positions_um[theirs], run.maps[theirs]
+
+
+def _positions_um(landmarks: NDArray[np.void]) -> NDArray[np.float32]:
+    return np.stack([landmarks["y_um"], landmarks["x_um"]], axis=1)

@@ -1,4 +1,4 @@
-"""The CNN trainer on real micrographs, with the anneal temperature standing in for Ms^σ.
+"""The CNN trainer on real images, with the anneal temperature standing in for Ms^σ.
 
     python -m tests.benchmarks.ms_sigma_uhcs [resnet18 | random-filters | paper]
 
@@ -17,7 +17,7 @@ import torch
 
 from phasewatch.io.sem.read import read_sem_image
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch_train.ms_sigma.dataset import Measured, Picture, prepare
+from phasewatch_train.ms_sigma.dataset import Measured, StoredImage, prepare
 from phasewatch_train.ms_sigma.network import EQUAL, IMAGE_ONLY, SWEEP
 from phasewatch_train.ms_sigma.scoring import baselines, by_specimen, draw_folds, held_out_tiles, mae_k
 from phasewatch_train.ms_sigma.training import Options, choose_method, ratio_name
@@ -28,18 +28,19 @@ def uhcs_specimens():
     measured, facts = [], []
     for name, images in pd.read_csv(folder / "metadata.csv").groupby("specimen_id"):
         first = images.iloc[0]
-        pictures = [
-            Picture(one.um_per_px, partial(read_sem_image, folder / one.image)) for one in images.itertuples()
+        images = [
+            StoredImage(one.um_per_px, partial(read_sem_image, folder / one.image))
+            for one in images.itertuples()
         ]
         specimen = Specimen(anneal_min=float(first.anneal_time_min))
-        measured.append(Measured(name, specimen, float(first.anneal_temp_C), pictures))
+        measured.append(Measured(name, specimen, float(first.anneal_temp_C), images))
         facts.append(first)
     return measured, pd.DataFrame(facts)
 
 
 def rows(branch="resnet18"):
     measured, facts = uhcs_specimens()
-    data = prepare(measured, most_pictures=300)
+    data = prepare(measured, most_images=300)
     torch.manual_seed(0)
     method = choose_method(Options(branch=branch, sweep=False))
     is_cheap = branch != "paper"

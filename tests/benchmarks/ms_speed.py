@@ -1,4 +1,4 @@
-"""Wall times of the Ms^σ path, on simulated pictures and sheets."""
+"""Wall times of the Ms^σ path, on simulated images and sheets."""
 
 import subprocess
 import sys
@@ -33,7 +33,7 @@ def write_table(path, header, low, high, count):
     return path
 
 
-def rows(specimens=38, pictures=4):
+def rows(specimens=38, images=4):
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         header = "sample,C,Mn,Si,anneal_c,anneal_min,stress_mpa"
@@ -55,7 +55,7 @@ def rows(specimens=38, pictures=4):
 
         store, measured = (
             WritableStore(folder / "store"),
-            lab(specimens, pictures=pictures, shape=(768, 1024)),
+            lab(specimens, images=images, shape=(768, 1024)),
         )
         add_sheet(
             store,
@@ -65,18 +65,18 @@ def rows(specimens=38, pictures=4):
             ],
         )
         for one in measured:
-            for number, picture in enumerate(one.pictures):
-                add_scan(store, picture.load(), f"{one.name}/{number}.tif")
+            for number, image in enumerate(one.images):
+                add_scan(store, image.load(), f"{one.name}/{number}.tif")
         seconds = command_s("phasewatch-train", "ms-sigma", "--store", store.folder)
-        yield f"ms-sigma on {specimens} specimens of {pictures} images", f"{seconds:.0f} s", "minutes"
+        yield f"ms-sigma on {specimens} specimens of {images} images", f"{seconds:.0f} s", "minutes"
 
         cnn, path = DualModeCnn(store.models.current("ms_sigma")), folder / "a.tif"
-        Image.fromarray(measured[0].pictures[0].load().pixels).save(path)
+        Image.fromarray(measured[0].images[0].load().pixels).save(path)
 
         def analyse(with_cnn):
-            micrograph = read_sem_image(path)
-            assert segment(micrograph)
-            assert not with_cnn or cnn.read(micrograph, measured[0].specimen).tiles_c
+            image = read_sem_image(path)
+            assert segment(image)
+            assert not with_cnn or cnn.read(image, measured[0].specimen).tiles_c
 
         for with_cnn, what in ((False, "read and segmented"), (True, "read, segmented and through the CNN")):
             seconds = min(timeit.repeat(lambda: analyse(with_cnn), number=1, repeat=7))  # noqa: B023

@@ -1,11 +1,11 @@
-"""Simulated etched micrographs, and a simulated lab whose Ms^σ depends on both picture and numbers."""
+"""Simulated etched images, and a simulated lab whose Ms^σ depends on both image and numbers."""
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch_train.ms_sigma.dataset import Measured, Picture
+from phasewatch_train.ms_sigma.dataset import Measured, StoredImage
 
 UM_PER_PX = 0.05
 
@@ -24,8 +24,8 @@ def etched(mask=None, *, noise=8.0, shading=0.0, levels=(80, 160), seed=0):
     return grey.clip(0, 255).round().astype(np.uint8)
 
 
-def lab_specimen(name, manganese, fraction, seed, pictures=1, shape=(336, 336)):
-    """The island fraction shows only in the picture, and the manganese only in the numbers."""
+def lab_specimen(name, manganese, fraction, seed, images=1, shape=(336, 336)):
+    """The island fraction shows only in the image, and the manganese only in the numbers."""
     specimen = Specimen(
         composition={"C": 0.2, "Mn": manganese, "Si": 1.6},
         anneal_c=760,
@@ -34,10 +34,8 @@ def lab_specimen(name, manganese, fraction, seed, pictures=1, shape=(336, 336)):
         diameter_mm=5,
         um_per_px=UM_PER_PX,
     )
-    frames = [
-        etched(islands(fraction, 4, shape, 100 * seed + one), seed=seed + one) for one in range(pictures)
-    ]
-    loaders = [Picture(None, lambda frame=frame: SemImage(frame, None)) for frame in frames]
+    frames = [etched(islands(fraction, 4, shape, 100 * seed + one), seed=seed + one) for one in range(images)]
+    loaders = [StoredImage(None, lambda frame=frame: SemImage(frame, None)) for frame in frames]
     return Measured(name, specimen, round(350 - 25 * manganese + 200 * (fraction - 0.35), 1), loaders)
 
 

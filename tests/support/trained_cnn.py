@@ -1,4 +1,4 @@
-"""A real CNN bundle, trained in seconds on simulated pictures with no download."""
+"""A real CNN bundle, trained in seconds on simulated images with no download."""
 
 from phasewatch_train.ms_sigma.training import Options, train
 from tests.support.micrographs import lab

@@ -1,4 +1,4 @@
-"""Running a lab's dual-mode CNN on one micrograph."""
+"""Running a lab's dual-mode CNN on one image."""
 
 import numpy as np
 
@@ -18,18 +18,18 @@ class DualModeCnn:
         self.spec = bundle.spec(CnnSpec)
         self.runner = open_runner(bundle)
 
-    def read(self, micrograph: SemImage, specimen: Specimen | None) -> ImageReading:
-        """What the CNN must not judge comes back declined, with the reason."""
+    def read(self, image: SemImage, specimen: Specimen | None) -> ImageReading:
+        """Estimate Ms^σ from one image. Input that the CNN must not judge gives a declined reading."""
         specimen = specimen or Specimen()
         try:
             if not self.spec.beats_physical:
                 raise Refusal("the CNN did not beat the physical estimate on held-out specimens.")
             if specimen.stress is None:
                 raise Refusal("the sample has no stress (stress_mpa, or load_n with diameter_mm).")
-            tiles_c = self.predict_tiles_c(micrograph, specimen)
+            tiles_c = self.predict_tiles_c(image, specimen)
         except Refusal as refusal:
             return ImageReading(model=self.bundle.id, specimen=specimen, declined=str(refusal))
-        side_um = min(micrograph.pixels.shape) * (micrograph.um_per_px or specimen.um_per_px or 0)
+        side_um = min(image.pixels.shape) * (image.um_per_px or specimen.um_per_px or 0)
         is_padded = round(side_um / self.spec.um_per_px) < TILE_PX
         return ImageReading(
             model=self.bundle.id,
@@ -40,14 +40,14 @@ class DualModeCnn:
             warnings=("An image smaller than the CNN's tile was padded with its mirror image.",) * is_padded,
         )
 
-    def predict_tiles_c(self, micrograph: SemImage, specimen: Specimen) -> tuple[float, ...]:
-        """Refuses input outside the training range."""
-        um_per_px = micrograph.um_per_px or specimen.um_per_px
-        if reason := micrograph.unusable_reason or self.spec.why_outside(specimen):
+    def predict_tiles_c(self, image: SemImage, specimen: Specimen) -> tuple[float, ...]:
+        """Give the Ms^σ of each tile in °C. Refuses input outside the training range."""
+        um_per_px = image.um_per_px or specimen.um_per_px
+        if reason := image.unusable_reason or self.spec.why_outside(specimen):
             raise Refusal(reason)
         if um_per_px is None:
             raise Refusal("the scale is missing (um_per_px).")
-        tiles = cut_tiles(micrograph.pixels, um_per_px, self.spec.um_per_px)
+        tiles = cut_tiles(image.pixels, um_per_px, self.spec.um_per_px)
         numbers = np.tile(np.array(self.spec.inputs(specimen), np.float32), (len(tiles), 1))
         tiles_c, novelty = self.runner(tiles[:, None].astype(np.float32), numbers).T
         if not (novelty.mean() <= self.spec.most_novelty and np.isfinite(tiles_c).all()):

@@ -20,7 +20,7 @@ _OTHER_TOLERANCE_WT = 0.1
 
 
 def numbers_of(specimen: Specimen) -> dict[str, float]:
-    """The six numbers, as far as they are given, and the other elements, which are only range-checked."""
+    """List those of the six numbers that are given, and the other elements, which are only range-checked."""
     stress = specimen.stress
     process = {
         "anneal_c": specimen.anneal_c,
@@ -31,12 +31,12 @@ def numbers_of(specimen: Specimen) -> dict[str, float]:
 
 
 def on_scale(name: str, value: float) -> float:
-    """Time acts by its logarithm."""
+    """Put a number on the scale that the network takes: time by its logarithm, the others unchanged."""
     return math.log10(max(value, 0.01)) if name == "anneal_min" else value
 
 
 def tolerance(name: str) -> float:
-    """A difference, on that scale, that is too small to make another kind of specimen."""
+    """Give the difference, on that scale, that is too small to make another kind of specimen."""
     return _TOLERANCES.get(name, _OTHER_TOLERANCE_WT)
 
 

@@ -1,4 +1,4 @@
-"""What the CNN made of one picture."""
+"""What the CNN made of one image."""
 
 import msgspec
 
@@ -9,13 +9,13 @@ LEAST_SPECIMENS = 8
 
 
 class ImageReading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """Stored with the picture, so a field is never renamed."""
+    """Stored with the image, so a field is never renamed."""
 
     model: str
     specimen: Specimen
     """The row that the network was given. The reading counts only while the sample's row equals it."""
     tiles_c: tuple[float, ...] = ()
-    """Ms^σ of each tile; empty if the picture was declined."""
+    """Ms^σ of each tile; empty if the image was declined."""
     error95_k: float = 0.0
     """Half-width of the model's 95 % interval for an unseen specimen."""
     image_scatter_k: float = 0.0

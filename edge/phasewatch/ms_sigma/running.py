@@ -19,10 +19,10 @@ def running_estimate(
     images: int = 0,
     measured_specimens: int | None = None,
 ) -> MsEstimate:
-    """From at most one reading per picture, all of one model. Readings made for another row are ignored.
+    """From at most one reading per image, all of one model. Readings made for another row are ignored.
 
-    images counts the sample's usable pictures, and measured_specimens the store's samples that have both a
-    picture and a measured Ms^σ. They only serve to say why pictures are not used.
+    images counts the sample's usable images, and measured_specimens the store's samples that have both a
+    image and a measured Ms^σ. They only serve to say why images are not used.
     """
     physical = (
         physical_estimate(specimen) if specimen else declined("No composition is given for this sample.")

@@ -1,4 +1,4 @@
-"""Cutting a micrograph into the network's tiles, at the network's pixel size."""
+"""Cutting an image into the network's tiles, at the network's pixel size."""
 
 import math
 
@@ -14,7 +14,7 @@ _LEAST_SIDE_PX = 64
 
 
 def cut_tiles(pixels: NDArray[np.uint8], um_per_px: float, tile_um_per_px: float) -> NDArray[np.uint8]:
-    """(tiles, 336, 336): up to three by two, spread evenly. A small picture is padded by mirroring."""
+    """Cut up to three by two evenly spread tiles, (tiles, 336, 336). A small image is padded by mirroring."""
     zoom = um_per_px / tile_um_per_px
     if abs(math.log(zoom)) > math.log(MOST_RESAMPLING) + 1e-9:
         raise Refusal(

@@ -20,7 +20,7 @@ def test_another_magnification_gives_the_same_tile():
     assert np.abs(tile.astype(int) - pixels).mean() < 1
 
 
-def test_a_small_picture_is_mirrored():
+def test_a_small_image_is_mirrored():
     (tile,) = cut_tiles(etched()[:100, :200], 1, 1)
     np.testing.assert_array_equal(tile[100:200], tile[99::-1])
 

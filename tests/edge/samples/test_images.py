@@ -1,4 +1,4 @@
-"""A sample's pictures are read by its own CNN, for its row as it now stands."""
+"""A sample's images are read by its own CNN, for its row as it now stands."""
 
 import msgspec
 import numpy as np
@@ -20,7 +20,7 @@ from tests.support.stores import add_scan, add_sheet
 
 
 def manganese_cnn(folder, kelvin_per_percent):
-    """A network that passes over the picture and answers in proportion to the manganese."""
+    """A network that ignores the image and answers in proportion to the manganese."""
     shapes = {"tiles": [1, 336, 336], "numbers": [6], "output": [2]}
     *inputs, output = (
         helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", *shape])

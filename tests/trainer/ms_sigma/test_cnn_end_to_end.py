@@ -16,7 +16,7 @@ from phasewatch_train.ms_sigma import training
 from phasewatch_train.ms_sigma.candidate import compare_on, measured_specimens
 from tests.support.micrographs import UM_PER_PX, etched, islands, lab, lab_specimen
 
-NEW = lab_specimen("new", manganese=4, fraction=0.45, seed=99, pictures=2, shape=(336, 500))
+NEW = lab_specimen("new", manganese=4, fraction=0.45, seed=99, images=2, shape=(336, 500))
 
 
 def run(program, *arguments):
@@ -27,8 +27,8 @@ def run(program, *arguments):
 
 def drop(root, one, measured_c=""):
     (root / "exports" / one.name).mkdir(parents=True)
-    for number, picture in enumerate(one.pictures):
-        Image.fromarray(picture.load().pixels).save(root / "exports" / one.name / f"{number}.png")
+    for number, image in enumerate(one.images):
+        Image.fromarray(image.load().pixels).save(root / "exports" / one.name / f"{number}.png")
     with (root / "exports/samples.csv").open("a") as sheet:
         print(
             f"{one.name},0.2,{one.specimen.composition['Mn']},1.6,760,5,2000,5,{UM_PER_PX},{measured_c}",
@@ -105,14 +105,14 @@ def test_status_follows_new_images_and_a_changed_sheet(trained):
     ],
 )
 def test_numbers_outside_the_training_range_are_declined(cnn, change, cause):
-    reading = cnn.read(NEW.pictures[0].load(), msgspec.structs.replace(NEW.specimen, **change))
+    reading = cnn.read(NEW.images[0].load(), msgspec.structs.replace(NEW.specimen, **change))
     assert reading.tiles_c == ()
     assert cause in reading.declined
 
 
-def test_a_foreign_texture_is_declined_and_a_small_picture_is_padded(cnn):
+def test_a_foreign_texture_is_declined_and_a_small_image_is_padded(cnn):
     assert "texture" in cnn.read(SemImage(etched(islands(0.3, 1)), None), NEW.specimen).declined
-    small = cnn.read(SemImage(NEW.pictures[0].load().pixels[:250, :300], None), NEW.specimen)
+    small = cnn.read(SemImage(NEW.images[0].load().pixels[:250, :300], None), NEW.specimen)
     assert small.tiles_c[0] == pytest.approx(NEW.ms_sigma_c, abs=15)
     assert "padded" in small.warnings[0]
 

@@ -62,7 +62,7 @@ def test_the_papers_network_trains_and_is_unused_where_physics_is_better(tmp_pat
     bundle = train(measured, tmp_path, Options(branch="paper", sweep=False, budget_s=0.01))
     assert bundle.manifest.scores["mae_k"]["physical"] == 0
     assert not compare_on(measured, bundle, None).better
-    reading = DualModeCnn(bundle).read(measured[0].pictures[0].load(), measured[0].specimen)
+    reading = DualModeCnn(bundle).read(measured[0].images[0].load(), measured[0].specimen)
     assert "did not beat" in reading.declined
 
 

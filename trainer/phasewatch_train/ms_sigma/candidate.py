@@ -13,11 +13,11 @@ from phasewatch.ms_sigma.physical import physical_estimate
 from phasewatch.samples.contents import read_contents
 from phasewatch.store.images import load_image
 from phasewatch.store.store import Store
-from phasewatch_train.ms_sigma.dataset import Measured, Picture
+from phasewatch_train.ms_sigma.dataset import Measured, StoredImage
 from phasewatch_train.ms_sigma.dataset import TooFewSpecimens as TooFewSpecimens
 from phasewatch_train.ms_sigma.training import Options, train
 
-_PICTURES_COMPARED = 6
+_IMAGES_COMPARED = 6
 
 
 class Row(NamedTuple):
@@ -46,13 +46,13 @@ def measured_specimens(store_dir: Path) -> list[Measured]:
     store = Store(store_dir)
     found = []
     for name, sample in sorted(read_contents(store).samples.items()):
-        pictures = [
-            Picture(image.record.um_per_px, partial(load_image, store, image.id))
+        images = [
+            StoredImage(image.record.um_per_px, partial(load_image, store, image.id))
             for image in sorted(sample.images, key=lambda image: image.id)
             if image.counted
         ]
-        if pictures and sample.row and sample.row.ms_sigma_measured_c is not None:
-            found.append(Measured(name, sample.row.specimen, sample.row.ms_sigma_measured_c, pictures))
+        if images and sample.row and sample.row.ms_sigma_measured_c is not None:
+            found.append(Measured(name, sample.row.specimen, sample.row.ms_sigma_measured_c, images))
     return found
 
 
@@ -65,7 +65,7 @@ def compare(store_dir: Path, candidate: Bundle, current: Bundle | None) -> Compa
 
 
 def compare_on(measured: list[Measured], candidate: Bundle, current: Bundle | None) -> Comparison:
-    """Each model is judged only by predictions made without the specimen.
+    """Compare two CNNs, each by predictions that were made without the specimen.
 
     Where the current model declines a specimen, users get the physical estimate, so that stands in for it.
     """
@@ -108,14 +108,14 @@ def _unseen_c(bundle: Bundle, measured: list[Measured]) -> dict[str, float]:
     predicted_c = dict(bundle.manifest.scores["held_out_c"])
     cnn = DualModeCnn(bundle)
     for one in (one for one in measured if one.name not in predicted_c):
-        pictures_c = []
-        for picture in one.pictures[:_PICTURES_COMPARED]:
+        images_c = []
+        for image in one.images[:_IMAGES_COMPARED]:
             try:
-                pictures_c.append(fmean(cnn.predict_tiles_c(picture.load(), one.specimen)))
+                images_c.append(fmean(cnn.predict_tiles_c(image.load(), one.specimen)))
             except Refusal:
                 continue
-        if pictures_c:
-            predicted_c[one.name] = fmean(pictures_c)
+        if images_c:
+            predicted_c[one.name] = fmean(images_c)
     return predicted_c
 
 

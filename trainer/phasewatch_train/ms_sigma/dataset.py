@@ -23,7 +23,7 @@ class TooFewSpecimens(Refusal):
 
 
 @dataclass(frozen=True)
-class Picture:
+class StoredImage:
     um_per_px: float | None
     load: Callable[[], SemImage]
 
@@ -33,7 +33,7 @@ class Measured:
     name: str
     specimen: Specimen
     ms_sigma_c: float
-    pictures: Sequence[Picture]
+    images: Sequence[StoredImage]
 
 
 @dataclass(frozen=True)
@@ -43,14 +43,14 @@ class Dataset:
     numbers: NDArray[np.float32]
     """(specimens, 6)"""
     tiles: NDArray[np.uint8]
-    tile_picture: Indices
-    picture_specimen: Indices
+    tile_image: Indices
+    image_specimen: Indices
     left_out: dict[str, str]
     """The reason, by specimen."""
 
     @property
     def tile_specimen(self) -> Indices:
-        return self.picture_specimen[self.tile_picture]
+        return self.image_specimen[self.tile_image]
 
     @property
     def target_c(self) -> NDArray[np.float64]:
@@ -67,24 +67,24 @@ class Dataset:
         return pieces if pieces.max() + 1 >= LEAST_SPECIMENS else np.arange(len(keys))
 
 
-def prepare(measured: Sequence[Measured], most_pictures: int, seed: int = 0) -> Dataset:
-    """Tiles at the pictures' median pixel size, from a like number of pictures of each specimen."""
+def prepare(measured: Sequence[Measured], most_images: int, seed: int = 0) -> Dataset:
+    """Cut tiles at the median pixel size, from a similar number of images of each specimen."""
     given = Counter(name for one in measured for name in numbers_of(one.specimen))
     needed = [name for name in NUMBER_NAMES if given[name] > len(measured) / 2]
-    scales = [scale for one in measured for picture in one.pictures if (scale := _scale(one, picture))]
+    scales = [scale for one in measured for image in one.images if (scale := _scale(one, image))]
     um_per_px = median_low(scales or [1.0])
     rng = np.random.default_rng(seed)
     kept: list[Measured] = []
-    left_out, pictures = {}, []
+    left_out, images = {}, []
     for one in measured:
         try:
             if missing := [name for name in needed if name not in numbers_of(one.specimen)]:
                 raise Refusal(f"its row lacks {', '.join(missing)}.")
-            cut = _cut(one, um_per_px, max(1, most_pictures // len(measured)), rng)
+            cut = _cut(one, um_per_px, max(1, most_images // len(measured)), rng)
         except Refusal as refusal:
             left_out[one.name] = str(refusal)
             continue
-        pictures += [(len(kept), tiles) for tiles in cut]
+        images += [(len(kept), tiles) for tiles in cut]
         kept.append(one)
     if len(kept) < LEAST_SPECIMENS:
         raise TooFewSpecimens(
@@ -97,29 +97,29 @@ def prepare(measured: Sequence[Measured], most_pictures: int, seed: int = 0) -> 
     names = [*needed, *sorted({name for numbers in stated for name in numbers} - set(NUMBER_NAMES))]
     columns = {name: [numbers.get(name, 0.0) for numbers in stated] for name in names}
     spec = CnnSpec(um_per_px=um_per_px, ranges={name: (min(one), max(one)) for name, one in columns.items()})
-    counts = [len(tiles) for _, tiles in pictures]
+    counts = [len(tiles) for _, tiles in images]
     return Dataset(
         specimens=kept,
         spec=spec,
         numbers=np.array([spec.inputs(one.specimen) for one in kept], np.float32),
-        tiles=np.concatenate([tiles for _, tiles in pictures]),
-        tile_picture=np.repeat(np.arange(len(pictures)), counts),
-        picture_specimen=np.array([index for index, _ in pictures]),
+        tiles=np.concatenate([tiles for _, tiles in images]),
+        tile_image=np.repeat(np.arange(len(images)), counts),
+        image_specimen=np.array([index for index, _ in images]),
         left_out=left_out,
     )
 
 
-def _scale(one: Measured, picture: Picture) -> float | None:
-    return picture.um_per_px or one.specimen.um_per_px
+def _scale(one: Measured, image: StoredImage) -> float | None:
+    return image.um_per_px or one.specimen.um_per_px
 
 
 def _cut(one: Measured, um_per_px: float, most: int, rng: np.random.Generator) -> list[NDArray[np.uint8]]:
     cut: list[NDArray[np.uint8]] = []
     reason = "the scale of its images is missing (um_per_px)."
-    for index in rng.permutation(len(one.pictures)):
-        if len(cut) < most and (scale := _scale(one, one.pictures[index])):
+    for index in rng.permutation(len(one.images)):
+        if len(cut) < most and (scale := _scale(one, one.images[index])):
             try:
-                cut.append(cut_tiles(one.pictures[index].load().pixels, scale, um_per_px))
+                cut.append(cut_tiles(one.images[index].load().pixels, scale, um_per_px))
             except Refusal as refusal:
                 reason = str(refusal)
     if not cut:
@@ -128,7 +128,7 @@ def _cut(one: Measured, um_per_px: float, most: int, rng: np.random.Generator) -
 
 
 def means_by(group: Indices, values: NDArray[np.floating]) -> NDArray[np.float64]:
-    """The mean of the rows of each group that occurs, in the groups' order."""
+    """Average the rows of each group that occurs, in the groups' order."""
     _, inverse, counts = np.unique(group, return_inverse=True, return_counts=True)
     sums = np.zeros((len(counts), *values.shape[1:]))
     np.add.at(sums, inverse, values)

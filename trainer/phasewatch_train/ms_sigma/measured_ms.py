@@ -28,7 +28,7 @@ class MsScore:
 
 
 def read_measured(path: Path) -> pd.DataFrame:
-    """Elements in wt%, Ms_K, and grain_um (NaN where unknown)."""
+    """Read a table of elements in wt%, Ms_K, and grain_um (NaN where unknown)."""
     try:
         table = pd.read_csv(path)
         if not {"C", "Ms_K"} <= set(table):
@@ -51,13 +51,13 @@ def fit_to(table: pd.DataFrame) -> Correction:
 
 
 def predict(table: pd.DataFrame, correction: Correction | None = None) -> NDArray[np.float64]:
-    """(rows, 3) Ms and its interval in °C, as users get them; NaN where declined."""
+    """Estimate Ms and its interval as users get them: (rows, 3) in °C, and NaN where declined."""
     estimates = physical_estimates(_specimens(table), correction)
     return np.array([(one.ms_c, *(one.interval_c or (None, None))) for one in estimates], float)
 
 
 def cross_validate(table: pd.DataFrame, folds: int = 5) -> MsScore:
-    """Whole compositions are held out, and the kernel's settings are found afresh for each fold."""
+    """Score the fit with whole compositions held out. Each fold finds its own kernel settings."""
     group = composition_groups(table[list(MOST_WT)].to_numpy())
     fold = np.random.default_rng(0).permutation(group.max() + 1)[group] % folds
     predicted = np.empty((len(table), 3))

@@ -45,7 +45,7 @@ class Views:
 
 
 @torch.no_grad()
-def look_at(branch: nn.Module, tiles: NDArray[np.uint8]) -> Views:
+def extract_features(branch: nn.Module, tiles: NDArray[np.uint8]) -> Views:
     branch.eval()
     tile = np.r_[np.arange(len(tiles)), np.arange(0, len(tiles), 2)]
     turned = np.arange(len(tile)) >= len(tiles)
@@ -63,8 +63,8 @@ class Examples:
     features: Tensor
     numbers: Tensor
     target: Tensor
-    picture: Indices
-    """The turned views of a picture count as another picture."""
+    image: Indices
+    """The turned views of an image count as another image."""
     piece: Indices
 
 
@@ -91,7 +91,7 @@ class Scaling(nn.Module):
 
 
 def number_scaling(numbers: Tensor) -> Scaling:
-    """The floor keeps the last digit of a nearly constant number from looking like a cause."""
+    """Standardise the numbers. The least scale keeps the rounding of a constant from counting."""
     return Scaling(numbers, torch.tensor([float(tolerance(name)) for name in NUMBER_NAMES]))
 
 
@@ -110,9 +110,9 @@ class DualModeNetwork(nn.Module):
         self.features = Scaling(features, 0.2 * features.std(0).mean() + 1e-6)
         self.numbers = number_scaling(numbers)
         self.target = Scaling(target_c, 1.0)
-        picture = 2 * data.tile_picture[tile] + views.turned[chosen]
+        image = 2 * data.tile_image[tile] + views.turned[chosen]
         scaled = self.features(features), self.numbers(numbers), self.target(target_c)
-        self.head = method.fit_head(Examples(*scaled, picture, data.pieces[specimen]), ratio).eval()
+        self.head = method.fit_head(Examples(*scaled, image, data.pieces[specimen]), ratio).eval()
 
     def forward(self, tiles: Tensor, numbers: Tensor) -> Tensor:
         return self.from_features(self.branch(tiles), numbers)

@@ -19,7 +19,7 @@ from phasewatch_train.ms_sigma.network import (
     Ratio,
     Scaling,
     Views,
-    look_at,
+    extract_features,
     turn_and_mirror,
 )
 from phasewatch_train.torch_steps import descend
@@ -81,7 +81,7 @@ class PaperMethod:
 
         parameters = [*branch.parameters(), *readout.parameters()]
         _fit(misses, parameters, _BRANCH_RATE, _MOST_BRANCH_STEPS, self._branch_s)
-        return look_at(branch, data.tiles)
+        return extract_features(branch, data.tiles)
 
     def fit_head(self, examples: Examples, ratio: Ratio) -> nn.Module:
         head = SplicedHead(ratio)

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from phasewatch.errors import Refusal
 from phasewatch_train.ms_sigma.dataset import Dataset, means_by
-from phasewatch_train.ms_sigma.network import Contrast, Examples, Ratio, Views, look_at
+from phasewatch_train.ms_sigma.network import Contrast, Examples, Ratio, Views, extract_features
 
 WEIGHTS_REPOSITORY = "timm/resnet18.a1_in1k"
 _PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
@@ -67,9 +67,9 @@ class BilinearHead(nn.Module):
         super().__init__()
         self.image_gain = (ratio[0] / 8 / examples.features.shape[1]) ** 0.5
         self.number_gain = (ratio[1] / 8) ** 0.5
-        # The head is linear in the features, so a picture's mean tile gives its tiles' mean output.
+        # The head is linear in the features, so an image's mean tile gives its tiles' mean output.
         features, numbers, target, piece = (
-            torch.from_numpy(means_by(examples.picture, np.asarray(values)))
+            torch.from_numpy(means_by(examples.image, np.asarray(values)))
             for values in (
                 examples.features.numpy(),
                 examples.numbers.numpy(),
@@ -115,7 +115,7 @@ class ResnetMethod:
 
     def fit_branch(self, data: Dataset, training_tiles: NDArray[np.bool_]) -> Views:
         """The branch learns nothing from the labels, so one pass over the dataset serves every fold."""
-        self._views = self._views or look_at(TextureBranch(self._weights), data.tiles)
+        self._views = self._views or extract_features(TextureBranch(self._weights), data.tiles)
         return self._views
 
     def fit_head(self, examples: Examples, ratio: Ratio) -> nn.Module:

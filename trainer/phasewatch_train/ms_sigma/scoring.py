@@ -1,4 +1,4 @@
-"""Predictions for specimens that were kept out of the fit, by the network and by its rivals."""
+"""Predictions for specimens that were kept out of the fit, by the network and by the baselines."""
 
 from collections.abc import Callable, Sequence
 
@@ -18,7 +18,7 @@ Floats = NDArray[np.float64]
 
 
 def draw_folds(groups: Indices, seed: int) -> Indices:
-    """A fold for each row, the same within a group."""
+    """Draw a fold for each row, the same within a group."""
     return np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % FOLDS
 
 
@@ -29,7 +29,7 @@ def held_out_tiles(
     ratios: Sequence[Ratio],
     progress: Callable[[str], None],
 ) -> dict[Ratio, Floats]:
-    """(tiles, 2) outputs, each from a network that never saw the tile's fold."""
+    """Predict each tile by a network that was fitted without its fold. The outputs are (tiles, 2)."""
     outputs = {ratio: np.empty((len(data.tiles), 2)) for ratio in ratios}
     numbers = torch.from_numpy(data.numbers[data.tile_specimen])
     for fold in range(FOLDS):
@@ -46,12 +46,12 @@ def held_out_tiles(
 
 
 def by_specimen(data: Dataset, tile_values: Floats) -> Floats:
-    """The mean over pictures of the mean over tiles, as in the running estimate."""
-    return means_by(data.picture_specimen, means_by(data.tile_picture, tile_values))
+    """Average over each image's tiles and then over the images, as the running estimate does."""
+    return means_by(data.image_specimen, means_by(data.tile_image, tile_values))
 
 
 def baselines(data: Dataset, fold: Indices, seed: int) -> dict[str, Floats]:
-    """By specimen: the paper's five on numbers alone, the training mean, and physics (or NaN)."""
+    """Predict each specimen by the paper's five numbers-only models, the mean and physics (or NaN)."""
     models = {
         "support vectors": SVR(C=10),
         "XGBoost": XGBRegressor(
@@ -75,13 +75,13 @@ def baselines(data: Dataset, fold: Indices, seed: int) -> dict[str, Floats]:
 
 
 def mae_k(predicted_c: Floats, measured_c: Floats) -> float | None:
-    """Over the specimens that have a prediction."""
+    """Give the mean absolute error over the specimens that have a prediction."""
     misses_k = np.abs(predicted_c - measured_c)[~np.isnan(predicted_c)]
     return round(float(misses_k.mean()), 2) if len(misses_k) else None
 
 
 def r_squared(predicted_c: Floats, measured_c: Floats) -> float | None:
-    """1 - SSE/SST, which unlike the paper's squared correlation counts bias."""
+    """Give 1 - SSE/SST, which unlike the paper's squared correlation counts bias."""
     given = ~np.isnan(predicted_c)
     if not given.any() or not measured_c[given].var():
         return None

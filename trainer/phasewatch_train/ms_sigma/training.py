@@ -28,8 +28,8 @@ from phasewatch_train.ms_sigma.scoring import (
     r_squared,
 )
 
-_MOST_PICTURES = 300
-_BUDGET_S_PER_PICTURE = 1.5
+_MOST_IMAGES = 300
+_BUDGET_S_PER_IMAGE = 1.5
 _NOVELTY_MARGIN = 2.0
 
 
@@ -38,7 +38,7 @@ class Options:
     branch: Literal["resnet18", "random-filters", "paper"] = "resnet18"
     weights: Path | None = None
     ratio: Ratio = EQUAL
-    """Set beforehand. Taking the best of the sweep would flatter the held-out score."""
+    """Set beforehand. Taking the best of the sweep would make the held-out score too good."""
     sweep: bool = True
     budget_s: float = 600
     seed: int = 0
@@ -50,9 +50,9 @@ class Options:
 
 
 def train(measured: Sequence[Measured], out: Path, options: Options) -> Bundle:
-    data = prepare(measured, min(_MOST_PICTURES, int(options.budget_s / _BUDGET_S_PER_PICTURE)), options.seed)
-    pictures = int(data.tile_picture.max()) + 1
-    options.progress(f"{len(data.specimens)} specimens, {pictures} images, {len(data.tiles)} tiles")
+    data = prepare(measured, min(_MOST_IMAGES, int(options.budget_s / _BUDGET_S_PER_IMAGE)), options.seed)
+    images = int(data.tile_image.max()) + 1
+    options.progress(f"{len(data.specimens)} specimens, {images} images, {len(data.tiles)} tiles")
     torch.manual_seed(options.seed)
     method = choose_method(options)
     fold = draw_folds(data.pieces, options.seed)
@@ -61,16 +61,16 @@ def train(measured: Sequence[Measured], out: Path, options: Options) -> Bundle:
     predicted = {"cnn": by_ratio[options.ratio], "image only": by_ratio[IMAGE_ONLY]}
     predicted |= baselines(data, fold, options.seed)
 
-    # Where the physical model declines, the CNN has to beat knowing nothing.
-    rival_c = np.where(np.isnan(predicted["physical"]), predicted["training mean"], predicted["physical"])
+    # Where the physical model declines, the CNN has to beat the training mean.
+    baseline_c = np.where(np.isnan(predicted["physical"]), predicted["training mean"], predicted["physical"])
     misses_k = predicted["cnn"] - data.target_c
-    beats_physical = bool(np.abs(misses_k).mean() < np.abs(rival_c - data.target_c).mean())
-    picture_c, picture_novelty = means_by(data.tile_picture, outputs[options.ratio]).T
+    beats_physical = bool(np.abs(misses_k).mean() < np.abs(baseline_c - data.target_c).mean())
+    image_c, image_novelty = means_by(data.tile_image, outputs[options.ratio]).T
     spec = msgspec.structs.replace(
         data.spec,
-        most_novelty=float(_NOVELTY_MARGIN * np.quantile(picture_novelty, 0.98)),
+        most_novelty=float(_NOVELTY_MARGIN * np.quantile(image_novelty, 0.98)),
         error95_k=round(float(student.ppf(0.975, data.pieces.max()) * np.sqrt(np.mean(misses_k**2))), 2),
-        image_scatter_k=_image_scatter_k(data, picture_c, predicted["cnn"]),
+        image_scatter_k=_image_scatter_k(data, image_c, predicted["cnn"]),
         beats_physical=beats_physical,
     )
     names = [one.name for one in data.specimens]
@@ -83,7 +83,7 @@ def train(measured: Sequence[Measured], out: Path, options: Options) -> Bundle:
             "ratio": ratio_name(options.ratio),
             "trained_on": names,
             "left_out": data.left_out,
-            "images": pictures,
+            "images": images,
             "seed": options.seed,
         },
         scores={
@@ -126,6 +126,6 @@ def ratio_name(ratio: Ratio) -> str:
     return ":".join(str(share // gcd(*ratio)) for share in ratio)
 
 
-def _image_scatter_k(data: Dataset, picture_c: Floats, specimen_c: Floats) -> float:
-    squares = np.sum((picture_c - specimen_c[data.picture_specimen]) ** 2)
-    return round(float(np.sqrt(squares / max(1, len(picture_c) - len(specimen_c)))), 2)
+def _image_scatter_k(data: Dataset, image_c: Floats, specimen_c: Floats) -> float:
+    squares = np.sum((image_c - specimen_c[data.image_specimen]) ** 2)
+    return round(float(np.sqrt(squares / max(1, len(image_c) - len(specimen_c)))), 2)

@@ -26,6 +26,7 @@ def sheet_lines(account: SheetAccount, partners: Partners | None = None) -> list
     if partners:
         lines += ["", f"Rows that match no sample: {', '.join(partners.rows_without_sample) or 'none'}"]
         lines += [f"Samples that have no row: {', '.join(partners.samples_without_row) or 'none'}"]
+        lines += [f"! {remark}" for remark in partners.remarks]
     return list(map(printable, lines))
 
 

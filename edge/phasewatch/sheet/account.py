@@ -44,3 +44,4 @@ class Partners(msgspec.Struct, frozen=True):
 
     rows_without_sample: list[str]
     samples_without_row: list[str]
+    remarks: list[str] = []

@@ -24,6 +24,7 @@ from phasewatch.sheet.row import SampleRow
 from phasewatch.sheet.row_reader import RowReader
 from phasewatch.sheet.tables import Table, find_table
 from phasewatch.sheet.values import NO_VALUE, Habits, is_share, read_cell
+from phasewatch.text import plain_text
 
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _SUMMARY_ROWS = {"total", "totals", "sum", "mean", "average"}
@@ -39,7 +40,7 @@ def read_account(path: Path) -> SheetAccount:
     try:
         if not (table := find_table(path, count_known)):
             raise Refusal("no row names a known column, such as sample, C, Mn or martensite_min")
-        return _account(path.name, table)
+        return _account(plain_text(path.name), table)
     except Refusal as refusal:
         raise Refusal(
             f"The sample sheet {path.name} cannot be used: {str(refusal).rstrip('.')}."

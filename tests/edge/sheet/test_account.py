@@ -4,8 +4,10 @@ import pytest
 from click.testing import CliRunner
 
 from phasewatch.cli.main import main
+from phasewatch.samples.partners import NOT_READ_YET
 from phasewatch.sheet.names import changed_by_spreadsheet
 from phasewatch.sheet.read import read_account
+from tests.support.daemons import Stepper, export
 
 SHEET = (
     "Line 3\nCoil No.,Anneal (K),Martensite %,aneal_min\nc1,1073.15,25-35,\x1b[31m5\nc2,,30,\nMean,1073,,\n"
@@ -43,6 +45,26 @@ def test_the_account_as_json_with_a_refused_row(tmp_path):
     assert [row["number"] for row in account["rows"]] == [3, 4, 6]
     assert account["rows"][0]["row"]["max_percent"] == {"martensite": 35}
     assert "cell B6" in account["rows"][2]["row"]["specimen"]["fault"]
+
+
+def test_rows_and_samples_without_a_partner(tmp_path):
+    folder, store = tmp_path / "exports", ("--store", str(tmp_path / "store"))
+    for seed, sample in enumerate(("coil-17", "001")):
+        export(folder / sample / "a.ctf", seed)
+    text = "Coil No.,grade,C\nCoil 17,,0.2\n1,,0.2\n,DP,0.2\n"
+    (folder / "samples.csv").write_text(text)
+    daemon = Stepper(folder, tmp_path / "store")
+    daemon.step()
+
+    *_, rows, samples, remark = run(folder, text, *store).output.splitlines()
+    assert (rows, samples) == ("Rows that match no sample: 1", "Samples that have no row: 001")
+    assert 'The row "1" may be meant for the sample "001"' in remark
+    assert remark.removeprefix("! ") in daemon.contents.journal.filing.problems[-1]
+
+    partners = json.loads(run(folder, text.replace("\n1,", "\n001,") + "c9", *store, "--json").output)[
+        "partners"
+    ]
+    assert partners == {"rows_without_sample": ["c9"], "samples_without_row": [], "remarks": [NOT_READ_YET]}
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,14 @@ from phasewatch.cli.options import json_option
 
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option(
+    "--store",
+    "store_dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also list the rows that match no sample of this store, and its samples that have no row.",
+)
 @json_option
-def sheet(file: Path, as_json: bool) -> None:
+def sheet(file: Path, store_dir: Path | None, as_json: bool) -> None:
     """Show how each column and row of a sample sheet is read. Nothing is changed.
 
     Exits with 1 if the sheet or one of its rows cannot be read.
@@ -20,7 +26,16 @@ def sheet(file: Path, as_json: bool) -> None:
     from phasewatch.rendering.sheet_text import sheet_lines
     from phasewatch.sheet.read import read_account
 
-    account = read_account(file)
-    click.echo(msgspec.json.encode(account) if as_json else "\n".join(sheet_lines(account)))
+    account, partners = read_account(file), None
+    if store_dir:
+        from phasewatch.samples.contents import read_contents
+        from phasewatch.samples.partners import find_partners
+        from phasewatch.store.store import Store
+
+        partners = find_partners(read_contents(Store(store_dir)), file, account)
+    if as_json:
+        click.echo(msgspec.json.encode({**msgspec.structs.asdict(account), "partners": partners}))
+    else:
+        click.echo("\n".join(sheet_lines(account, partners)))
     if any(row.specimen.fault for row in account.sample_rows):
         raise SystemExit(1)

@@ -1,20 +1,24 @@
 """Splitting an etched SEM image into matrix and second phase by grey level, for the user to confirm."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
+from phasewatch.io.sem.defects import Mask, find_defects, large_parts, lines_in, with_rim
 from phasewatch.io.sem.sem_image import SemImage
 
-_DISTINCT_SHARE = 0.72
-"""Of the variance that two levels must explain. Cutting one bell curve in half explains 0.64."""
+_LEAST_SHARE, _DISTINCT_SHARE = 0.68, 0.72
+"""Of the variance that two levels explain, for a figure and for a clear one. One bell curve gives 0.64."""
+_MOST_SET_ASIDE = 0.35
+_MOST_GREY_DEFECTS = 0.2
+_LARGEST_PERCENT = 80
 _LEAST_AREA = 0.005
 _FINEST_RESOLVED_PX = 5
-_TINT = np.array([255, 120, 0])
+_TINTS = np.array([[255, 120, 0], [0, 110, 255]])
 
 
 class SecondPhaseFigures(msgspec.Struct, frozen=True, kw_only=True):
@@ -28,37 +32,68 @@ class SecondPhaseFigures(msgspec.Struct, frozen=True, kw_only=True):
 
 @dataclass(frozen=True)
 class SecondPhase:
-    mask: NDArray[np.bool_]
+    mask: Mask
     figures: SecondPhaseFigures
+    set_aside: Mask
+    """Cracks, pores and scratches, which count in neither phase nor in the area."""
+
+
+class _Split(NamedTuple):
+    flat: NDArray[np.float32]
+    """The levels without shading."""
+    bright: Mask
+    explained: float
+    """The share of the variance that the two levels explain."""
 
 
 def segment(image: SemImage, um_per_px: float | None = None) -> SecondPhase | None:
-    """None for an image that is not used. um_per_px serves where the image has no scale of its own."""
+    """Measure the second phase, or give None where the grey levels do not part into two phases.
+
+    Cracks, pores and scratches are set aside. um_per_px serves where the image has no scale of its own.
+    """
     if image.unusable_reason:
         return None
-    levels = _without_shading(_denoised(image.pixels))
-    if _sample(levels).std() < 0.5:
+    levels = _denoised(image.pixels)
+    if not (split := _split(levels, np.zeros(levels.shape, np.bool_))):
         return None
-    threshold, explained = _threshold(_sample(levels))
-    bright = np.asarray(Image.fromarray(levels > threshold).convert("L").filter(ImageFilter.BoxBlur(1))) > 127
+    if (aside := find_defects(image.pixels, levels, split.flat)).any():
+        split = _split(levels, aside)
+    if split and (more := _grey_defects(levels, split, aside)).any():
+        aside |= more
+        split = _split(levels, aside)
+    aside_share = np.count_nonzero(aside) / aside.size
+    # The more is set aside, the less sure is a split that only just passes.
+    if not split or split.explained < min(
+        _LEAST_SHARE + 0.005 * aside.any() + aside_share / 5, _DISTINCT_SHARE
+    ):
+        return None
+
     # Nital leaves austenite, martensite and carbide standing, and so bright. Dark wins only as clear islands.
-    is_dark = bright.mean() > 0.5 and _islands_less_holes(bright) < 0
-    mask = ~bright if is_dark else bright
+    bright, dark = split.bright & ~aside, ~split.bright & ~aside
+    is_dark = np.count_nonzero(bright) > np.count_nonzero(dark) and _islands_less_holes(
+        dark
+    ) > _islands_less_holes(bright)
+    mask, matrix = (dark, bright) if is_dark else (bright, dark)
     area = np.count_nonzero(mask)
-    crossings = np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(mask[:, 1:] != mask[:, :-1])
-    if not crossings:
+    area_percent = float(100 * area / (area + np.count_nonzero(matrix)))
+    crossings = sum(
+        np.count_nonzero(one[1:] & other[:-1]) + np.count_nonzero(one[:, 1:] & other[:, :-1])
+        for one, other in ((mask, matrix), (matrix, mask))
+    )
+    if not crossings or area_percent > _LARGEST_PERCENT:
         return None
-    island_px, area_percent = float(4 * area / crossings), float(100 * area / mask.size)
+    island_px, scale = float(4 * area / crossings), image.um_per_px or um_per_px
     warnings = []
-    if explained < _DISTINCT_SHARE:
+    if split.explained < _DISTINCT_SHARE:
+        warnings.append("The two groups of grey levels overlap. Check the overlay before using this.")
+    if aside_share >= 0.001:
         warnings.append(
-            "The grey levels do not fall into two clear groups. Check the overlay before using this."
+            f"{100 * aside_share:.1f} % of the image was set aside as cracks, pores or scratches."
         )
     if island_px < _FINEST_RESOLVED_PX:
         warnings.append("The islands are only a few pixels wide. Use a higher magnification.")
     if is_dark:
         warnings.append(f"The dark islands were measured. The bright matrix is {100 - area_percent:.0f} %.")
-    scale = image.um_per_px or um_per_px
     figures = SecondPhaseFigures(
         area_percent=round(area_percent, 1),
         island_px=round(island_px, 1),
@@ -66,14 +101,64 @@ def segment(image: SemImage, um_per_px: float | None = None) -> SecondPhase | No
         appears="dark" if is_dark else "bright",
         warnings=tuple(warnings),
     )
-    return SecondPhase(mask, figures)
+    return SecondPhase(mask, figures, aside)
 
 
-def overlay(image: SemImage, mask: NDArray[np.bool_]) -> NDArray[np.uint8]:
-    """(rows, columns, 3): the image with the second phase tinted orange."""
+def overlay(image: SemImage, mask: Mask, set_aside: Mask | None = None) -> NDArray[np.uint8]:
+    """Give the (rows, columns, 3) image with the second phase tinted orange, and what is set aside blue."""
     greys = np.arange(256)[:, None].repeat(3, axis=1)
-    colours = np.vstack([greys, 0.55 * greys + 0.45 * _TINT]).astype(np.uint8)
-    return colours.take(image.pixels + mask * np.uint16(256), axis=0)
+    colours = np.vstack([greys, *(0.55 * greys + 0.45 * tint for tint in _TINTS)]).astype(np.uint8)
+    tinted = (
+        mask * np.uint16(256) if set_aside is None else mask * np.uint16(256) + set_aside * np.uint16(512)
+    )
+    return colours.take(image.pixels + tinted, axis=0)
+
+
+def _split(levels: NDArray[np.float32], aside: Mask) -> _Split | None:
+    if np.count_nonzero(aside) > _MOST_SET_ASIDE * aside.size:
+        return None
+    kept = _sample(aside) == 0
+    flat = _without_shading(levels, kept)
+    if _sample(flat)[kept].std() < 0.5:
+        return None
+    threshold, explained = _threshold(_sample(flat)[kept])
+    smoothed = Image.fromarray(flat > threshold).convert("L").filter(ImageFilter.BoxBlur(1))
+    return _Split(flat, np.asarray(smoothed) > 127, explained)
+
+
+def _grey_defects(levels: NDArray[np.float32], split: _Split, aside: Mask) -> Mask:
+    """Defects that are not black: taken for one of the two phases, or far outside their levels."""
+    bright, dark = split.bright & ~aside, ~split.bright & ~aside
+    few, rest = sorted((bright, dark), key=np.count_nonzero)
+    if split.explained < _LEAST_SHARE or not few[::3, ::3].any() or not rest[::3, ::3].any():
+        return np.zeros_like(aside)
+    if np.count_nonzero(few) < _MOST_GREY_DEFECTS * few.size:
+        are_lines = 2 * np.count_nonzero(lines_in(few)) > np.count_nonzero(few)
+        if are_lines or (few is dark and _has_phases_of_its_own(levels, few, rest)):
+            return with_rim(few)
+    (low, low_margin), (high, high_margin) = (
+        _level_and_margin(split.flat, phase) for phase in (dark, bright)
+    )
+    too_dark = dark & (split.flat < low - max(low_margin, (high - low) / 4))
+    too_bright = bright & (split.flat > high + max(high_margin, (high - low) / 4))
+    return with_rim(large_parts(too_dark) | lines_in(too_bright))
+
+
+def _level_and_margin(levels: NDArray[np.float32], phase: Mask) -> tuple[float, float]:
+    """A phase's median, and about five of its standard deviations."""
+    lower, median, upper = np.quantile(levels[::3, ::3][phase[::3, ::3]], [0.25, 0.5, 0.75])
+    return median, 7 * min(median - lower, upper - median)
+
+
+def _has_phases_of_its_own(levels: NDArray[np.float32], few: Mask, rest: Mask) -> bool:
+    """A matrix varies little and only from pixel to pixel, compared with its contrast to the islands."""
+    inner = ~with_rim(~rest)
+    pairs = (inner[:, 3:] & inner[:, :-3])[::4]
+    if np.count_nonzero(pairs) < 100:
+        return False
+    flat = _without_shading(levels, _sample(inner) > 0)
+    left, right = flat[::4, 3:][pairs], flat[::4, :-3][pairs]
+    return bool(np.cov(left, right)[0, 1] > (0.1 * (np.median(left) - np.median(flat[few]))) ** 2)
 
 
 def _sample(levels: NDArray[np.generic]) -> NDArray[np.float32]:
@@ -87,8 +172,11 @@ def _denoised(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     return np.asarray(Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(radius)), np.float32)
 
 
-def _without_shading(levels: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Subtract a quadratic fitted to what the two phases leave unexplained, so that large islands survive."""
+def _without_shading(levels: NDArray[np.float32], kept: Mask) -> NDArray[np.float32]:
+    """Subtract a quadratic fitted to what the two phases leave unexplained, so that large islands survive.
+
+    kept marks the points of the sample to fit to.
+    """
     sample = _sample(levels)
 
     def powers(size: int) -> NDArray[np.float32]:
@@ -98,7 +186,8 @@ def _without_shading(levels: NDArray[np.float32]) -> NDArray[np.float32]:
     terms = (powers(len(sample))[:, None, orders[0]] * powers(sample.shape[1])[None, :, orders[1]]).reshape(
         -1, 6
     )
-    sample, phase = sample.ravel(), np.zeros(sample.size, np.float32)
+    terms, sample = terms[kept.ravel()], sample[kept]
+    phase = np.zeros(sample.size, np.float32)
     for _ in range(3):
         design = np.column_stack([terms, phase])
         fitted = np.linalg.lstsq((design.T @ design).astype(float), design.T @ sample, rcond=None)[0]

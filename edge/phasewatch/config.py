@@ -6,7 +6,7 @@ import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 import psutil
@@ -26,6 +26,7 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     lab_name: str | None = None
     lab_logo: Path | None = None
     name_patterns: tuple[str, ...] = ()
+    prefer_version: Literal["raw", "cleaned"] | None = None
     quiet_period_s: Seconds = 5.0
     rescan_s: Seconds = 1.0
     time_limit_s: Seconds = 600.0

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from phasewatch.daemon.job_runner import JobRunner
-from phasewatch.daemon.jobs import LabelWaiting, Trouble
+from phasewatch.daemon.jobs import LabelWaiting, Start, Trouble
 from phasewatch.daemon.listing import Listing
 from phasewatch.daemon.queue import SETTLE_S, Queue
 from phasewatch.samples.contents import read_contents
@@ -78,27 +78,40 @@ def has_ended(process):
 
 
 class Stepper:
-    """The daemon's listing, queue and analyst, without its threads, process and waiting."""
+    """The daemon's listings, queue and jobs, without its threads, process and waiting."""
 
-    def __init__(self, folder, store_folder):
-        folder.mkdir(exist_ok=True)
+    def __init__(self, folder, store_folder, *more_folders):
+        self.folders = (folder, *more_folders)
+        for each in self.folders:
+            each.mkdir(exist_ok=True)
         self.folder, self.store, self.now = folder, WritableStore(store_folder), 0.0
         self.restart()
 
-    def restart(self):
+    def restart(self, *folders, configuration=None, phases=None):
+        self.folders = folders or self.folders
+        self.folder = self.folders[0]
         self.store.create()
         self.queue = Queue(Ledger(self.store), QUIET_S, clock=lambda: self.now)
-        self._listing, self.job_runner = Listing(self.folder), JobRunner(self.store)
+        self._listings, self.job_runner = (
+            [Listing(each, self.folders) for each in self.folders],
+            JobRunner(self.store),
+        )
+        assert not isinstance(self.job_runner.do(Start(self.folders, configuration, phases or {})), Trouble)
         self.read = []
         self.look()
 
     def look(self):
-        self.queue.notice(self._listing.changes())
+        for listing in self._listings:
+            self.queue.notice(listing.changes())
 
     def step(self, seconds=SETTLE_S):
         """Let time pass, and do all that is then due."""
         self.look()
         self.now += seconds
+        while check := self.queue.places_to_check():
+            if isinstance(outcome := self.job_runner.do(check), Trouble):
+                return outcome
+            self.queue.conclude_check(check)
         while pending := next(self.queue.due(), None):
             self.read.append(pending.export.place.path)
             outcome = self.job_runner.do(self.queue.job_for(pending))

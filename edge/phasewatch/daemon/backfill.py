@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -82,12 +83,15 @@ class Backfill:
         self._running: dict[Future, Pending] = {}
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
-        self._do(start)
+        self._do(replace(start, only_folders=False))
         listings = [Listing(folder, left_out(store.folder, config)) for folder in config.folders]
         for listing in listings + ([SheetListing(config.samples)] if config.samples else []):
             changes = listing.changes()
             self.problems += changes.problems
             self._queue.notice(changes)
+        while check := self._queue.places_to_check():
+            self._do(check)
+            self._queue.conclude_check(check)
 
     def left(self) -> int:
         return sum(1 for _ in self._queue.waiting())
@@ -96,7 +100,7 @@ class Backfill:
         total = self.left()
         bundle = self._job_runner.labeler().bundle
         model = tuple((file.name, file.read_bytes()) for file in sorted(bundle.folder.iterdir()))
-        settings = self._job_runner.sample_models.reader.journal().filing.configuration.settings
+        settings = self._job_runner.committer.settings()
         while left := self.left():
             progress(total - left, total)
             room = JOBS_PER_THREAD * max(1, sum(client.nthreads().values())) - len(self._running)

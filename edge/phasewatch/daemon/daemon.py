@@ -85,7 +85,8 @@ class Daemon:
         if time.monotonic() >= self._paused_until and self._work():
             return True
         looked_everywhere = len(self._heartbeat.folder_problems) == len(self._watches)
-        idle = looked_everywhere and not self._unsettled and not any(self._queue.waiting())
+        has_work = self._unsettled or self._queue.places_to_check() or any(self._queue.waiting())
+        idle = looked_everywhere and not has_work
         if idle and self._once:
             if problems := self._heartbeat.problems():
                 raise Refusal(" ".join(problems))
@@ -103,6 +104,13 @@ class Daemon:
             self._worker, self._warm, self._unsettled = Worker(self._store.folder, self._config), False, True
             if not self._chore(self._start):
                 self._worker.stop()
+        elif check := self._queue.places_to_check():
+            outcome = self._run(check, None)
+            if not isinstance(outcome, jobs.Trouble):  # the next start makes up for one that crashed
+                self._queue.conclude_check(check)
+            if isinstance(outcome, jobs.Done) and outcome.note:
+                log.info("%s", outcome.note)
+                self._unsettled = True
         elif not self._warm and (isinstance(file_job, jobs.ReadScan) or not self._once):
             self._warm = self._chore(jobs.WarmUp(), WARMING_UP)
         elif self._unsettled and (not pending or time.monotonic() > self._settle_at):

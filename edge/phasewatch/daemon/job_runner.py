@@ -20,9 +20,10 @@ from phasewatch.daemon.jobs import Declined, Done, Job, JobOutcome, ReadSheet, T
 from phasewatch.daemon.logs import log_to_stderr
 from phasewatch.errors import Refusal
 from phasewatch.models.gpu import allow_gpu
+from phasewatch.operations.places import note_places, note_watched
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.operations.sheets import store_rows
-from phasewatch.sheet.read import read_sheet
+from phasewatch.sheet.read import read_account
 from phasewatch.store.writing.models import keep_model
 from phasewatch.store.writing.store import WritableStore
 from phasewatch.text import plain_text
@@ -63,6 +64,11 @@ class JobRunner:
         match job:
             case jobs.Start():
                 return self._start(job)
+            case jobs.CheckPlaces(folder, paths):
+                changed = note_places(self.sample_models, folder, paths)
+                return Done(
+                    f"Exports have left {plain_text(folder)} or come back. They still count." * changed
+                )
             case jobs.LabelWaiting():
                 for fault in self.sample_models.label_waiting():
                     log.error("%s", fault)
@@ -76,6 +82,7 @@ class JobRunner:
 
     def _start(self, job: jobs.Start) -> Done:
         self._store.clear_staging()
+        note_watched(self.sample_models, job.folders, only=job.only_folders)
         reader = self.sample_models.reader
         former = reader.journal().filing.configuration
         configuration = job.configuration or former
@@ -94,7 +101,7 @@ class JobRunner:
         from phasewatch.daemon.scan_job import run_scan_job
 
         labeler, stored = self.labeler(), list["Committed"]()
-        settings = self.sample_models.reader.journal().filing.configuration.settings
+        settings = self.committer.settings()
         finding = run_scan_job(
             job, labeler, settings, lambda result: stored.append(self.committer.commit(result))
         )
@@ -108,7 +115,7 @@ class JobRunner:
         labeler = self.labeler()
         with suppress(OSError), tempfile.TemporaryDirectory() as folder:
             warm_up(Path(folder), labeler)
-        self.committer.fingerprints()
+        self.committer.prepare()
         return Done(model=labeler.bundle.id, runner=labeler.runner.description)
 
 
@@ -124,12 +131,15 @@ def with_stored(outcome: JobOutcome, stored: list["Committed"]) -> JobOutcome:
 
 
 def take_sheet(sample_models: SampleModels, job: ReadSheet) -> Done | Declined:
-    """The rows of a sheet that is deleted, or can no longer be read, stay as they were."""
+    """Store a sheet's rows. Those of a sheet that is deleted, or can no longer be read, stay as they were."""
     try:
-        rows = read_sheet(job.export.path)
+        account = read_account(job.export.path)
     except Refusal as refusal:
         return Declined(plain_text(refusal), may_pass=not job.export.path.exists())
-    changed = store_rows(sample_models, plain_text(job.export.path), rows, job.given)
+    rows = account.sample_rows
+    changed = store_rows(
+        sample_models, plain_text(job.export.path), rows, job.given, problems=account.problems
+    )
     return Done(f"{job.export.place.path}: {len(rows)} rows, {changed} changed" if changed else "")
 
 

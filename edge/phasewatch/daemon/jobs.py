@@ -28,10 +28,22 @@ class Export:
 
 @dataclass(frozen=True)
 class Start:
+    folders: tuple[Path, ...]
     configuration: Configure | None
     """None keeps the one that the store was last given."""
     phases: Mapping[str, Role] = field(default_factory=dict)
     """Roles from the command line, which are added to the configuration."""
+    only_folders: bool = True
+    """These folders take the place of those that were watched before. An archive is added to them."""
+
+
+@dataclass(frozen=True)
+class CheckPlaces:
+    """Record which stored exports are gone from a watched folder, or back."""
+
+    folder: Path
+    paths: frozenset[Path] | None
+    """None is all of them."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +69,7 @@ class LabelWaiting:
     """Label whatever waits for its sample's models."""
 
 
-Job = Start | WarmUp | ReadScan | ReadSheet | LabelWaiting
+Job = Start | CheckPlaces | WarmUp | ReadScan | ReadSheet | LabelWaiting
 
 
 @dataclass(frozen=True)

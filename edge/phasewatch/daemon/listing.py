@@ -27,8 +27,8 @@ class Changes:
     changed: list[Export] = field(default_factory=list)
     gone: list[Path] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    is_complete: bool = False
-    """Everything could be read, so what was not found is really gone."""
+    is_reachable: bool = False
+    """The folder itself is there, so a file that is not found in it is really gone."""
 
 
 def is_sheet(path: Path) -> bool:
@@ -109,7 +109,7 @@ class Listing:
         if self._retries:
             self._retries.note(problems, resting)
         changes.problems += sorted((resting | problems).values())
-        changes.is_complete = not changes.problems
+        changes.is_reachable = str(self.subject) not in resting | problems
         if not changes.problems:
             self._check_not_emptied(changes, bool(stamps))
         return stamps
@@ -134,7 +134,7 @@ class Listing:
             if has_files:
                 self._had_files, self._identity = True, (stat.st_dev, stat.st_ino)
             elif self._had_files and not any(each.name[0] != "." for each in self.folder.iterdir()):
-                changes.is_complete = self._identity == (stat.st_dev, stat.st_ino)
+                changes.is_reachable = self._identity == (stat.st_dev, stat.st_ino)
                 changes.problems.append(
                     f"The folder {plain_text(self.folder)} held scans and is now empty. "
                     "If it is on a share, check that the share is mounted."

@@ -52,6 +52,7 @@ class Queue:
         self._most_changes, self._clock = most_changes, clock
         self._pending: dict[Path, Pending] = {}
         self._quiet_periods: dict[Path, int] = {}
+        self._places: dict[Path, jobs.CheckPlaces] = {}
 
     def waiting(self) -> Iterator[Pending]:
         return (each for each in reversed(self._pending.values()) if not each.retries)
@@ -63,7 +64,18 @@ class Queue:
     def seconds_to_next(self) -> float:
         return min((each.due for each in self._pending.values()), default=math.inf) - self._clock()
 
+    def places_to_check(self) -> jobs.CheckPlaces | None:
+        """Give a check that must come before any file is read. It stays until it is concluded."""
+        return next(iter(self._places.values()), None)
+
+    def conclude_check(self, check: jobs.CheckPlaces) -> None:
+        if self._places.get(check.folder) is check:
+            del self._places[check.folder]
+
     def notice(self, changes: Changes) -> None:
+        """Take what a look through a folder has found."""
+        if changes.is_reachable and changes.subject != self._given_sheet:
+            self._note_places(changes)
         for path in changes.gone:
             self._pending.pop(path, None)
             self._quiet_periods.pop(path, None)
@@ -117,6 +129,16 @@ class Queue:
                     self._retry_later(pending)
                 else:
                     del self._pending[export.path]
+
+    def _note_places(self, changes: Changes) -> None:
+        back = (
+            each.path for each in changes.changed if self._ledger.is_handled(str(each.path), each.signature)
+        )
+        earlier = self._places.get(changes.subject, jobs.CheckPlaces(changes.subject, frozenset()))
+        if changes.whole or earlier.paths is None:
+            self._places[changes.subject] = jobs.CheckPlaces(changes.subject, None)
+        elif paths := earlier.paths.union(changes.gone, back):
+            self._places[changes.subject] = jobs.CheckPlaces(changes.subject, paths)
 
     def _add(self, export: Export, age_s: float = 0.0, changes: int = 0) -> None:
         old = self._pending.get(export.path)

@@ -165,4 +165,5 @@ def _start_job(config: "Config", config_file: Path | None, phases: dict[str, "Ro
     from phasewatch.daemon.jobs import Start
     from phasewatch.store.filing_actions import Configure
 
-    return Start(Configure(config.name_patterns, config.analysis) if config_file else None, phases)
+    configuration = Configure(config.name_patterns, config.analysis, config.prefer_version)
+    return Start(config.folders, configuration if config_file else None, phases)

@@ -59,6 +59,7 @@ def _prepare(folder: Path) -> None:
 
 def _show(folder: Path, microscope: Microscope) -> None:
     from phasewatch.dashboard.app import Dashboard
+    from phasewatch.dashboard.graphics import find_graphics
     from phasewatch.store.health import read_health
 
     store = WritableStore(folder / "store")
@@ -68,7 +69,7 @@ def _show(folder: Path, microscope: Microscope) -> None:
             _check(daemon, folder)
         scanning = thread.submit(microscope.run)
         try:
-            Dashboard(store, note="demo, simulated steels").run()
+            Dashboard(store, "demo, simulated steels", find_graphics()).run()
         finally:
             microscope.stop.set()
         scanning.result()

@@ -6,10 +6,15 @@ from datetime import datetime
 from rich.cells import cell_len
 
 from phasewatch.constituents.names import CONSTITUENTS, FIGURES
+from phasewatch.rendering.grade_text import result_text
+from phasewatch.rendering.wording import counted, percent_text, size_text
 from phasewatch.samples.contents import Contents
+from phasewatch.samples.field import Field
+from phasewatch.samples.image import Image
 from phasewatch.samples.naming import UNASSIGNED
 from phasewatch.samples.sample import DAMAGE_WARNING, Sample
 from phasewatch.samples.status import field_count
+from phasewatch.samples.summary import figure_rows
 from phasewatch.store.health import Health
 from phasewatch.text import printable
 
@@ -36,6 +41,7 @@ def overview_lines(contents: Contents, health: Health) -> Iterator[str]:
         yield from (
             printable(f"{sample.name}: {warning}") for warning in sample.warnings if warning != DAMAGE_WARNING
         )
+    yield from (f"Sample sheet: {printable(each)}" for each in contents.journal.filing.problems[:SHOWN])
     if contents.refused:
         yield f"\nRefused files: {len(contents.refused)}" + (
             "; --json lists all" if len(contents.refused) > SHOWN else ""
@@ -44,21 +50,56 @@ def overview_lines(contents: Contents, health: Health) -> Iterator[str]:
 
 
 def sample_lines(sample: Sample) -> Iterator[str]:
-    yield from _totals_lines([sample])
+    grade = f", grade {sample.grade.name}" if sample.grade.is_named else ""
+    verdict = f": {sample.verdict.outcome}" if sample.verdict else ""
+    yield printable(f"{sample.name}{grade}, {counted(field_count(sample), 'field')}{verdict}")
+    yield from range_lines(sample)
+    if sample.ms.method != "none":
+        yield sample.ms.headline
     if sample.fields:
         shown = [name for name in CONSTITUENTS if any(f.percent and f.percent[name] for f in sample.fields)]
         rows = [
             [f"{field.id[:8]} {field.file}", f"{field.record.step_um:.3g}"]
             + [f"{field.percent[name]:.1f}" if field.percent else "" for name in shown]
-            + [f"not counted: {field.not_counted}" if field.not_counted else ""]
+            + [_standing(field)]
             for field in sample.fields
         ]
         yield from ("", *_table(["field", "step µm", *shown, ""], rows))
     if sample.images:
-        rows = [[f"{image.id[:8]} {image.file}", image.not_counted or ""] for image in sample.images]
-        yield from ("", *_table(["picture", ""], rows))
-    notes = [f"{field.file}: {warning}" for field in sample.fields for warning in field.record.warnings]
+        rows = [[f"{image.id[:8]} {image.file}", _standing(image)] for image in sample.images]
+        yield from ("", *_table(["image", ""], rows))
+    notes = [
+        f"{field.file}: {warning}"
+        for field in sample.fields
+        for warning in field.warnings
+        if warning not in sample.warnings
+    ]
     yield from map(printable, [*sample.warnings, *notes, *(sample.ms.warnings if sample.row else ())])
+    yield from map(printable, sample.row.advice if sample.row else ())
+
+
+def range_lines(sample: Sample) -> Iterator[str]:
+    """Give a sample's figures with their ranges, what those rest on, and how each limit stands."""
+    if sample.totals:
+        rows = [
+            [
+                f"  {row.name}" if row.steel_class else row.name,
+                f"{row.estimate.mean:.1f}",
+                "" if row.estimate.ci95 is None else f"±{row.estimate.ci95:.1f}",
+                "{:.1f} to {:.1f}".format(*row.range.possible),
+                size_text(size) if (size := sample.grain_sizes.get(row.name)) else "",
+            ]
+            for row in figure_rows(sample)
+        ]
+        yield from _table(["", "area %", "sampling", "95 % range", "grain size"], rows)
+        if sample.excluded_percent:
+            yield f"Not steel, and left out: {percent_text(sample.excluded_percent)} % of the measured area."
+        if sample.indexed_austenite_percent:
+            yield f"Austenite as indexed: {percent_text(sample.indexed_austenite_percent)} % of the points."
+        if sample.totals.fields == 1:
+            yield "With one field, the range is for that field alone."
+        yield printable(sample.error_basis or "")
+    yield from (printable(result_text(each)) for each in (sample.verdict.results if sample.verdict else ()))
 
 
 def relabelled_lines(before: Sample, after: Sample, number: int | None) -> Iterator[str]:
@@ -66,18 +107,30 @@ def relabelled_lines(before: Sample, after: Sample, number: int | None) -> Itera
         yield printable(f"{after.name} already has the current models and settings. Nothing has changed.")
         return
     yield printable(f"{after.name}: {before.model or before.cnn} -> {after.model or after.cnn}")
-    if before.totals and after.totals:
-        pairs = {
-            name: (before.totals.estimates[name].mean, after.totals.estimates[name].mean) for name in FIGURES
-        }
-        rows = [
-            [name, f"{old:.1f}", f"{new:.1f}", f"{new - old:+.1f}", ""] for name, (old, new) in pairs.items()
-        ]
-        yield from _table(["percent", "before", "after", "change", ""], rows)
+    yield from change_lines(before, after)
     if before.ms != after.ms:
         yield f"{before.ms.headline} -> {after.ms.headline}"
+    if after.verdict:
+        yield f"Verdict: {before.verdict.outcome if before.verdict else 'none'} -> {after.verdict.outcome}"
     if number:
         yield f"Reports already made stay as they are. This is action {number}, and can be undone."
+
+
+def change_lines(before: Sample, after: Sample) -> Iterator[str]:
+    if before.totals and after.totals:
+        old, new = (
+            {name: e.mean for name, e in each.estimates.items()} for each in (before.totals, after.totals)
+        )
+        rows = [
+            [name, f"{old.get(name, 0):.1f}", f"{value:.1f}", f"{value - old.get(name, 0):+.1f}", ""]
+            for name, value in new.items()
+            if value or old.get(name)
+        ]
+        yield from _table(["percent", "before", "after", "change", ""], rows)
+
+
+def _standing(scan: Field | Image) -> str:
+    return f"not counted: {scan.not_counted}; {scan.why}" if scan.not_counted else scan.why
 
 
 def _daemon_lines(health: Health) -> Iterator[str]:
@@ -109,15 +162,13 @@ def _totals_lines(samples: Sequence[Sample]) -> Iterator[str]:
         remarks = [
             sample.verdict.outcome if sample.verdict else "",
             sample.ms.headline if sample.row and sample.ms.method != "none" else "",
-            f"pictures: {len(sample.images)}" if sample.images else "",
+            f"images: {len(sample.images)}" if sample.images else "",
         ]
         rows.append([sample.name, str(field_count(sample)), *figures, "; ".join(filter(None, remarks))])
     yield from _table(["sample", "fields", *shown, ""], rows)
     if pooled:
         yield "Percent of area, ± the 95 % interval of sampling alone."
-    errors = {sample.model: sample.fraction_error for sample in samples if sample.fraction_error is not None}
-    for model, error in errors.items():
-        yield printable(f"The labeler {model} adds an error of about {error:.1f} points (on simulated maps).")
+        yield "`phasewatch status SAMPLE` adds the labeler's error, and says what would decide a verdict."
 
 
 def _table(headings: list[str], rows: list[list[str]]) -> Iterator[str]:

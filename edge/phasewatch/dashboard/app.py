@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.theme import Theme
 
 from phasewatch.dashboard.feed import ContentsRead, HealthRead, follow
+from phasewatch.dashboard.graphics import Graphics
 from phasewatch.dashboard.marks import ACCENT, BAD, DOUBT, FAINT, GOOD
 from phasewatch.dashboard.screens.base import StoreScreen
 from phasewatch.dashboard.screens.overview import Overview
@@ -33,8 +34,8 @@ class Dashboard(StoreApp):
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", "Quit", show=False, priority=True)]
 
-    def __init__(self, store: WritableStore, note: str = "") -> None:
-        super().__init__(store, note)
+    def __init__(self, store: WritableStore, note: str = "", graphics: Graphics | None = None) -> None:
+        super().__init__(store, note, graphics)
         self._stop = Event()
         self.register_theme(THEME)
         self.theme = THEME.name

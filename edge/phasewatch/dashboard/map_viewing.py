@@ -6,32 +6,36 @@ import numpy as np
 from numpy.typing import NDArray
 from rich.text import Text
 
-from phasewatch.constituents.names import CONSTITUENTS
-from phasewatch.dashboard.marks import FAINT, named, without_colour
+from phasewatch.dashboard.marks import FAINT, swatched, without_colour
 from phasewatch.dashboard.viewing import Doubt, Viewing, shades
 from phasewatch.grains.grains import NO_GRAIN
 from phasewatch.rendering.colours import along_ramp
+from phasewatch.rendering.grain_points import central_points, doubtful_grains
 from phasewatch.rendering.layers import LAYERS, MapPainter
+from phasewatch.rendering.legend import legend_items
 from phasewatch.rendering.map_geometry import Indices
-from phasewatch.rendering.wording import percent_text
-from phasewatch.reports.grain_table import central_points, doubtful_grains
-from phasewatch.samples.corrections import corrected_grains, corrected_labelling
 from phasewatch.samples.field import Field
-from phasewatch.store.maps import load_measurement
+from phasewatch.samples.loading import load_analysis, load_corrected
 from phasewatch.store.store import Store
 
 # Without colour, characters of different weight keep neighbouring areas apart.
-MAP_SIGNS = dict(zip(CONSTITUENTS, ".bpMao?", strict=True))
+MAP_SIGNS = {"ferrite": ".", "bainite": "b", "pearlite": "p", "austenite": "a", "other": "o"}
 
 
 class MapViewing(Viewing):
     layers, um_per_unit = LAYERS, 1.0
 
     def __init__(self, store: Store, field: Field) -> None:
-        self._labelling = corrected_labelling(store, field)
-        self._painter = MapPainter(load_measurement(store, field.id), self._labelling)
+        analysis = load_analysis(store, field)
+        self._labelling, self._is_named = (
+            analysis.labelling,
+            load_corrected(store, field).named if field.user_names else {},
+        )
+        self._painter = MapPainter(analysis.measurement, analysis.labelling)
         self.grid, self._grains = self._painter.grid, self._painter.grains
-        self._corrected = corrected_grains(store, field)
+        self._signs = np.full(256, " ")
+        for code, entry in self._labelling.legend.items():
+            self._signs[code] = MAP_SIGNS.get(entry.name, entry.letter)
         self._centres = central_points(self._grains)
 
     def prepare(self) -> None:
@@ -44,17 +48,13 @@ class MapViewing(Viewing):
         if layer != "constituents":
             return super().write(layer, rows, columns)
         grains = self.grain_at(rows, columns)
-        return np.where(
-            grains == NO_GRAIN, " ", np.array([*MAP_SIGNS.values()])[self._labelling.label[grains]]
-        )
+        return np.where(grains == NO_GRAIN, " ", self._signs[self._labelling.code[grains]])
 
     def legend(self, layer: str) -> list[Text]:
         if layer == "constituents":
-            percent = self._labelling.tally(self._grains.points).percent
-            present = [name for name in CONSTITUENTS if percent[name]]
+            items = legend_items(self._labelling, self._grains.points)
             return [
-                named(name, MAP_SIGNS) + f"{percent_text(percent[name]):>{17 - len(name)}} %"
-                for name in present
+                swatched(text, entry.colour, MAP_SIGNS.get(entry.name, entry.letter)) for entry, text in items
             ]
         if layer == "orientation":
             corners = (("#ff4040", "001"), ("#40ff40", "101"), ("#5060ff", "111"))
@@ -75,7 +75,7 @@ class MapViewing(Viewing):
 
     def label_at(self, row: int, column: int) -> str | None:
         grain = self._grains.grain_map[row, column]
-        return None if grain == NO_GRAIN else CONSTITUENTS[self._labelling.label[grain]]
+        return None if grain == NO_GRAIN else self._labelling.legend[self._labelling.code[grain]].name
 
     def describe(self, row: int, column: int) -> Text:
         if (name := self.label_at(row, column)) is None:
@@ -83,11 +83,14 @@ class MapViewing(Viewing):
         grain = int(self._grains.grain_map[row, column])
         sure = (
             "corrected"
-            if grain in self._corrected
+            if grain in self._is_named
             else f"{100 * self._labelling.confidence[grain]:.0f} % sure"
         )
+        code = self._labelling.code[grain]
         return Text.assemble(
-            named(name, MAP_SIGNS), f", {sure}", (f" · grain {grain}, {self._area(grain):,.1f} µm²", FAINT)
+            swatched(name, self._labelling.legend[code].colour, self._signs[code]),
+            f", {sure}",
+            (f" · grain {grain}, {self._area(grain):,.1f} µm²", FAINT),
         )
 
     def doubts(self) -> Iterator[Doubt]:

@@ -7,8 +7,8 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual.app import active_app
 
+from phasewatch.constituents.names import FIRST_CLASS, NOT_STEEL, Constituent, LegendEntry
 from phasewatch.rendering.colours import CONSTITUENT_COLOURS, CONSTITUENT_LETTERS
-from phasewatch.samples.statistics import Estimate
 from phasewatch.text import printable
 
 GOOD, BAD, DOUBT, FAINT, ACCENT = "#5fd7a7", "#ff7a70", "#f5c451", "#8f9bb3", "#7fb8ff"
@@ -24,7 +24,7 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def path_end(path: str) -> Callable[[int], Text]:
-    """A path that loses its beginning, not its end, where there is too little room."""
+    """Fit a path, which loses its beginning and not its end where there is too little room."""
 
     def fit(width: int) -> Text:
         text = printable(path)
@@ -43,10 +43,27 @@ def outcome_mark(outcome: str) -> Text:
     return Text(f"{sign} {outcome}", f"bold {colour}")
 
 
-def named(name: str, signs: Mapping[str, str] = CONSTITUENT_LETTERS) -> Text:
-    """A figure's name behind the colour or sign that it has in bars, plots and maps."""
-    sign = signs.get(name, " ") if without_colour() or name not in signs else "■"
-    return Text.assemble((sign, CONSTITUENT_COLOURS.get(name, "")), " ", name)
+def named(name: str) -> Text:
+    """Write a figure's name behind the colour or letter that it has in bars and plots."""
+    return swatched(name, CONSTITUENT_COLOURS.get(name, ""), CONSTITUENT_LETTERS.get(name, " "))
+
+
+def swatched(name: str, colour: str, sign: str) -> Text:
+    """Write a name behind its colour, or behind the sign where there is no colour."""
+    return Text.assemble((sign if without_colour() or not colour else "■", colour), " ", plain(name))
+
+
+def name_keys(legend: Mapping[int, LegendEntry]) -> dict[str, int]:
+    """Give each code a key: a constituent's first letter, a digit for a class, and x for not steel."""
+    keys = {each.key[0]: int(each) for each in Constituent}
+    classes = (code for code in legend if FIRST_CLASS <= code < NOT_STEEL)
+    return keys | dict(zip("1234567890yz", classes, strict=False)) | {"x": NOT_STEEL}
+
+
+def keyed(key: str, word: str, is_likely: bool = True) -> Text:
+    return Text.assemble(
+        (f" {key} ", "bold reverse" if is_likely else FAINT), plain(f" {word}", "" if is_likely else FAINT)
+    )
 
 
 def lettered(name: str) -> Text:
@@ -64,15 +81,12 @@ def stacked_bar(percent: Mapping[str, float] | None) -> Callable[[int], Text]:
     return draw
 
 
-def interval_bar(name: str, estimate: Estimate) -> Callable[[int], Text]:
-    """A bar out of 100 % that is solid up to the interval, and thin across it."""
+def range_bar(possible: tuple[float, float], colour: str) -> Callable[[int], Text]:
+    """Draw a bar out of 100 % that is solid up to the range, and thin across it."""
 
     def draw(width: int) -> Text:
-        low, high = (
-            round(min(max(estimate.mean + side * (estimate.ci95 or 0), 0), 100) * width / 100)
-            for side in (-1, 1)
-        )
-        bar = ("▆" * low + "▂" * (high - low), CONSTITUENT_COLOURS.get(name, FAINT))
+        low, high = (round(each * width / 100) for each in possible)
+        bar = ("▆" * low + "▂" * (high - low), colour)
         return Text.assemble(bar, ("·" * (width - high), "#394258"))
 
     return draw

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from phasewatch.constituents.names import CONSTITUENTS, Constituent
+from phasewatch.constituents.names import legend_of
+from phasewatch.dashboard.marks import name_keys
 from phasewatch.dashboard.state import StoreApp
 from phasewatch.dashboard.widgets.dialogs import Ask, Choose, Confirm
-from phasewatch.operations import actions, filing
+from phasewatch.operations import actions, filing, sample_models
+from phasewatch.operations.grades import set_grade
+from phasewatch.rendering.grade_text import grade_facts
 from phasewatch.rendering.wording import entry_text, full_time
-from phasewatch.samples.contents import Contents
+from phasewatch.samples.contents import Contents, read_contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.history import Entry
 from phasewatch.samples.image import Image
@@ -64,13 +67,56 @@ def enter_composition(app: StoreApp, sample: Sample) -> None:
     _ask(app, f"Composition (wt%) and other values for {sample.name}", hint, work)
 
 
-def correct(app: StoreApp, field: Field, row: int, column: int, now: str) -> None:
+def correct(
+    app: StoreApp,
+    sample: Sample,
+    field: Field,
+    question: str,
+    points: Sequence[tuple[int, int]] = (),
+    boxes: Sequence[tuple[int, int, int, int]] = (),
+) -> None:
     def work(name: str) -> str:
-        actions.correct(app.store, field, row, column, Constituent[name.upper()])
+        from phasewatch.operations.answers import name_from_text
+        from phasewatch.operations.correcting import correct_places
+
+        correct_places(app.store, field, name_from_text(name, sample.declared), points, boxes=boxes)
         return f"Named {name}. n shows the next doubtful grain, u undoes."
 
-    question = f"Now {now}. It is:"
-    app.push_screen(Choose(question, CONSTITUENTS, lambda name: app.act(lambda: work(name))))
+    legend = legend_of(sample.classes)
+    words = {key: legend[code].name for key, code in name_keys(legend).items()}
+    app.push_screen(Choose(question, words, lambda name: app.act(lambda: work(name))))
+
+
+def edit_grade(app: StoreApp, contents: Contents, sample: Sample) -> None:
+    def work(line: str) -> str:
+        pairs = split_pairs(line)
+        chosen = [pair for pair in pairs if pair.partition("=")[0].strip().lower() == "grade"]
+        if chosen:
+            filing.enter(app.store, sample.name, chosen)
+        values = [pair for pair in pairs if pair not in chosen]
+        if values or not chosen:
+            set_grade(app.store, read_contents(app.store).sample(sample.name).grade.name, values)
+        return "Set. u undoes it."
+
+    facts = " ".join(
+        f"{head}: {text.rstrip('.')}."
+        for head, text in grade_facts(sample.grade, contents.of_grade(sample.grade))
+        if head != "Decision"
+    )
+    example = (
+        "grade=DP600 constituents=ferrite,martensite martensite_min=15 martensite_max=25 decision=simple"
+    )
+    whose = f"The grade {sample.grade.name}" if sample.grade.is_named else f"{sample.name} is its own grade"
+    _ask(app, whose, f"{facts} Type values as in {example}.", work)
+
+
+def relabel(app: StoreApp, sample: Sample) -> None:
+    def work() -> str:
+        number = sample_models.relabel(app.store, sample.name).number
+        return "Relabelled. u undoes it." if number else "It already has the current models and teaching."
+
+    text = "It moves to the current models, settings and teaching. Corrections and numbered reports stay."
+    app.push_screen(Confirm(f"Relabel {sample.name}?", text, lambda: app.act(work)))
 
 
 def undo(app: StoreApp, entry: Entry) -> None:
@@ -91,8 +137,8 @@ def report(app: StoreApp, sample: Sample) -> None:
         return f"Report {write_report(app.store, sample.name, path).number} is in {path}"
 
     name = "".join(letter if letter.isalnum() else "-" for letter in sample.name).strip("-")[:80] or "sample"
-    hint = "The store keeps a numbered copy."
-    _ask(app, f"Write the report on {sample.name} to which file?", hint, work, value=f"{name}.html")
+    hint = "End it with .pdf or .html. The store keeps a numbered copy."
+    _ask(app, f"Write the report on {sample.name} to which file?", hint, work, value=f"{name}.pdf")
 
 
 def _ask(

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from textual import work
 from textual.app import App
 
+from phasewatch.dashboard.graphics import Graphics
 from phasewatch.dashboard.widgets.dialogs import Ask
 from phasewatch.errors import Refusal
 from phasewatch.samples.contents import Contents
-from phasewatch.samples.grain_size import GrainCount
 from phasewatch.store.health import Health
 from phasewatch.store.models import Candidate
 from phasewatch.store.writing.store import WritableStore
@@ -17,14 +17,13 @@ from phasewatch.text import printable
 
 
 class StoreApp(App[None]):
-    def __init__(self, store: WritableStore, note: str = "") -> None:
+    def __init__(self, store: WritableStore, note: str = "", graphics: Graphics | None = None) -> None:
         super().__init__(ansi_color="NO_COLOR" in os.environ)  # otherwise Textual answers NO_COLOR with greys
-        self.store, self.note = store, note
+        self.store, self.note, self.graphics = store, note, graphics
         self.contents: Contents | None = None
         self.candidates: list[Candidate] = []
         self.health: Health | None = None
         self.fault: str | None = None
-        self.grain_counts: dict[tuple[object, ...], dict[str, GrainCount]] = {}
 
     @work(thread=True)
     def act(self, action: Callable[[], str], asked_by: Ask | None = None) -> None:

@@ -6,7 +6,9 @@ from phasewatch.operations.sample_models import SampleModels
 from phasewatch.samples.field import Field
 from phasewatch.samples.history import Entry
 from phasewatch.samples.image import Image
-from phasewatch.store.actions import Accept, Correct, Exclude, Undo
+from phasewatch.store.actions import Accept, Exclude, Undo
+from phasewatch.store.filing_actions import Keep
+from phasewatch.store.naming_actions import Name
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.store import WritableStore
 from phasewatch.text import typed_text
@@ -36,17 +38,10 @@ def accept(store: WritableStore, field: Field) -> int:
 
 
 def correct(store: WritableStore, field: Field, row: int, column: int, constituent: Constituent) -> int:
-    """Name the grain that holds a point."""
-    from phasewatch.grains.grains import NO_GRAIN
-    from phasewatch.store.maps import load_grain_map
+    """Give a constituent to the grain that holds a point."""
+    from phasewatch.operations.correcting import correct_places
 
-    grain_map = load_grain_map(store, field.id)
-    rows, columns = grain_map.shape
-    if not (0 <= row < rows and 0 <= column < columns):
-        raise Refusal(f"{field.file} has rows 0 to {rows - 1} and columns 0 to {columns - 1}.")
-    if grain_map[row, column] == NO_GRAIN:
-        raise Refusal(f"Nothing was measured at row {row}, column {column} of {field.file}.")
-    return record_action(store, Correct(field.id, int(row), int(column), Constituent(constituent)))
+    return correct_places(store, field, Name(int(constituent)), [(row, column)])[0]
 
 
 def undo(store: WritableStore, number: int | None = None) -> Entry:
@@ -54,7 +49,8 @@ def undo(store: WritableStore, number: int | None = None) -> Entry:
     sample_models = SampleModels(store)
     with store.lock():
         history = sample_models.reader.read().history
-        wanted = [each for each in history if each.number == number or (number is None and not each.undone)]
+        standing = [each for each in history if not (each.undone or isinstance(each.action, Keep))]
+        wanted = standing if number is None else [each for each in history if each.number == number]
         if not wanted:
             raise Refusal("There is nothing to undo." if number is None else f"There is no action {number}.")
         if wanted[-1].undone:

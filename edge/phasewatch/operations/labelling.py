@@ -4,12 +4,14 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from phasewatch.grains.feature_names import FEATURE_VERSION
-from phasewatch.samples.field import Field
+from phasewatch.samples.field import Field, labelled_records
 from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
 from phasewatch.store.actions import Method
 from phasewatch.store.catalog import Catalog
-from phasewatch.store.labellings import labelling_name
+from phasewatch.store.labellings import MapLabels, labelling_name
+from phasewatch.store.records import MapRecord
+from phasewatch.store.teaching import load_part
 from phasewatch.store.writing.store import WritableStore
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ class ScanLabeler:
 
     def label(self, scan: Field | Image, sample: Sample, method: Method | None, cnn: str | None) -> None:
         if isinstance(scan, Field) and method:
-            self._label_field(scan, method)
+            self.label_field(scan, method)
         elif isinstance(scan, Image) and cnn and sample.row:
             from phasewatch.store.images import load_image
             from phasewatch.store.writing.labellings import save_reading
@@ -35,30 +37,34 @@ class ScanLabeler:
             reading = self._cnn(cnn).read(load_image(self.store, scan.id), sample.row.specimen)
             save_reading(self.store, scan.id, reading)
 
-    def _label_field(self, field: Field, method: Method) -> None:
+    def label_field(self, field: Field, method: Method) -> MapLabels:
+        """Label the field's best version, unless that is done. If need be, it is measured again."""
+        records = [record for record in field.versions.records if record.export == field.best.export]
+        for record in labelled_records(records, method, self._catalog.labellings):
+            labels = self._catalog.labellings[labelling_name(record.id, method.model, method.head)]
+            assert isinstance(labels, MapLabels)
+            return labels
+        return self._label_afresh(field, records, method)
+
+    def _label_afresh(self, field: Field, records: list[MapRecord], method: Method) -> MapLabels:
+        from phasewatch.constituents.teaching.head import Head
         from phasewatch.grains.measurement import measure
         from phasewatch.store.maps import load_fingerprint, load_measurement
         from phasewatch.store.writing.labellings import save_labelling
         from phasewatch.store.writing.maps import map_record, save_map
 
-        fitting = [
-            record
-            for record in field.versions.records
-            if (record.export, record.settings) == (field.best.export, method.settings)
-        ]
-        if any(labelling_name(each.id, method.model) in self._catalog.labellings for each in fitting):
-            return
-        labeler = self.labeler(method.model)
-        record = next((each for each in fitting if each.feature_version == FEATURE_VERSION), None)
+        labeler, wanted = self.labeler(method.model), (method.settings, FEATURE_VERSION)
+        record = next((each for each in records if (each.settings, each.feature_version) == wanted), None)
         measurement = load_measurement(self.store, (record or field.best).id)
-        if record:
-            save_labelling(self.store, record.id, labeler.label(measurement), measurement.grains)
-            return
-        measurement = measure(measurement.scan, method.settings)
-        labelling = labeler.label(measurement)
-        fingerprint = load_fingerprint(self.store, field.best.id)
-        record = map_record(measurement, labelling, fingerprint, field.best.source, field.best.seconds)
-        save_map(self.store, record, measurement, labelling, fingerprint, lambda: [field.best.id])
+        if record is None:
+            measurement = measure(measurement.scan, method.settings)
+            untaught, fingerprint = labeler.label(measurement), load_fingerprint(self.store, field.best.id)
+            record = map_record(measurement, untaught, fingerprint, field.best.source, field.best.seconds)
+            save_map(self.store, record, measurement, untaught, fingerprint, lambda: [field.best.id])
+        labelling = labeler.label(
+            measurement, load_part(self.store, method.head, Head) if method.head else None
+        )
+        return save_labelling(self.store, record.id, labelling, measurement.grains, method.head)
 
     def _load_labeler(self, model_id: str) -> "Labeler":
         from phasewatch.constituents.labeler import Labeler

@@ -1,29 +1,46 @@
 """Keeping each sample with its own models, and each of its scans labelled by them."""
 
+from bisect import bisect
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from phasewatch.errors import Refusal, Unwritable
+from phasewatch.grains.feature_names import FEATURE_VERSION
 from phasewatch.operations.labelling import ScanLabeler
+from phasewatch.operations.upgrade import upgrade
 from phasewatch.samples.contents import Contents, ContentsReader
-from phasewatch.samples.field import Field
+from phasewatch.samples.field import Field, first_method
 from phasewatch.samples.image import Image
 from phasewatch.samples.naming import UNASSIGNED
 from phasewatch.samples.sample import Sample
 from phasewatch.store.actions import Action, Hold, Method, Relabel
-from phasewatch.store.filing_actions import Configure, Sheet
+from phasewatch.store.filing_actions import Configure, Gone, Sheet, Watch
 from phasewatch.store.records import digest
+from phasewatch.store.snapshots import list_snapshots
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.models import keep_model
 from phasewatch.store.writing.store import WritableStore
+
+if TYPE_CHECKING:
+    from phasewatch.operations.teaching import Teacher
 
 
 class SampleModels:
     def __init__(self, store: WritableStore) -> None:
         self.store = store
         self.reader = ContentsReader(store)
+        upgrade(store, self.reader)
         self.scans = ScanLabeler(store, self.reader.catalog)
-        self._failed: set[tuple[str, str]] = set()
+        self._failed: set[tuple[str, object]] = set()
+
+    @cached_property
+    def teacher(self) -> "Teacher":
+        from phasewatch.operations.teaching import Teacher
+
+        return Teacher(self.store, self.scans)
 
     def regroup(self, action: Action) -> int:
         """Record an action that may move scans. A new sample inherits the models of its first scan."""
@@ -31,17 +48,19 @@ class SampleModels:
             before = self.hold()
             number = record_action(self.store, action)
             after = self.reader.read()
-            if isinstance(action, Sheet | Configure):  # these rename samples, even back to a former name
+            if isinstance(
+                action, Sheet | Configure | Gone | Watch
+            ):  # these rename samples, even back to a former name
                 have_method = {sample.name for sample in _named(before) if sample.fields}
                 have_cnn = {sample.name for sample in _named(before) if sample.images}
             else:
-                have_method, have_cnn = set(after.journal.methods), set(after.journal.cnns)
+                have_method, have_cnn = set(after.journal.held.methods), set(after.journal.held.cnns)
 
             def former(scan: Field | Image) -> Sample:
                 return before.samples[before.by_id[scan.id].sample]
 
             methods = {
-                sample.name: former(first).method or Method(first.best.model, first.best.settings)
+                sample.name: former(first).method or first_method(first.best)
                 for sample in _named(after)
                 for first in sample.fields[:1]
                 if sample.name not in have_method
@@ -62,7 +81,7 @@ class SampleModels:
         """Write down the models of new samples, which so far follow only from their first scans."""
         with self.store.lock():
             contents = self.reader.read()
-            held, samples = contents.journal, _named(contents)
+            held, samples = contents.journal.held, _named(contents)
             methods = {s.name: s.method for s in samples if s.method and s.name not in held.methods}
             cnns = {s.name: s.cnn for s in samples if s.images and s.name not in held.cnns}
             if methods or cnns:
@@ -70,29 +89,83 @@ class SampleModels:
             return contents
 
     def label_waiting(self) -> list[str]:
-        """Label whatever waits for its sample's models. Returns what could not be, once for each."""
-        faults = []
-        for sample in _named(self.hold()):
+        """Teach and label whatever waits for it. Returns what could not be, once for each."""
+        faults: list[str] = []
+        contents = self.hold()
+        if behind := [sample for sample in _named(contents) if sample.behind]:
+            reported = _reported(self.store, contents)
+            for sample in behind:
+                with self._noting(
+                    faults, f"{sample.name} cannot be taught", (sample.name, contents.journal.last_number)
+                ):
+                    self._teach(contents, sample, is_reported=sample.name in reported)
+            contents = self.reader.read()
+        for sample in _named(contents):
             for scan in _waiting(sample):
                 attempt = scan.id, digest(sample.method, sample.cnn)
-                try:
-                    if attempt not in self._failed:
+                if attempt not in self._failed:
+                    with self._noting(faults, f"{scan.file} cannot be labelled for {sample.name}", attempt):
                         self.scans.label(scan, sample, sample.method, sample.cnn)
-                except Unwritable:
-                    raise
-                except Exception as error:  # one scan must not hold up the others
-                    self._failed.add(attempt)
-                    faults.append(f"{scan.file} cannot be labelled for {sample.name}: {error}")
         return faults
 
+    def label_or_refuse(self) -> None:
+        """Do as label_waiting, for a user who is waiting and should hear of a fault."""
+        if faults := self.label_waiting():
+            raise Refusal(f"That was recorded, but not all of it could be applied. {faults[0]}")
 
-def _named(contents: Contents) -> list[Sample]:
-    return [sample for sample in contents.samples.values() if sample.name != UNASSIGNED]
+    def relabel(self, name: str) -> "Relabelled":
+        """Move a sample to the current models, settings and teaching.
 
+        Corrections stay, and so do the old labels, so undoing it brings back the very same figures.
+        """
+        contents = self.hold()
+        before = contents.sample(name)
+        if before.name == UNASSIGNED:
+            raise Refusal("Scans in no sample have no totals to relabel. Assign them to a sample first.")
+        model = keep_model(self.store, self.store.models.labeler()).id
+        method = Method(model, contents.journal.filing.configuration.settings, FEATURE_VERSION)
+        if before.grade.is_named or before.behind or (before.method and before.method.teaching):
+            method = self.teacher.taught(contents, before, method)
+        cnn = self.store.models.promoted_id("ms_sigma")
+        scans: list[Field | Image] = [
+            *(field for field in before.fields if not field.excluded),
+            *(image for image in before.images if image.counted),
+        ]
+        for scan in scans:
+            self.scans.label(scan, before, method, cnn)
+        number = None
+        is_new = before.method and (before.behind or _effect(before.method) != _effect(method))
+        if is_new or (before.images and before.cnn != cnn):
+            number = record_action(self.store, Relabel(before.name, method, cnn))  # this moves the figures
+            self.label_waiting()  # excluded fields, and any scan that has arrived meanwhile
+        return Relabelled(before, self.reader.read().sample(before.name), number)
 
-def _waiting(sample: Sample) -> Iterator[Field | Image]:
-    yield from (each for each in sample.fields if not each.labels or each.record.export != each.best.export)
-    yield from (each for each in sample.images if sample.cnn and each.counted and not each.reading)
+    def _teach(self, contents: Contents, sample: Sample, is_reported: bool) -> None:
+        """A sample with a numbered report follows its own answers, but not a change to its grade."""
+        assert sample.method
+        method = self.teacher.taught(contents, sample, sample.method)
+        if is_reported and sample.behind == "grade" and _effect(method) != _effect(sample.method):
+            return
+        for field in sample.counted:
+            self.scans.label_field(field, method)
+        as_of = sample.method.teaching.as_of if sample.method.teaching else 0
+        because = {given.number for field in sample.fields for given in field.answers if given.number > as_of}
+        because.update(filter(None, [contents.journal.held.relabelled_by.get(sample.name)]))
+        with self.store.lock():
+            if self.reader.journal().held.methods.get(sample.name) == sample.method:  # else another was first
+                record_action(self.store, Hold({sample.name: method}, {}, tuple(sorted(because))))
+
+    @contextmanager
+    def _noting(self, faults: list[str], what: str, attempt: tuple[str, object]) -> Iterator[None]:
+        """One scan or sample must not hold up the others."""
+        try:
+            yield
+        except Unwritable:
+            raise
+        except Exception as error:
+            if attempt not in self._failed:
+                faults.append(f"{what}: {error}")
+            self._failed.add(attempt)
 
 
 @dataclass(frozen=True)
@@ -104,25 +177,29 @@ class Relabelled:
 
 
 def relabel(store: WritableStore, name: str) -> Relabelled:
-    """Corrections stay, and so do the old labels, so undoing it brings back the very same figures."""
-    sample_models = SampleModels(store)
-    contents = sample_models.reader.read()
-    before = contents.sample(name)
-    if name == UNASSIGNED:
-        raise Refusal("Scans in no sample have no totals to relabel. Assign them to a sample first.")
-    method = Method(
-        keep_model(store, store.models.labeler()).id, contents.journal.filing.configuration.settings
-    )
-    cnn_id = store.models.promoted_id("ms_sigma")
-    scans: list[Field | Image] = [
-        *(field for field in before.fields if not field.excluded),
-        *(image for image in before.images if image.counted),
-    ]
-    for scan in scans:
-        sample_models.scans.label(scan, before, method, cnn_id)
-    number = None
-    if before.method not in (None, method) or (before.images and before.cnn != cnn_id):
-        sample_models.hold()
-        number = record_action(store, Relabel(name, method, cnn_id))  # the one step that moves the figures
-        sample_models.label_waiting()  # excluded fields, and any scan that has arrived meanwhile
-    return Relabelled(before, sample_models.reader.read().sample(name), number)
+    return SampleModels(store).relabel(name)
+
+
+def _named(contents: Contents) -> list[Sample]:
+    return [sample for sample in contents.samples.values() if sample.name != UNASSIGNED]
+
+
+def _waiting(sample: Sample) -> Iterator[Field | Image]:
+    yield from (each for each in sample.fields if not each.labels or each.record.export != each.best.export)
+    yield from (each for each in sample.images if sample.cnn and each.counted and not each.reading)
+
+
+def _effect(method: Method) -> tuple[object, ...]:
+    """All of a method that can change a figure."""
+    evidence = method.teaching.evidence if method.teaching else None
+    return method.model, method.settings, method.feature_version, method.head, evidence
+
+
+def _reported(store: WritableStore, contents: Contents) -> set[str]:
+    """The samples, by their names today, on which a numbered report was made."""
+    journal, names = contents.journal, set()
+    for snapshot in list_snapshots(store):
+        earlier = bisect(journal.records, snapshot.time, key=lambda record: record.time)
+        number = journal.records[earlier - 1].number if earlier else 0
+        names.add(journal.filing.current_name(snapshot.sample, number))
+    return names

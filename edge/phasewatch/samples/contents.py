@@ -9,21 +9,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-import msgspec
-
 from phasewatch.errors import Refusal
 from phasewatch.samples.derivation import derive
 from phasewatch.samples.field import Field
+from phasewatch.samples.grade import Grade
 from phasewatch.samples.history import Entry, history_of
 from phasewatch.samples.image import Image
 from phasewatch.samples.journal import Journal
+from phasewatch.samples.lookup import Lookup
 from phasewatch.samples.sample import Sample
 from phasewatch.sheet.row import SampleRow
-from phasewatch.store.actions import Correct
 from phasewatch.store.catalog import DECODERS, Catalog
-from phasewatch.store.labellings import MapLabels
 from phasewatch.store.ledger import Refused, refused_files
-from phasewatch.store.records import digest
 from phasewatch.store.store import Store
 
 CLOCK_TICK_NS = 20_000_000
@@ -50,7 +47,7 @@ class Contents:
 
     @cached_property
     def by_id(self) -> dict[str, Field | Image]:
-        """Each field and picture under the id of each of its versions."""
+        """Each field and image under the id of each of its versions."""
         return {record.id: scan for scan in self.scans for record in scan.versions.records}
 
     @cached_property
@@ -61,7 +58,32 @@ class Contents:
     def recent(self, count: int) -> list[Field | Image]:
         return heapq.nlargest(count, self.scans, key=lambda scan: scan.versions.records[-1].time)
 
+    def grade(self, name: str) -> Grade:
+        """Find a grade by its name, or by that of a sample which is its own grade."""
+        if found := self.journal.grades.find(name):
+            return found
+        sample = self.samples.get(self.journal.filing.resolve(name))
+        if sample and sample.grade.is_named:
+            raise Refusal(f"{name} is a sample of the grade {sample.grade.name}.")
+        if sample is None:
+            names = ", ".join(self.journal.grades.names[:20]) or "none"
+            raise Refusal(f"The store has no grade named {name}. Its grades are: {names}.")
+        return sample.grade
+
+    def of_grade(self, grade: Grade) -> list[Sample]:
+        """List the samples that share this grade's teaching."""
+        return self._by_grade.get(grade.key, [])
+
+    @cached_property
+    def _by_grade(self) -> dict[str, list[Sample]]:
+        members: dict[str, list[Sample]] = {}
+        for sample in self.samples.values():
+            members.setdefault(sample.grade.key, []).append(sample)
+        return members
+
     def sample(self, name: str) -> Sample:
+        """Find a sample by its name as a user types it."""
+        name = name if name in self.samples else self.journal.filing.resolve(name)
         if name in self.samples:
             return self.samples[name]
         near = difflib.get_close_matches(name, self.samples, cutoff=0.5)
@@ -69,7 +91,7 @@ class Contents:
         raise Refusal(f"The store has no scans of a sample named {name}. {hint}")
 
     def find(self, text: str) -> Field | Image:
-        """A field or picture, by the end of its path or else by the start of its id."""
+        """Find a field or image, by the end of its path or else by the start of its id."""
         found = [
             scan
             for scan in self.scans
@@ -92,33 +114,34 @@ class ContentsReader:
         self.store = store
         self.catalog = Catalog(store)
         self._stamps: list[int] | None = None
-        self._journal = Journal(())
+        self._journal = Journal((), {})
+        self._lookup = Lookup(store)
         self._samples: dict[str, Sample] = {}
         self._derived_at = 0
-        self._fraction_errors: dict[str, float | None] = {}
+        self._journal_of = (0, 0)
 
     def changed(self) -> bool:
         """Whether anything may have changed since the last read, models and refused files included."""
         return self._read_stamps() != self._stamps
 
     def journal(self) -> Journal:
-        """Catches up with the store, as read does, but derives no sample."""
-        self.catalog.refresh()
-        if len(self._journal.records) != len(self.catalog.actions):
-            self._journal = Journal(self.catalog.actions.values())
+        """Take in the records that are new, but derive no sample."""
+        self.catalog.catch_up()
+        counts = len(self.catalog.actions), len(self.catalog.measurements)
+        if self._journal_of != counts:
+            self._journal = Journal(self.catalog.actions.values(), self.catalog.measurements)
+            self._journal_of = counts
         return self._journal
 
     def read(self) -> Contents:
         stamps = self._read_stamps()
         self._stamps = None if 0 <= time.time_ns() - max(stamps) < CLOCK_TICK_NS else stamps
         with without_collection():
+            self.catalog.refresh()
             journal = self.journal()
             if self._derived_at != self.catalog.revision:
                 # An unchanged sample keeps the figures that it has already worked out.
-                old, derived = (
-                    self._samples,
-                    derive(self.catalog, journal, self._recount, self._fraction_error),
-                )
+                old, derived = self._samples, derive(self.catalog, journal, self._lookup)
                 self._samples = {
                     new.name: old[new.name] if old.get(new.name) == new else new for new in derived
                 }
@@ -131,27 +154,6 @@ class ContentsReader:
             with suppress(OSError):
                 stamps.append(path.stat().st_mtime_ns)
         return stamps
-
-    def _fraction_error(self, model: str) -> float | None:
-        if model not in self._fraction_errors:
-            with suppress(Refusal):  # the figures stand without it, and doctor names the damage
-                self._fraction_errors[model] = self.store.models.get(model).manifest.scores.get(
-                    "fraction_error"
-                )
-        return self._fraction_errors.get(model)
-
-    @cached_property
-    def _recounts(self) -> dict[str, bytes]:
-        return self.store.index.read("derived")
-
-    def _recount(self, labels: MapLabels, corrections: list[Correct]) -> list[int]:
-        key = digest(labels.measurement, labels.model, corrections)
-        if key not in self._recounts:
-            from phasewatch.samples.corrections import corrected_points
-
-            self._recounts[key] = msgspec.json.encode(corrected_points(self.store, labels, corrections))
-            self.store.index.write("derived", [(key, self._recounts[key])])
-        return msgspec.json.decode(self._recounts[key])
 
 
 def read_contents(store: Store) -> Contents:

@@ -1,69 +1,108 @@
 """From a store's records to its samples."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from phasewatch.samples.field import Field, Recount, field_of, set_other_steps_apart
+from phasewatch.samples.field import Field, field_of, first_method, set_other_steps_apart
+from phasewatch.samples.grade import Grade
 from phasewatch.samples.image import image_of
 from phasewatch.samples.journal import Journal
+from phasewatch.samples.lookup import Lookup
 from phasewatch.samples.naming import UNASSIGNED
-from phasewatch.samples.sample import Sample
-from phasewatch.samples.versions import Versions, gather
+from phasewatch.samples.overlaps import shares
+from phasewatch.samples.references import with_references
+from phasewatch.samples.sample import Behind, Sample
+from phasewatch.samples.versions import Versions
 from phasewatch.store.actions import Method
 from phasewatch.store.catalog import Catalog
 from phasewatch.store.records import ImageRecord, MapRecord
 
 
-def derive(
-    catalog: Catalog, journal: Journal, recount: Recount, fraction_error: Callable[[str], float | None]
-) -> Iterator[Sample]:
-    """In order of name."""
+def derive(catalog: Catalog, journal: Journal, lookup: Lookup) -> list[Sample]:
+    """Work out all samples, in order of name."""
+    filing, held = journal.filing, journal.held
     maps: dict[str, list[Versions[MapRecord]]] = defaultdict(list)
-    pictures: dict[str, list[Versions[ImageRecord]]] = defaultdict(list)
-    for versions in gather(catalog.measurements, journal.filing):
-        (maps if isinstance(versions.records[0], MapRecord) else pictures)[versions.sample].append(versions)
-    rows = {name: row for name, row in journal.filing.rows.items() if name != UNASSIGNED}
+    sem_images: dict[str, list[Versions[ImageRecord]]] = defaultdict(list)
+    for versions in filing.scans:
+        (maps if isinstance(versions.records[0], MapRecord) else sem_images)[versions.sample].append(versions)
+    rows = {name: row for name, row in filing.rows.items() if name != UNASSIGNED}
 
-    methods = {name: _method(name, maps[name], journal) for name in maps}
-    fields, steps = {}, {}
+    methods = {
+        name: held.methods.get(name) or first_method(maps[name][0].records[0])
+        for name in maps
+        if name != UNASSIGNED
+    }
+    fields, steps, overlap_questions = {}, {}, {}
     elsewhere: dict[str, list[Field]] = defaultdict(list)
-    for name, method in methods.items():
-        every = [field_of(versions, method, catalog.labellings, recount) for versions in maps[name]]
-        fields[name], steps[name] = set_other_steps_apart(every)
+    for name in maps:
+        every = [
+            field_of(each, methods.get(name), catalog.labellings, journal, lookup) for each in maps[name]
+        ]
+        every, steps[name] = set_other_steps_apart(every)
+        fields[name], overlap_questions[name] = _counted_once(every)
         for field in fields[name]:
             for other in field.other_samples:
                 elsewhere[other].append(field)
 
-    cnns = {name: journal.cnns.get(name, pictures[name][0].records[0].cnn) for name in pictures}
+    cnns = {name: held.cnns.get(name, sem_images[name][0].records[0].cnn) for name in sem_images}
     images = {
-        name: [image_of(versions, cnn, rows.get(name), catalog.labellings) for versions in pictures[name]]
+        name: [image_of(versions, cnn, rows.get(name), catalog.labellings) for versions in sem_images[name]]
         for name, cnn in cnns.items()
     }
     measured_specimens = sum(
         rows[name].ms_sigma_measured_c is not None and any(image.counted for image in images[name])
         for name in images.keys() & rows.keys()
     )
-
-    store_is_damaged = bool(catalog.damaged)
+    store_is_damaged, samples = bool(catalog.damaged), []
     for name in sorted({*fields, *images, *elsewhere}):
+        grade = Grade(name) if name == UNASSIGNED else journal.grades.of_sample(name)
         method = methods.get(name)
-        yield Sample(
-            name=name,
-            fields=fields.get(name, []),
-            images=images.get(name, []),
-            also_found=elsewhere.get(name, []),
-            row=rows.get(name),
-            method=method,
-            cnn=cnns.get(name),
-            step_um=steps.get(name),
-            fraction_error=fraction_error(method.model) if method else None,
-            measured_specimens=measured_specimens,
-            store_is_damaged=store_is_damaged,
+        samples.append(
+            Sample(
+                name=name,
+                fields=fields.get(name, []),
+                images=images.get(name, []),
+                also_found=elsewhere.get(name, []),
+                row=rows.get(name),
+                grade=grade,
+                method=method,
+                cnn=cnns.get(name),
+                behind=_behind(method, grade, fields[name], journal) if method else None,
+                step_um=steps.get(name),
+                filing_questions=(*filing.questions(name), *overlap_questions.get(name, ())),
+                notes=tuple(filing.notes(name)),
+                measured_specimens=measured_specimens,
+                store_is_damaged=store_is_damaged,
+                lookup=lookup,
+            )
         )
+    return with_references(samples, lookup)
 
 
-def _method(name: str, fields: list[Versions[MapRecord]], journal: Journal) -> Method | None:
-    if name == UNASSIGNED:
+def _counted_once(fields: list[Field]) -> tuple[list[Field], list[str]]:
+    """Weigh down the fields that cover the same area, and list the questions that this leaves."""
+    found = shares([field for field in fields if field.counted])
+
+    def weighed(field: Field) -> Field:
+        if (share := found.get(field.id)) is None:
+            return field
+        if not share.fraction:
+            return replace(field, not_counted=share.reason)
+        return replace(field, share=share.fraction, overlap=share.reason)
+
+    return list(map(weighed, fields)), [share.question for share in found.values() if share.question]
+
+
+def _behind(method: Method, grade: Grade, fields: list[Field], journal: Journal) -> Behind | None:
+    teaching = method.teaching
+    as_of = teaching.as_of if teaching else 0
+    for field in fields if journal.answers or journal.withdrawn else ():
+        withdrawn = (
+            pair for record in field.versions.records for pair in journal.withdrawn.get(record.id, ())
+        )
+        if any(given.number > as_of for given in field.answers) or any(a <= as_of < b for a, b in withdrawn):
+            return "answers"
+    if teaching and grade.questions:  # a row that cannot be read for a while must not undo the teaching
         return None
-    first = fields[0].records[0]
-    return journal.methods.get(name) or Method(first.model, first.settings)
+    taken = (teaching.grade, teaching.declared) if teaching else (None, None)
+    return None if taken == (grade.key if grade.is_named else None, grade.declared) else "grade"

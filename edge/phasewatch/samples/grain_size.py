@@ -1,31 +1,26 @@
-"""Grain size per constituent, by the planimetric count of ASTM E112."""
+"""A sample's grain size by constituent, from the planimetric counts of its fields."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import fsum, log2, pi, sqrt
 
-import numpy as np
-from numpy.typing import NDArray
+from phasewatch.constituents.grain_count import GrainCount
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.samples.statistics import weighted_estimate
 
-from phasewatch.constituents.names import CONSTITUENTS, Constituent
-from phasewatch.grains.grains import NO_GRAIN, Grains
-from phasewatch.io.ebsd.ebsd_map import UNINDEXED
-
-MIN_GRAIN_POINTS = 10
 MIN_GRAINS = 5
 MIN_GRAINS_FOR_G = 50
 MAX_TOO_SMALL_SHARE = 0.1
+METHOD_ERROR_G = 0.25
+"""Allows for the choice of grain angle and for small grains that were misnamed. It is our judgement."""
 
 
 @dataclass(frozen=True)
-class GrainCount:
-    """One constituent's grains in one field or several."""
-
-    grains: float
-    """A grain that the field's edge cuts counts a half, and one in a corner a quarter."""
-    area_um2: float
-    too_small_area_um2: float
-    """In grains of too few points to be sized, which are in neither of the other figures."""
+class FieldCounts:
+    counts: Mapping[str, GrainCount]
+    point_area_um2: float
+    share: float = 1.0
+    """Of the field that counts."""
 
 
 @dataclass(frozen=True)
@@ -35,56 +30,69 @@ class GrainSize:
     """Of the circle with the mean grain area."""
     astm_g: float | None
     why_no_g: str
+    ci95_g: float | None = None
+    """Half-width of the interval between fields, in steps of G. One step halves the mean area."""
+    is_resolved: bool = True
+    """Whether nearly all of the area is in grains that are large enough to be sized."""
+
+    @property
+    def possible_um(self) -> tuple[float, float]:
+        return self.range_um(with_sampling=True)
+
+    @property
+    def possible_g(self) -> tuple[float, float] | None:
+        return self.range_g(with_sampling=True)
+
+    def range_um(self, with_sampling: bool) -> tuple[float, float]:
+        factor = 2 ** (self._margin_g(with_sampling) / 2)
+        return self.diameter_um / factor, self.diameter_um * factor
+
+    def range_g(self, with_sampling: bool) -> tuple[float, float] | None:
+        margin = self._margin_g(with_sampling)
+        return None if self.astm_g is None else (self.astm_g - margin, self.astm_g + margin)
+
+    def _margin_g(self, with_sampling: bool) -> float:
+        return METHOD_ERROR_G + with_sampling * (self.ci95_g or 0.0)
 
 
-def count_grains(grains: Grains, label: NDArray[np.uint8], point_area_um2: float) -> dict[str, GrainCount]:
-    weight = _share_inside(grains.grain_map, len(label)) * _share_inside(grains.grain_map.T, len(label))
-    area_um2 = grains.points * point_area_um2
-    sized = grains.points >= MIN_GRAIN_POINTS
-    counts = {}
-    for constituent in range(Constituent.UNRESOLVED):
-        own = (label == constituent) & (grains.phase != UNINDEXED)
-        counts[CONSTITUENTS[constituent]] = GrainCount(
-            float(weight[own & sized].sum()),
-            float(area_um2[own & sized].sum()),
-            float(area_um2[own & ~sized].sum()),
-        )
-    return counts
-
-
-def grain_sizes(fields: Iterable[dict[str, GrainCount]]) -> dict[str, GrainSize]:
-    """The size of each constituent of which these fields hold a few grains."""
+def grain_sizes(fields: Iterable[FieldCounts]) -> dict[str, GrainSize]:
+    """Give the size of each constituent of which these fields hold a few grains."""
     fields = list(fields)
-    sizes = {}
-    for name in CONSTITUENTS[: Constituent.UNRESOLVED]:
-        total = GrainCount(
-            fsum(field[name].grains for field in fields),
-            fsum(field[name].area_um2 for field in fields),
-            fsum(field[name].too_small_area_um2 for field in fields),
-        )
-        if total.grains >= MIN_GRAINS:
-            mean_area_um2 = total.area_um2 / total.grains
-            why_no_g = _why_no_g(name, total)
-            astm_g = None if why_no_g else log2(1e6 / mean_area_um2) - 2.954
-            sizes[name] = GrainSize(round(total.grains), 2 * sqrt(mean_area_um2 / pi), astm_g, why_no_g)
-    return sizes
+    sizes = {name: _size(name, [each for each in fields if name in each.counts]) for name in CONSTITUENTS}
+    return {name: size for name, size in sizes.items() if size}
 
 
-def _why_no_g(name: str, count: GrainCount) -> str:
+def _size(name: str, fields: list[FieldCounts]) -> GrainSize | None:
+    numbers = [each.share * each.counts[name].grains for each in fields]
+    if (grains := fsum(numbers)) < MIN_GRAINS:
+        return None
+    areas_um2 = [each.share * each.counts[name].points * each.point_area_um2 for each in fields]
+    area_um2 = fsum(areas_um2)
+    too_small_um2 = fsum(
+        each.share * each.counts[name].too_small_points * each.point_area_um2 for each in fields
+    )
+    is_resolved = too_small_um2 <= MAX_TOO_SMALL_SHARE * (area_um2 + too_small_um2)
+    why_no_g = _why_no_g(name, grains, is_resolved)
+    mean_area_um2 = area_um2 / grains
+    sized = [
+        (number * mean_area_um2 / area, area) for number, area in zip(numbers, areas_um2, strict=True) if area
+    ]
+    spread = weighted_estimate(*zip(*sized, strict=True)).ci95
+    return GrainSize(
+        round(grains),
+        2 * sqrt(mean_area_um2 / pi),
+        None if why_no_g else log2(1e6 / mean_area_um2) - 2.954,
+        why_no_g,
+        None if spread is None else log2(1 + spread),
+        is_resolved,
+    )
+
+
+def _why_no_g(name: str, grains: float, is_resolved: bool) -> str:
     if name in ("austenite", "other"):
         return "twins count as grains"
     if name != "ferrite":
         return "not equiaxed grains"
-    if count.too_small_area_um2 > MAX_TOO_SMALL_SHARE * (count.area_um2 + count.too_small_area_um2):
+    if not is_resolved:
         return "step too coarse"
-    return f"under {MIN_GRAINS_FOR_G} grains" if count.grains < MIN_GRAINS_FOR_G else ""
-
-
-def _share_inside(grain_map: NDArray[np.int32], regions: int) -> NDArray[np.float64]:
-    """1 for each region, less a half for each end of the rows that it reaches."""
-    measured = grain_map != NO_GRAIN
-    rows = np.flatnonzero(measured.any(axis=1))
-    share = np.ones(regions)
-    for columns in (measured.argmax(axis=1), -1 - measured[:, ::-1].argmax(axis=1)):
-        share[np.unique(grain_map[rows, columns[rows]])] -= 0.5
-    return share
+    return f"under {MIN_GRAINS_FOR_G} grains" if grains < MIN_GRAINS_FOR_G else ""

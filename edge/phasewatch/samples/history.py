@@ -4,10 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from phasewatch.samples.field import Field
+from phasewatch.samples.filing_words import filing_words
 from phasewatch.samples.image import Image
 from phasewatch.samples.journal import Journal
-from phasewatch.store.actions import Accept, Correct, Exclude, Relabel, UserAction
-from phasewatch.store.filing_actions import Assign, Enter
+from phasewatch.store.actions import Accept, Exclude, Relabel, UserAction
+from phasewatch.store.filing_actions import Enter, Keep
+from phasewatch.store.naming_actions import (
+    Answers,
+    Correct,
+    CorrectBox,
+    CorrectGrains,
+    CorrectImage,
+    SetGrade,
+)
 
 
 @dataclass(frozen=True)
@@ -23,34 +32,57 @@ class Entry:
 
 
 def history_of(journal: Journal, scans: Mapping[str, Field | Image]) -> list[Entry]:
-    """scans holds each field and picture under the id of each of its versions."""
+    """List what users have done. scans holds each field and image under the id of each of its versions."""
     entries = []
     for record in journal.records:
         action = record.action
-        if isinstance(action, Enter | Relabel):
-            sample, subject = action.sample, action.sample
-        elif isinstance(action, Assign | Exclude | Accept | Correct):
-            scan = scans.get(action.measurement)
-            sample, subject = (scan.sample, scan.file) if scan else ("", action.measurement)
-        else:
+        if not isinstance(action, UserAction):
             continue
-        undone, text = record.number in journal.undone, _words(action, subject)
-        entries.append(Entry(record.number, record.time, record.user, action, undone, sample or None, text))
+        if isinstance(action, SetGrade):
+            subject = action.grade
+            sample = journal.filing.current_name(subject, record.number) if action.is_sample else None
+        elif isinstance(action, Enter | Keep | Relabel):
+            subject = sample = journal.filing.current_name(action.sample, record.number)
+        else:
+            name = (
+                action.answers[0].question.measurement if isinstance(action, Answers) else action.measurement
+            )
+            sample, subject = (scans[name].sample, scans[name].file) if name in scans else (None, name)
+            subject = sample or subject if isinstance(action, Answers) else subject
+        user = action.by or record.user if isinstance(action, Answers) else record.user
+        undone = record.number in journal.undone
+        entries.append(
+            Entry(record.number, record.time, user, action, undone, sample, _words(action, subject))
+        )
     return entries
 
 
 def _words(action: UserAction, subject: str) -> str:
     match action:
-        case Assign():
-            return f"Assigned {subject} to {action.sample}"
         case Exclude():
             return f"Excluded {subject}: {action.reason}"
         case Accept():
             return f"Accepted the partial scan {subject}"
         case Correct():
-            name = action.constituent.key
-            return f"Named the grain at row {action.row}, column {action.column} of {subject} {name}"
-        case Enter():
-            return f"Entered {', '.join(action.pairs)} for {subject}"
+            point = f"row {action.row}, column {action.column}"
+            return f"Named the grain at {point} of {subject} {action.constituent.key}"
+        case CorrectGrains(points=((row, column),)):
+            return f"Named the grain at row {row}, column {column} of {subject} {action.name.text}"
+        case CorrectGrains():
+            return f"Named {len(action.points):,} grains of {subject} {action.name.text}"
+        case CorrectBox():
+            box = f"rows {action.top} to {action.bottom}, columns {action.left} to {action.right}"
+            return f"Named {box} of {subject} {action.name.text}"
+        case CorrectImage():
+            return f"Named {action.points:,} points of {subject} from a label image"
+        case Answers():
+            checks = sum(each.question.is_check for each in action.answers)
+            counts = {"question": len(action.answers) - checks, "check": checks}
+            what = " and ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
+            return f"Answered {what} on {subject}"
+        case SetGrade():
+            return f"Set {', '.join(action.pairs)} for the grade {subject}"
         case Relabel():
             return f"Relabelled {subject} with {action.method.model}"
+        case _:
+            return filing_words(action, subject)

@@ -1,23 +1,113 @@
 """What the stored actions add up to, leaving out those that were undone."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from phasewatch.samples.filing import Filing
+from phasewatch.samples.grade import Grades
 from phasewatch.store.actions import ActionRecord, Hold, Method, Relabel, Undo
+from phasewatch.store.naming_actions import Answer, Answers, Ask, Question, SetGrade
+from phasewatch.store.records import MeasurementRecord
+
+
+@dataclass(frozen=True)
+class Given:
+    """An answer that stands."""
+
+    answer: Answer
+    number: int
+    """Of its action."""
+    by: str
+
+
+@dataclass
+class Held:
+    """The models that samples are tied to, by sample."""
+
+    methods: dict[str, Method] = field(default_factory=dict)
+    cnns: dict[str, str | None] = field(default_factory=dict)
+    relabelled_by: dict[str, int] = field(default_factory=dict)
+    """The number of the last Relabel."""
 
 
 class Journal:
-    def __init__(self, records: Iterable[ActionRecord]) -> None:
+    def __init__(
+        self, records: Iterable[ActionRecord], measurements: Mapping[str, MeasurementRecord]
+    ) -> None:
         self.records = sorted(records, key=lambda record: record.number)
-        self.undone = {each.action.number for each in self.records if isinstance(each.action, Undo)}
-        standing = [record for record in self.records if record.number not in self.undone]
-        self.filing = Filing(standing)
-        self.methods: dict[str, Method] = {}
-        self.cnns: dict[str, str | None] = {}
-        for record in standing:
-            match action := record.action:
-                case Hold():
-                    self.methods |= action.methods
-                    self.cnns |= action.cnns
-                case Relabel():
-                    self.methods[action.sample], self.cnns[action.sample] = action.method, action.cnn
+        self.undone = {
+            each.action.number: each.number for each in self.records if isinstance(each.action, Undo)
+        }
+        """The numbers of undone actions, each with the number of its Undo."""
+        self._standing = [record for record in self.records if record.number not in self.undone]
+        self.filing = Filing(self._standing, measurements)
+
+    @property
+    def last_number(self) -> int:
+        return self.records[-1].number if self.records else 0
+
+    @cached_property
+    def held(self) -> Held:
+        held, former = Held(), Held()
+        for record in self._standing:
+            action = record.action
+            if isinstance(action, Relabel):
+                action = Hold({action.sample: action.method}, {action.sample: action.cnn})
+            if not isinstance(action, Hold) or any(number in self.undone for number in action.because):
+                continue
+            for name in action.methods.keys() | action.cnns.keys():
+                now = self.filing.current_name(name, record.number)
+                own = held if now == name else former
+                if name in action.methods:
+                    own.methods[now] = action.methods[name]
+                if name in action.cnns:
+                    own.cnns[now] = action.cnns[name]
+                if isinstance(record.action, Relabel):
+                    own.relabelled_by[now] = record.number
+        # Where one sample was merged into another, the models of the one that stayed are kept.
+        return Held(
+            former.methods | held.methods, former.cnns | held.cnns, former.relabelled_by | held.relabelled_by
+        )
+
+    @cached_property
+    def grades(self) -> Grades:
+        typed = [
+            SetGrade(self.filing.current_name(each.action.grade, each.number), each.action.pairs)
+            if each.action.is_sample
+            else each.action
+            for each in self._standing
+            if isinstance(each.action, SetGrade)
+        ]
+        return Grades(self.filing.rows, typed)
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        """All that were handed out, by id."""
+        asked = (each.action for each in self._standing if isinstance(each.action, Ask))
+        return {question.id: question for each in asked for question in each.questions}
+
+    @cached_property
+    def answers(self) -> dict[str, list[Given]]:
+        """By measurement."""
+        latest = {
+            answer.question.id: Given(answer, record.number, record.action.by or record.user)
+            for record in self._standing
+            if isinstance(record.action, Answers)
+            for answer in record.action.answers
+        }
+        answers = defaultdict(list)
+        for given in latest.values():
+            answers[given.answer.question.measurement].append(given)
+        return dict(answers)
+
+    @cached_property
+    def withdrawn(self) -> dict[str, set[tuple[int, int]]]:
+        """By measurement, the numbers of each undone Answers action and of its Undo."""
+        withdrawn = defaultdict(set)
+        for record in self.records:
+            if record.number in self.undone and isinstance(record.action, Answers):
+                for answer in record.action.answers:
+                    withdrawn[answer.question.measurement].add((record.number, self.undone[record.number]))
+        return dict(withdrawn)

@@ -1,24 +1,66 @@
 """Loading a stored field's arrays, with the user's corrections applied."""
 
-from phasewatch.analysis import EbsdAnalysis
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from phasewatch.constituents.labelling import Labelling
+from phasewatch.errors import Refusal
 from phasewatch.grains.grains import Grains
-from phasewatch.samples.corrections import corrected_labelling
+from phasewatch.samples.corrections import Corrected, apply_corrections
 from phasewatch.samples.field import Field
-from phasewatch.samples.grain_size import GrainCount, count_grains
+from phasewatch.store.labellings import MapLabels, load_labelling
 from phasewatch.store.maps import load_grain_map, load_grain_table, load_measurement
+from phasewatch.store.naming_actions import Correction
 from phasewatch.store.store import Store
 
+if TYPE_CHECKING:
+    from phasewatch.analysis import EbsdAnalysis
 
-def load_analysis(store: Store, field: Field) -> EbsdAnalysis:
-    """With the user's corrections applied."""
-    labelling = corrected_labelling(store, field)
-    return EbsdAnalysis(load_measurement(store, field.id), labelling, field.record.seconds)
+
+def load_analysis(store: Store, field: Field) -> "EbsdAnalysis":
+    """Load a field as if it had just been analysed, and then corrected."""
+    from phasewatch.analysis import EbsdAnalysis
+
+    labelling, measurement = stored_labelling(store, field), load_measurement(store, field.id)
+    corrected = apply_corrections(measurement.grains, labelling, field.user_names)
+    return EbsdAnalysis(
+        replace(measurement, grains=corrected.grains), corrected.labelling, field.record.seconds
+    )
+
+
+def load_corrected(store: Store, field: Field) -> Corrected:
+    """Load a field's regions and their names, without its points."""
+    return apply_corrections(load_grains(store, field.id), stored_labelling(store, field), field.user_names)
+
+
+def load_with(store: Store, labels: MapLabels, corrections: Sequence[Correction]) -> Corrected:
+    labelling = load_labelling(store, labels.measurement, labels.model, labels.head)
+    return apply_corrections(load_grains(store, labels.measurement), labelling, corrections)
+
+
+def load_grains(store: Store, measurement_id: str) -> Grains:
+    """Load the regions as they were measured."""
+    return Grains(load_grain_map(store, measurement_id), *load_grain_table(store, measurement_id))
+
+
+def stored_labelling(store: Store, field: Field) -> Labelling:
+    """Load the names that the sample's model gave, without corrections."""
+    if field.labels is None:
+        raise Refusal(f"{field.file} is not yet labelled by its sample's model. Relabel {field.sample}.")
+    return load_labelling(store, field.id, field.labels.model, field.labels.head)
 
 
 def stored_grains(store: Store, field: Field) -> Grains:
-    return Grains(load_grain_map(store, field.id), *load_grain_table(store, field.id))
+    return load_corrected(store, field).grains
 
 
-def stored_grain_counts(store: Store, field: Field) -> dict[str, GrainCount]:
-    point_area_um2 = field.record.area_um2 / field.record.measured_points
-    return count_grains(stored_grains(store, field), corrected_labelling(store, field).label, point_area_um2)
+def stored_grain_counts(store, field):  # type: ignore  # noqa
+    from phasewatch.constituents.grain_count import count_grains
+    from phasewatch.samples.grain_size import FieldCounts
+
+    found = load_corrected(store, field)
+    return FieldCounts(
+        count_grains(found.grains, found.labelling.label),
+        field.record.area_um2 / field.record.measured_points,
+    )

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, fsum, sqrt
+from operator import mul
 from statistics import median
 
 from phasewatch.constituents.names import CONSTITUENTS, FIGURES, figure
@@ -36,7 +37,7 @@ class Pooled:
     effective_fields: float
     """Kish's count: as many equal fields would give the same precision."""
     estimates: dict[str, Estimate]
-    """In percent, for each of FIGURES."""
+    """In percent, for each of FIGURES and each class."""
 
     @property
     def percent(self) -> dict[str, float]:
@@ -49,26 +50,41 @@ class Pooled:
 
 
 def pool(percents: Sequence[Percent], areas_um2: Sequence[float]) -> Pooled:
-    """The area-weighted mean of one or more fields."""
-    total = fsum(areas_um2)
-    weights = [area / total for area in areas_um2]
+    """Take the area-weighted mean of one or more fields. Classes in the tables are pooled too."""
+    weights = _weights(areas_um2)
+    names = dict.fromkeys([*FIGURES, *percents[0]])
+    estimates = {name: _estimate([figure(each, name) for each in percents], *weights) for name in names}
+    return Pooled(len(percents), weights[1], estimates)
+
+
+def weighted_estimate(values: Sequence[float], weights: Sequence[float]) -> Estimate:
+    """Take the weighted mean of one value for each field."""
+    return _estimate(values, *_weights(weights))
+
+
+def _weights(sizes: Sequence[float]) -> tuple[list[float], float, float | None]:
+    """Shares that sum to 1, the effective count, and the half-width for a deviation of 1."""
+    total = fsum(sizes)
+    weights = [size / total for size in sizes]
     effective = 1 / fsum(weight * weight for weight in weights)
-    per_deviation = _half_width_per_deviation(effective) if effective > 1 else None
-    estimates = {}
-    for name in FIGURES:
-        values = [figure(percent, name) for percent in percents]
-        mean = fsum(weight * value for weight, value in zip(weights, values, strict=True))
-        if per_deviation is None:
-            estimates[name] = Estimate(mean, None, None)
-            continue
-        squares = fsum(weight * (value - mean) ** 2 for weight, value in zip(weights, values, strict=True))
-        deviation = sqrt(squares / (1 - 1 / effective))
-        estimates[name] = Estimate(mean, min(100.0, per_deviation * deviation), deviation)
-    return Pooled(len(percents), effective, estimates)
+    return weights, effective, _half_width_per_deviation(effective) if effective > 1 else None
+
+
+def _estimate(
+    values: Sequence[float], weights: list[float], effective: float, per_deviation: float | None
+) -> Estimate:
+    if not any(values):
+        return Estimate(0.0, per_deviation and 0.0, per_deviation and 0.0)
+    mean = fsum(map(mul, weights, values))
+    if per_deviation is None:
+        return Estimate(mean, None, None)
+    squares = fsum(weight * (value - mean) ** 2 for weight, value in zip(weights, values, strict=True))
+    deviation = sqrt(squares / (1 - 1 / effective))
+    return Estimate(mean, min(100.0, per_deviation * deviation), deviation)
 
 
 def more_fields_needed(pooled: Pooled, target_points: float = TARGET_POINTS) -> int:
-    """About how many more fields like these bring every constituent within the target; 0 means stop."""
+    """Estimate how many more fields like these bring every constituent within the target; 0 means stop."""
     deviation = max(pooled.estimates[name].deviation or 0.0 for name in CONSTITUENTS)
     worth = pooled.effective_fields / pooled.fields
 
@@ -83,7 +99,7 @@ def more_fields_needed(pooled: Pooled, target_points: float = TARGET_POINTS) -> 
 
 
 def outlying_fields(percents: Sequence[Percent]) -> dict[int, str]:
-    """Positions of fields that stand apart, each with the constituent that sets it apart most.
+    """Find the positions of fields that stand apart, each with the constituent that differs most.
 
     Grubbs's test of each field against the others, at OUTLIER_FALSE_ALARMS over the whole sample. The few
     most extreme fields are left out of the comparison in turn, so that two of a kind cannot hide each other.
@@ -109,16 +125,16 @@ def _stands_apart(value: float, others: list[float]) -> bool:
     count = len(others)
     mean = fsum(others) / count
     spread = sqrt(fsum((other - mean) ** 2 for other in others) / (count - 1) * (1 + 1 / count))
-    critical = _student_quantile(count - 1, 1 - OUTLIER_FALSE_ALARMS / (2 * (count + 1)))
+    critical = student_quantile(count - 1, 1 - OUTLIER_FALSE_ALARMS / (2 * (count + 1)))
     return abs(value - mean) > max(OUTLIER_MIN_POINTS, critical * spread)
 
 
 def _half_width_per_deviation(effective_fields: float) -> float:
     # Below a tenth of a degree of freedom the factor exceeds 1e12, and computing it would overflow.
-    return _student_quantile(max(effective_fields - 1, 0.1), 0.975) / sqrt(effective_fields)
+    return student_quantile(max(effective_fields - 1, 0.1), 0.975) / sqrt(effective_fields)
 
 
-def _student_quantile(freedom: float, probability: float) -> float:
+def student_quantile(freedom: float, probability: float) -> float:
     from scipy.special import stdtrit  # slow to import, and not needed for single fields
 
     return float(stdtrit(freedom, probability))

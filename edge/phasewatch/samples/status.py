@@ -17,13 +17,14 @@ def status_record(contents: Contents, health: Health, only: list[Sample] | None 
     return {
         "samples": [sample_record(sample) for sample in only or contents.samples.values()],
         "refused": msgspec.to_builtins(contents.refused),
+        "sheet_problems": contents.journal.filing.problems,
         "damaged": contents.damaged,
         "daemon": msgspec.to_builtins(health),
     }
 
 
 def field_count(sample: Sample) -> int:
-    """The fields in the totals; of those in no sample, the ones that would be."""
+    """Count the fields in the totals; of those in no sample, the ones that would be."""
     if sample.name != UNASSIGNED:
         return len(sample.counted)
     return sum(not field.excluded and (field.accepted or not field.record.partial) for field in sample.fields)
@@ -34,15 +35,28 @@ def sample_record(sample: Sample) -> dict[str, Any]:
     both = totals.estimates[BAINITE_AND_MARTENSITE] if totals else None
     return {
         "sample": sample.name,
+        "grade": sample.grade.name,
+        "constituents": sample.declared.text,
         "fields": field_count(sample),
         "percent": totals.percent if totals else None,
         "ci95": totals.ci95 if totals else None,
         BAINITE_AND_MARTENSITE: {"percent": both.mean, "ci95": both.ci95} if both else None,
+        "possible": sample.possible,
+        "corrected_percent": {name: each.best for name, each in sample.ranges.items()} or None,
+        "class_percent": sample.class_percent,
+        "excluded_percent": sample.excluded_percent,
+        "indexed_austenite_percent": sample.indexed_austenite_percent,
+        "grain_size_um": {name: size.diameter_um for name, size in sample.grain_sizes.items()},
         "effective_fields": totals.effective_fields if totals else 0,
         "step_um": sample.step_um,
         "model": sample.model,
-        "labeler_error_points": sample.fraction_error,
+        "labeler_error_points": sample.labeler_error_points,
+        "error_source": sample.error_source,
+        "error_basis": sample.error_basis,
         "verdict": sample.verdict.outcome if sample.verdict else None,
+        "decision": sample.grade.rule,
+        "limits": msgspec.to_builtins(sample.verdict.results) if sample.verdict else [],
+        "open_questions": sample.questions,
         "images": sum(image.counted for image in sample.images),
         "ms_sigma_c": sample.ms.ms_sigma_c,
         "ms": msgspec.to_builtins(sample.ms),
@@ -58,6 +72,8 @@ def _field(field: Field) -> dict[str, Any]:
         "step_um": field.record.step_um,
         "area_um2": field.record.area_um2,
         "percent": field.percent,
+        "excluded_percent": field.summary.tally.excluded_percent if field.summary else None,
+        "share": field.share,
     }
 
 
@@ -70,6 +86,8 @@ def _scan(scan: Field | Image) -> dict[str, Any]:
         "id": scan.id,
         "file": scan.file,
         "not_counted": scan.not_counted,
+        "why_here": scan.why,
+        "gone": scan.gone,
         "copies": scan.copies,
         "warnings": scan.warnings,
     }

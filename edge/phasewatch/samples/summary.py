@@ -4,53 +4,66 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, FIGURES
+from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, FIGURES, SteelClass
+from phasewatch.samples.ranges import Range
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.statistics import Estimate, Pooled, outlying_fields, pool
-from phasewatch.samples.verdict import Check, labelling_allowance
+from phasewatch.samples.verdict import LimitResult
 
 MOST_RUNNING_STEPS = 40
 TRACE_PERCENT = 0.05
+SETTLED_AFTER_ANSWERS = 10
+SETTLED_POINTS = 0.5
+"""Teaching has settled once SETTLED_AFTER_ANSWERS answers have moved no figure by more than this."""
 
 
 @dataclass(frozen=True)
 class FigureRow:
     name: str
     estimate: Estimate
-    labelling_error_points: float | None
-    check: Check | None
+    range: Range
+    result: LimitResult | None
+    """Against its limits on area."""
+    steel_class: SteelClass | None
+
+    @property
+    def check(self) -> LimitResult | None:
+        return self.result
+
+    @property
+    def labelling_error_points(self) -> float:
+        return (self.range.of_labeler[1] - self.range.of_labeler[0]) / 2
 
 
 def figure_rows(sample: Sample) -> list[FigureRow]:
-    """The figures that are present or have limits."""
+    """List the figures that are present or have limits. Each class follows its constituent."""
     if (totals := sample.totals) is None:
         return []
-    checks = {check.name: check for check in sample.verdict.checks} if sample.verdict else {}
+    results = {r.name: r for r in sample.verdict.results if r.quantity == "percent"} if sample.verdict else {}
     present = {name: estimate.mean > 0 for name, estimate in totals.estimates.items()}
     present[BAINITE_AND_MARTENSITE] = (
         min(totals.percent["bainite"], totals.percent["martensite"]) >= TRACE_PERCENT
     )
-    return [
-        FigureRow(
-            name,
-            totals.estimates[name],
-            labelling_allowance(totals, name, sample.fraction_error),
-            checks.get(name),
-        )
-        for name in FIGURES
-        if present[name] or name in checks
-    ]
+
+    def row(name: str, steel_class: SteelClass | None = None) -> FigureRow:
+        return FigureRow(name, totals.estimates[name], sample.ranges[name], results.get(name), steel_class)
+
+    rows = []
+    for name in FIGURES:
+        classes = [row(each.name, each) for each in sample.classes if each.constituent.key == name]
+        rows += [row(name), *classes] if present[name] or name in results or classes else []
+    return rows
 
 
 def running_totals(sample: Sample) -> list[Pooled]:
-    """The totals after the first field, the second, and so on; for a large sample, after some of them."""
+    """Give the totals after the first field, the second, and so on; in a large sample, after some."""
     percents = [field.percent or {} for field in sample.counted]
-    areas_um2 = [field.record.area_um2 for field in sample.counted]
+    areas_um2 = [field.steel_area_um2 for field in sample.counted]
     counts = np.linspace(1, len(percents), min(len(percents), MOST_RUNNING_STEPS)).round().astype(int)
     return [pool(percents[:count], areas_um2[:count]) for count in counts]
 
 
 def outliers(sample: Sample) -> dict[str, str]:
-    """The ids of outlying fields, each with the constituent that sets it apart."""
+    """Give the ids of outlying fields, each with the constituent that sets it apart."""
     found = outlying_fields([field.percent or {} for field in sample.counted])
     return {sample.counted[position].id: name for position, name in found.items()}

@@ -5,17 +5,40 @@ They are stored for good: a field is never renamed, and a new one has a default.
 
 import msgspec
 
-from phasewatch.constituents.names import Constituent
+from phasewatch.constituents.teaching.declared import Declared
 from phasewatch.settings import Settings
 from phasewatch.store.base_action import BaseAction
 from phasewatch.store.filing_actions import FilingAction, UserFilingAction
+from phasewatch.store.naming_actions import Answers, Ask, Correct, Correction, SetGrade
+
+__all__ = ["Correct"]
 
 
-class Method(msgspec.Struct, frozen=True, gc=False):
-    """What must be equal for fields to be pooled."""
+class Teaching(msgspec.Struct, frozen=True):
+    """What a sample has taken from its grade."""
+
+    grade: str | None
+    """The grade's key; None for a sample that is its own grade."""
+    declared: Declared | None
+    head: str | None
+    evidence: str | None
+    """These two name parts in store/teaching.py."""
+    as_of: int
+    """The number of the last action that it takes into account."""
+
+
+class Method(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+    """How a sample's fields are measured and named."""
 
     model: str
     settings: Settings
+    feature_version: int = 1
+    """Measurements of an earlier version do not serve."""
+    teaching: Teaching | None = None
+
+    @property
+    def head(self) -> str | None:
+        return self.teaching.head if self.teaching else None
 
 
 class Exclude(BaseAction, frozen=True, tag="exclude"):
@@ -29,15 +52,6 @@ class Accept(BaseAction, frozen=True, tag="accept"):
     measurement: str
 
 
-class Correct(BaseAction, frozen=True, tag="correct"):
-    """Name the grain that holds a point. Grain numbers change with the settings; points do not."""
-
-    measurement: str
-    row: int
-    column: int
-    constituent: Constituent
-
-
 class Relabel(BaseAction, frozen=True, tag="relabel"):
     sample: str
     method: Method
@@ -49,14 +63,16 @@ class Undo(BaseAction, frozen=True, tag="undo"):
 
 
 class Hold(BaseAction, frozen=True, tag="hold"):
-    """Samples stay with these models even if their first field or picture leaves."""
+    """Samples stay with these models even if their first field or image leaves."""
 
     methods: dict[str, Method]
     cnns: dict[str, str | None]
+    because: tuple[int, ...] = ()
+    """If one of these actions is undone, so is this."""
 
 
-UserAction = UserFilingAction | Exclude | Accept | Correct | Relabel
-Action = UserAction | FilingAction | Undo | Hold
+UserAction = UserFilingAction | Exclude | Accept | Correction | Answers | SetGrade | Relabel
+Action = UserAction | FilingAction | Ask | Undo | Hold
 
 
 class ActionRecord(msgspec.Struct, frozen=True):

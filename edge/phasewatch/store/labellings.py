@@ -2,7 +2,12 @@
 
 import msgspec
 
+from phasewatch.constituents.grain_count import GrainCount, count_grains
 from phasewatch.constituents.labelling import Labelling
+from phasewatch.constituents.names import SteelClass
+from phasewatch.constituents.tally import Tally
+from phasewatch.constituents.teaching.look import Look, look_of
+from phasewatch.grains.grains import Grains
 from phasewatch.ms_sigma.reading import ImageReading
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.store.groups import read_attribute
@@ -10,12 +15,34 @@ from phasewatch.store.records import digest, model_hash
 from phasewatch.store.store import Store
 
 
-class MapLabels(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="ebsd", gc=False):
+class MapLabels(
+    msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="ebsd", gc=False, omit_defaults=True
+):
+    """The summary of a Labelling, which describes the fields that the two share."""
+
     measurement: str
     model: str
+    head: str | None = None
     points: tuple[int, ...]
     """By constituent, in the order of Constituent."""
+    excluded_points: int = 0
+    class_points: dict[str, int] = {}
+    classes: tuple[SteelClass, ...] = ()
     warnings: tuple[str, ...] = ()
+    error_points: dict[str, tuple[float, float]] = {}
+    doubt: str | None = None
+    undeclared_percent: dict[str, float] = {}
+    grain_counts: dict[str, GrainCount] | None = None
+    """None in labellings of release 0.1, which also have no error_points and no look."""
+    look: Look = {}
+
+    @property
+    def name(self) -> str:
+        return labelling_name(self.measurement, self.model, self.head)
+
+    @property
+    def tally(self) -> Tally:
+        return Tally(self.points, self.excluded_points, self.class_points)
 
 
 class ImageLabels(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", tag="sem"):
@@ -26,16 +53,45 @@ class ImageLabels(msgspec.Struct, frozen=True, kw_only=True, tag_field="kind", t
 LabellingRecord = MapLabels | ImageLabels
 
 
-def labelling_name(measurement_id: str, model_id: str, specimen: Specimen | None = None) -> str:
-    """A CNN's reading also depends on the specimen that it was given."""
+def labelling_name(measurement_id: str, model_id: str, given: Specimen | str | None = None) -> str:
+    """Name a labelling's record. given is a labeler's head, or the specimen that a CNN was told of."""
     name = f"{measurement_id}-{model_hash(model_id)}"
-    return name if specimen is None else f"{name}-{digest(specimen)}"
+    return name if given is None else f"{name}-{given if isinstance(given, str) else digest(given)}"
 
 
-def load_labelling(store: Store, measurement_id: str, model_id: str) -> Labelling:
+def summarize(measurement_id: str, labelling: Labelling, grains: Grains, head: str | None) -> MapLabels:
+    tally = labelling.tally(grains.points)
+    return MapLabels(
+        measurement=measurement_id,
+        model=labelling.model,
+        head=head,
+        points=tally.points,
+        excluded_points=tally.excluded_points,
+        class_points=tally.class_points,
+        classes=labelling.classes,
+        warnings=labelling.warnings,
+        error_points={
+            name: (float(low), float(high)) for name, (low, high) in labelling.error_points.items()
+        },
+        doubt=labelling.doubt,
+        undeclared_percent={name: float(share) for name, share in labelling.undeclared_percent.items()},
+        grain_counts=count_grains(grains, labelling.label),
+        look=look_of(grains, labelling.label),
+    )
+
+
+def load_labelling(store: Store, measurement_id: str, model_id: str, head: str | None = None) -> Labelling:
     from phasewatch.store.arrays import read_arrays
 
-    folder = store.folder / "labellings" / labelling_name(measurement_id, model_id)
-    record = read_attribute(folder, "record", MapLabels)
-    arrays = read_arrays(folder)
-    return Labelling(record.model, arrays["label"], arrays["confidence"], record.warnings)
+    folder = store.folder / "labellings" / labelling_name(measurement_id, model_id, head)
+    record, arrays = read_attribute(folder, "record", MapLabels), read_arrays(folder)
+    return Labelling(
+        record.model,
+        arrays.get("code", arrays["label"]),
+        arrays["confidence"],
+        record.warnings,
+        record.error_points,
+        record.doubt,
+        record.classes,
+        record.undeclared_percent,
+    )

@@ -94,5 +94,5 @@ def test_the_most_doubtful_large_grain_is_offered_first_and_corrected(tmp_path):
 
     operate(store, script, (120, 40))
     sample = read_contents(store).sample("dp")
-    assert [each.constituent for each in sample.fields[0].corrections] == [Constituent.AUSTENITE]
+    assert [each.name.code for each in sample.fields[0].corrections] == [Constituent.AUSTENITE]
     assert sample.totals.percent["austenite"] == pytest.approx(austenite)

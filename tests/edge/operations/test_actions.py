@@ -12,11 +12,11 @@ from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.operations import actions, filing
 from phasewatch.operations.sample_models import relabel
 from phasewatch.samples.contents import read_contents
-from phasewatch.samples.corrections import corrected_grains
-from phasewatch.samples.loading import load_analysis
+from phasewatch.samples.loading import load_analysis, load_corrected
 from phasewatch.settings import Settings
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.filing_actions import Configure
+from phasewatch.store.naming_actions import Name
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.models import promote_model
 from phasewatch.store.writing.store import WritableStore
@@ -83,7 +83,7 @@ def test_a_correction_moves_its_grain_once_and_the_latest_wins(store):
     assert after.percent["other"] == pytest.approx(100 * grains.points[grain] / (24 * 32))
     assert after.percent["unresolved"] == before.percent["unresolved"]
     assert load_analysis(store, after).percent == pytest.approx(after.percent)
-    assert corrected_grains(store, after) == {grain: Constituent.OTHER}
+    assert load_corrected(store, after).named == {grain: Name(Constituent.OTHER)}
 
 
 def test_an_exclusion_and_a_correction_outlast_another_version_of_the_field(store):
@@ -150,7 +150,8 @@ def test_relabel_shows_the_change_keeps_corrections_and_can_be_undone(store, pro
     assert after.totals.percent["other"] == before["other"] > 0
     lines = [line.split() for line in output.splitlines()]
     for name, new in after.totals.percent.items():
-        assert [name, f"{before[name]:.1f}", f"{new:.1f}", f"{new - before[name]:+.1f}"] in lines
+        shown = [name, f"{before[name]:.1f}", f"{new:.1f}", f"{new - before[name]:+.1f}"] in lines
+        assert shown == bool(new or before[name])
     assert "Nothing has changed" in CliRunner().invoke(main, arguments).stdout
 
     add_scan(store, patchwork(24, 32, 3), "a/3.ctf")

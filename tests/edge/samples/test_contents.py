@@ -3,7 +3,6 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import msgspec
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -11,8 +10,6 @@ from click.testing import CliRunner
 from phasewatch.cli.main import main
 from phasewatch.errors import Refusal
 from phasewatch.samples.contents import ContentsReader, read_contents
-from phasewatch.samples.journal import Journal
-from phasewatch.samples.versions import gather
 from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import counts, totals, wait_for
 from tests.support.maps import patchwork
@@ -79,7 +76,7 @@ def test_the_order_of_arrival_changes_nothing(tmp_path):
         for scan, path in order:
             add_scan(store, scan, path)
     assert totals(first) == totals(second)
-    assert counts(first) == {"a": 1, "archive/b": 0, "b": 2}
+    assert counts(first) == {"a": 1, "b": 2}
     contents = read_contents(first)
     (flag,) = contents.sample("a").warnings
     assert flag.startswith("a/stray.ctf was found in a and in b. It counts only in a")
@@ -103,15 +100,6 @@ def test_steps_more_than_twofold_apart_are_not_pooled(store, steps, pooled):
     assert (len(used), sample.totals.fields) == (pooled, pooled)
     assert max(used) <= 2 * min(used)
     assert all("step" in field.not_counted for field in sample.fields if not field.counted)
-
-
-def test_a_stub_that_fits_two_fields_does_not_join_them(store):
-    add_scan(store, patchwork(), "a/1.ctf")
-    record = read_contents(store).scans[0].record
-    stub = msgspec.structs.replace(record, id="stub", partial=True)
-    one, two = (msgspec.structs.replace(record, id=name, same_as=("stub",)) for name in ("one", "two"))
-    groups = gather({each.id: each for each in (stub, one, two)}, Journal(()))
-    assert sorted(sorted(each.id for each in group.records) for group in groups) == [["one", "stub"], ["two"]]
 
 
 def test_a_reader_follows_the_store_and_keeps_what_is_unchanged(store):

@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
+from phasewatch.constituents.grain_count import count_grains
 from phasewatch.constituents.names import Constituent
 from phasewatch.grains.grains import NO_GRAIN, Grains
 from phasewatch.samples.advice import advise
-from phasewatch.samples.grain_size import count_grains, grain_sizes
+from phasewatch.samples.grain_size import FieldCounts, grain_sizes
 
 
 def sizes(side, step_um, constituent=Constituent.FERRITE, count=12, margin=0):
@@ -14,7 +15,7 @@ def sizes(side, step_um, constituent=Constituent.FERRITE, count=12, margin=0):
     points = np.bincount(grain_map.ravel())
     grain_map = np.pad(grain_map, margin, constant_values=NO_GRAIN)
     grains = Grains(grain_map, np.ones(len(points), np.uint8), points, None)
-    return grain_sizes([count_grains(grains, np.full(len(points), constituent), step_um**2)])
+    return grain_sizes([FieldCounts(count_grains(grains, np.full(len(points), constituent)), step_um**2)])
 
 
 @pytest.mark.parametrize("margin", [0, 3])

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import click
 
 from phasewatch.cli.options import json_option, store_option
-from phasewatch.constituents.names import CONSTITUENTS, Constituent
 from phasewatch.errors import Refusal
 
 if TYPE_CHECKING:
@@ -74,7 +73,7 @@ def composition(sample: str, values: tuple[str, ...], store_dir: Path) -> None:
 @store_option
 def doubtful(scan: str, count: int, store_dir: Path) -> None:
     """List a field's least certain large grains, for `correct`."""
-    from phasewatch.reports.grain_table import central_points, doubtful_grains
+    from phasewatch.rendering.grain_points import central_points, doubtful_grains
     from phasewatch.samples.loading import load_analysis
 
     store, contents = _open(store_dir)
@@ -83,40 +82,74 @@ def doubtful(scan: str, count: int, store_dir: Path) -> None:
     rows, columns = central_points(grains)
     click.echo("  grain  label       sure, %  area, %     row  column")
     for grain in doubtful_grains(grains, labelling)[:count]:
-        name, share = CONSTITUENTS[labelling.label[grain]], 100 * grains.points[grain] / grains.points.sum()
+        name, share = (
+            labelling.legend[labelling.code[grain]].name,
+            100 * grains.points[grain] / grains.points.sum(),
+        )
         sure = 100 * labelling.confidence[grain]
         click.echo(f"{grain:>7}  {name:<10}{sure:>9.0f}{share:>9.2f}{rows[grain]:>8}{columns[grain]:>8}")
 
 
 @click.command(epilog=NAMING)
 @click.argument("scan")
-@click.argument("constituent", type=click.Choice(CONSTITUENTS, case_sensitive=False), metavar="CONSTITUENT")
+@click.argument("name", required=False)
 @click.option(
-    "--grain", type=click.IntRange(0), help="Its number, as `doubtful` and the grain table give it."
+    "--grain",
+    "grains",
+    metavar="N...",
+    type=click.IntRange(0),
+    multiple=True,
+    help="Grains by their numbers, as `doubtful` and the grain table give them.",
 )
-@click.option("--point", type=(int, int), metavar="ROW COLUMN", help="Any point in it, counted from 0.")
+@click.argument("more_grains", metavar="", nargs=-1, type=click.IntRange(0))
+@click.option(
+    "--point",
+    "points",
+    type=(int, int),
+    multiple=True,
+    metavar="ROW COLUMN",
+    help="The grain that holds this point, counted from 0.",
+)
+@click.option(
+    "--box",
+    "boxes",
+    type=(int, int, int, int),
+    multiple=True,
+    metavar="ROW COLUMN ROW COLUMN",
+    help="Exactly the points between two opposite corners, both included.",
+)
+@click.option(
+    "--from",
+    "labels",
+    metavar="LABELS.tif",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="A label image that `map` wrote and you have edited. It needs no NAME.",
+)
 @store_option
 def correct(
-    scan: str, constituent: str, grain: int | None, point: tuple[int, int] | None, store_dir: Path
+    scan: str,
+    name: str | None,
+    grains: tuple[int, ...],
+    more_grains: tuple[int, ...],
+    points: tuple[tuple[int, int], ...],
+    boxes: tuple[tuple[int, int, int, int], ...],
+    labels: Path | None,
+    store_dir: Path,
 ) -> None:
-    """Name one grain of a field. The totals follow, and the nightly training learns from it."""
-    from phasewatch.operations import actions
-    from phasewatch.reports.grain_table import central_points
-    from phasewatch.samples.loading import stored_grains
+    """Give part of a field a NAME: a constituent, a class or "not steel". Nothing else is renamed."""
+    from phasewatch.operations import correcting
+    from phasewatch.operations.answers import name_from_text
 
-    if (grain is None) == (point is None):
-        raise click.UsageError("Give either --grain or --point.")
+    has_place = bool(grains or points or boxes)
+    if (more_grains and not grains) or (has_place or name if labels else not (has_place and name)):
+        raise click.UsageError("Give a NAME with --grain, --point or --box, or give --from alone.")
 
     def work(store: "WritableStore", contents: "Contents") -> list[int]:
         field = _field(contents, scan)
-        if point is None:
-            rows, columns = central_points(stored_grains(store, field))
-            if grain is None or grain >= len(rows):
-                raise Refusal(f"{field.file} has grains 0 to {len(rows) - 1}.")
-            row, column = int(rows[grain]), int(columns[grain])
-        else:
-            row, column = point
-        return [actions.correct(store, field, row, column, Constituent[constituent.upper()])]
+        if labels:
+            return [correcting.correct_from_image(store, field, labels)]
+        given = name_from_text(name or "", contents.samples[field.sample].grade.declared)
+        return correcting.correct_places(store, field, given, points, grains + more_grains, boxes)
 
     _act(store_dir, work)
 

@@ -20,9 +20,10 @@ def dashboard(store_dir: Path) -> None:
     gc.set_threshold(100_000, 20, 100)
     sys.setswitchinterval(0.0005)
     from phasewatch.dashboard.app import Dashboard
+    from phasewatch.dashboard.graphics import find_graphics
     from phasewatch.store.writing.store import WritableStore
 
-    app = Dashboard(WritableStore(store_dir))
+    app = Dashboard(WritableStore(store_dir), graphics=find_graphics())
     app.run()
     sys.exit(app.return_code)
 

@@ -35,13 +35,17 @@ def status(sample: str | None, store_dir: Path, as_json: bool) -> None:
 
 
 @click.command()
-@click.argument("sample")
+@click.argument("sample", required=False)
+@click.option("--grade", metavar="NAME", help="Relabel every sample of this grade.")
 @store_option
-def relabel(sample: str, store_dir: Path) -> None:
-    """Move a sample to the current models and settings, and show how each fraction changes."""
+def relabel(sample: str | None, grade: str | None, store_dir: Path) -> None:
+    """Move a sample to the current models, settings and teaching, and show how each fraction changes."""
     from phasewatch.cli.status_text import relabelled_lines
-    from phasewatch.operations import sample_models
+    from phasewatch.operations import grades, sample_models
     from phasewatch.store.writing.store import WritableStore
 
-    done = sample_models.relabel(WritableStore(store_dir), sample)
-    click.echo("\n".join(relabelled_lines(done.before, done.after, done.number)))
+    if (sample is None) == (grade is None):
+        raise click.UsageError("Give either a SAMPLE or --grade NAME.")
+    store = WritableStore(store_dir)
+    for done in grades.relabel_grade(store, grade) if grade else [sample_models.relabel(store, sample or "")]:
+        click.echo("\n".join(relabelled_lines(done.before, done.after, done.number)))

@@ -30,7 +30,9 @@ SCAN_KEYS = [
     key("y", "accept", "accept", "Accept a partial scan, so that it counts", shown=False),
 ]
 SAMPLE_KEYS = [
-    key("e", "enter", "composition", "Enter the sample's composition, stress or limits"),
+    key("e", "enter", "composition", "Enter the sample's composition, stress or limits", shown=False),
+    key("g", "grade", "grade", "Show and set the sample's grade: constituents, limits and decision rule"),
+    key("l", "relabel", "relabel", "Move the sample to the current models and teaching", shown=False),
     key("r", "report", "report", "Write a numbered report on the sample"),
 ]
 PLOT_KEYS: list[BindingType] = [
@@ -120,6 +122,14 @@ class StoreScreen(Screen[None]):
     def action_enter(self) -> None:
         if sample := self.sample_in_hand():
             prompts.enter_composition(self.dashboard, sample)
+
+    def action_grade(self) -> None:
+        if (sample := self.sample_in_hand()) and self.dashboard.contents:
+            prompts.edit_grade(self.dashboard, self.dashboard.contents, sample)
+
+    def action_relabel(self) -> None:
+        if sample := self.sample_in_hand():
+            prompts.relabel(self.dashboard, sample)
 
     def action_report(self) -> None:
         if sample := self.sample_in_hand():

@@ -47,14 +47,14 @@ class Compare(StoreScreen):
 
     def show(self, contents: Contents) -> None:
         samples = [sample for name in self._names if (sample := contents.samples.get(name)) and sample.totals]
-        methods = [sample.method for sample in samples]
+        methods = [(sample.model, sample.settings) for sample in samples]
         method = max(methods, key=methods.count, default=None)
-        shown = [sample for sample in samples if sample.method == method]
+        shown = [sample for sample in samples if (sample.model, sample.settings) == method]
         self._numbers = {sample.name: number for number, sample in enumerate(shown, 1)}
-        self.head(f"comparison under {method.model}" if method else "comparison")
+        self.head(f"comparison under {method[0]}" if method else "comparison")
         self._series.show(shown, "None of these samples has totals yet.")
         self._chart.show_series([each.totals for each in shown if each.totals])
-        others = ", ".join(sample.name for sample in samples if sample.method != method)
+        others = ", ".join(sample.name for sample in samples if sample not in shown)
         remedy = f"Left out for their other model or settings (see `phasewatch relabel`): {others}"
         self._left_out.update(plain(remedy, DOUBT))
         self._left_out.display = bool(others)

@@ -14,8 +14,10 @@ from phasewatch.dashboard.screens.base import COMMON_KEYS, PLOT_KEYS, SAMPLE_KEY
 from phasewatch.dashboard.screens.compare import MOST_COMPARED, Compare
 from phasewatch.dashboard.screens.history import History
 from phasewatch.dashboard.screens.models import Models
+from phasewatch.dashboard.screens.review import REVIEW_KEYS, ReviewScreen
 from phasewatch.dashboard.screens.sample import SampleScreen
 from phasewatch.dashboard.screens.scan import ScanScreen
+from phasewatch.dashboard.screens.sheets import Sheets
 from phasewatch.dashboard.widgets import columns
 from phasewatch.dashboard.widgets.arrivals import Arrivals
 from phasewatch.dashboard.widgets.convergence import Convergence
@@ -38,8 +40,9 @@ class Overview(StoreScreen):
         key("space", "mark", "mark", "Mark the sample for comparison", shown=False, sign="Space"),
         key("c", "compare", "compare", "Compare the marked samples, or else those listed"),
         key("h", "history", "history", "List the actions taken, and undo any"),
+        key("s", "sheets", "sheet", "Show how each sample sheet was read"),
         key("m", "models", "models", "Show the model, its runner, and what a waiting model would change"),
-        *(replace(binding, show=False) for binding in (*SCAN_KEYS, *SAMPLE_KEYS)),
+        *(replace(binding, show=False) for binding in (*REVIEW_KEYS, *SCAN_KEYS, *SAMPLE_KEYS)),
         *PLOT_KEYS,
         *COMMON_KEYS,
     ]
@@ -85,9 +88,10 @@ class Overview(StoreScreen):
         self._samples.border_title = plain(f"Samples ({len(samples):,}{narrowed})")
 
         refused = [Refused("damage in the store", damage, 0.0) for damage in contents.damaged]
+        refused += (Refused("sample sheet", each, 0.0) for each in contents.journal.filing.problems)
         refused += contents.refused
         self._refused.show(refused)
-        self._refused.border_title = f"Refused ({len(refused):,})"
+        self._refused.border_title = f"Refused files and problems ({len(refused):,})"
         self._refused.display = bool(refused)
         self._arrivals.show_scans(contents)
         self.set_class(not contents.samples, "empty")
@@ -139,11 +143,18 @@ class Overview(StoreScreen):
             Compare(self._marked or {each.name for each in self._samples.items[:MOST_COMPARED]})
         )
 
+    def action_review(self, as_checks: bool) -> None:
+        if sample := self.sample_in_hand():
+            self.app.push_screen(ReviewScreen(sample.name, as_checks))
+
     def action_next_plot(self, step: int) -> None:
         self._convergence.turn(step)
 
     def action_history(self) -> None:
         self.app.push_screen(History())
+
+    def action_sheets(self) -> None:
+        self.app.push_screen(Sheets())
 
     def action_models(self) -> None:
         self.app.push_screen(Models())
@@ -152,7 +163,7 @@ class Overview(StoreScreen):
         sample = self._samples.chosen
         rows = figure_rows(sample) if sample else []
         self._fractions.show(
-            [row for row in rows if row.check or row.estimate.mean >= TRACE_PERCENT],
+            [row for row in rows if row.result or row.estimate.mean >= TRACE_PERCENT],
             "No field counts. Enter shows why.",
         )
         if sample:

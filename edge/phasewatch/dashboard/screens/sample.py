@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Container, VerticalScroll
 from textual.widgets import Static
-from textual.worker import get_current_worker
 
 from phasewatch.dashboard.marks import DOUBT, FAINT, outcome_mark, path_end, plain
 from phasewatch.dashboard.screens.base import (
@@ -20,6 +19,7 @@ from phasewatch.dashboard.screens.base import (
     StoreScreen,
     key,
 )
+from phasewatch.dashboard.screens.review import REVIEW_KEYS, ReviewScreen
 from phasewatch.dashboard.screens.scan import ScanScreen
 from phasewatch.dashboard.widgets import columns
 from phasewatch.dashboard.widgets.chart import Chart
@@ -27,16 +27,20 @@ from phasewatch.dashboard.widgets.columns import Scan
 from phasewatch.dashboard.widgets.convergence import Convergence
 from phasewatch.dashboard.widgets.fractions import Fractions
 from phasewatch.dashboard.widgets.rows import Rows, TableColumn, from_width
-from phasewatch.errors import Refusal
 from phasewatch.ms_sigma.estimate import MsEstimate
+from phasewatch.rendering.grade_text import result_text
 from phasewatch.rendering.sample_text import sample_notes
-from phasewatch.rendering.wording import check_text, counted, size_text
+from phasewatch.rendering.wording import counted, size_text
 from phasewatch.samples.contents import Contents
-from phasewatch.samples.grain_size import GrainSize, grain_sizes
-from phasewatch.samples.loading import stored_grain_counts
+from phasewatch.samples.grain_size import GrainSize
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import FigureRow, figure_rows, outliers
 
+ERROR_SOURCES = {
+    "simulated": "The labeler's error is from simulation. t teaches it this steel, k measures its error.",
+    "checks": "The labeler's error was measured by checks on this grade. The notes say by whom.",
+    "references": "The labeler's error was measured against this grade's measured fractions.",
+}
 VIEWS = ("scans", "convergence", "ms", "notes")
 
 
@@ -50,6 +54,7 @@ class SampleScreen(StoreScreen):
             "view",
             "Show in turn the scans, the convergence, Ms^σ over images and the notes",
         ),
+        *REVIEW_KEYS,
         *PLOT_KEYS,
         *SCAN_KEYS,
         *SAMPLE_KEYS,
@@ -71,7 +76,10 @@ class SampleScreen(StoreScreen):
                 16,
             ),
             TableColumn(
-                "", lambda row: Text(row.check.reason if row.check else "", FAINT), 40, shown=from_width(140)
+                "",
+                lambda row: Text(row.result.reason if row.result else "", FAINT),
+                40,
+                shown=from_width(140),
             ),
         ]
         self._fractions = Fractions(bars=from_width(92), more=more)
@@ -107,8 +115,16 @@ class SampleScreen(StoreScreen):
         elif sample is not self._sample:
             self._sample, self._sizes, self._outliers = sample, {}, {}
             self.query_one("#views").display = True
-            self.head(Text.assemble(plain(sample.name, "bold"), "  ", columns.verdict_mark(sample)))
-            self._fractions.border_title = plain(f"Fractions from {counted(len(sample.counted), 'field')}")
+            grade = plain(f" ({sample.grade.name})  " if sample.grade.is_named else "  ", FAINT)
+            self.head(Text.assemble(plain(sample.name, "bold"), grade, columns.verdict_mark(sample)))
+            left_out = (
+                f", without {sample.excluded_percent:.1f} % that is not steel"
+                if (sample.excluded_percent or 0) >= 0.05
+                else ""
+            )
+            self._fractions.border_title = plain(
+                f"Fractions from {counted(len(sample.counted), 'field')}{left_out}"
+            )
             self._fractions.show(figure_rows(sample), "No field counts. The list below says why.")
             self._scans.show([*sample.fields, *sample.also_found, *sample.images])
             self._summary.update(_summary(sample))
@@ -132,6 +148,10 @@ class SampleScreen(StoreScreen):
             self.query_one(f"#{name}").set_class(at == self._view, "in-view")
         self.query_one(f"#{VIEWS[self._view]}").focus()
 
+    def action_review(self, as_checks: bool) -> None:
+        if sample := self.sample_in_hand():
+            self.app.push_screen(ReviewScreen(sample.name, as_checks))
+
     def action_next_plot(self, step: int) -> None:
         self._convergence.turn(step)
 
@@ -144,21 +164,9 @@ class SampleScreen(StoreScreen):
 
     @work(thread=True, exclusive=True)
     def _work_out(self, sample: Sample) -> None:
-        """What takes too long for a key press. The sizes come last, since they need every map."""
-        worker, app = get_current_worker(), self.dashboard
+        """What takes too long for a key press. Older stores need every map for the sizes."""
         self.call_later(self._plot, sample, outliers(sample), sample.ms_by_image())
-        counts = []
-        for field in sample.counted:
-            if worker.is_cancelled:
-                return
-            version = (field.id, field.model, *field.corrections)
-            try:
-                counts.append(app.grain_counts.get(version) or stored_grain_counts(app.store, field))
-            except Refusal as damage:
-                self.call_later(app.say, str(damage), refused=True)
-                return
-            app.grain_counts[version] = counts[-1]
-        self.call_later(self._show_sizes, sample, grain_sizes(counts))
+        self.call_later(self._show_sizes, sample, sample.grain_sizes)
 
     def _plot(self, sample: Sample, outlying: dict[str, str], ms: list[MsEstimate]) -> None:
         if sample is self._sample:
@@ -175,8 +183,12 @@ class SampleScreen(StoreScreen):
 
 def _summary(sample: Sample) -> Text:
     lines = [Text(advice, "bold")] if (advice := columns.sample_advice(sample)) else []
-    if (verdict := sample.verdict) and verdict.outcome != "pass":
-        deciding = next(check for check in verdict.checks if check.outcome == verdict.outcome)
-        lines.append(Text.assemble(outcome_mark(verdict.outcome), " ", check_text(deciding)))
+    results = sample.verdict.results if sample.verdict else ()
+    if open_results := sorted((each for each in results if each.outcome != "pass"), key=lambda r: r.outcome):
+        lines.append(
+            Text.assemble(outcome_mark(open_results[0].outcome)[:2], plain(result_text(open_results[0])))
+        )
+    if sample.error_source:
+        lines.append(plain(ERROR_SOURCES[sample.error_source], FAINT))
     lines.append(columns.ms_line(sample))
     return Text("\n").join([*lines, *(plain(f"! {warning}", DOUBT) for warning in sample.warnings[:1])])

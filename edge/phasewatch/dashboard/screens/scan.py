@@ -31,17 +31,18 @@ LONGEST_SCALE_BAR = 12
 class ScanScreen(StoreScreen):
     AUTO_FOCUS = "MapView"
     BINDINGS: ClassVar[list[BindingType]] = [
-        key("v", "next_layer", "view", "Show the next view of the map; 1 to 5 choose one"),
+        key("v", "next_layer", "view", "Show the next view of the map; the digits choose one"),
         key("plus,equals_sign", "zoom(2)", "zoom", "Zoom in; the arrows move, faster with Shift", sign="+"),
         key("minus", "zoom(0.5)", "out", "Zoom out", sign="-", shown=False),
         key("n", "next_doubtful", "next doubtful", "Go to the next large grain of which the model is unsure"),
-        key("c", "correct", "correct", "Name the grain under the cursor, or confirm its name"),
+        key("c", "correct", "correct", "Name the grain under the cursor, or the box"),
+        key("b", "box", "box", "Start a box at the cursor, or drop it. Move to its other corner and press c"),
         key("right_square_bracket", "turn(1)", "next", "Open the sample's next scan", sign="]", shown=False),
         key("left_square_bracket", "turn(-1)", "previous", "Open its previous scan", sign="[", shown=False),
         *(replace(binding, show=binding.key == "x") for binding in (*SCAN_KEYS, *SAMPLE_KEYS)),
         BACK,
         *COMMON_KEYS,
-        *((str(number + 1), f"layer({number})") for number in range(5)),
+        *((str(number + 1), f"layer({number})") for number in range(9)),
     ]
 
     def __init__(self, scan: Scan) -> None:
@@ -51,10 +52,11 @@ class ScanScreen(StoreScreen):
         self._viewing: Viewing | None = None
         self._layer = 0
         self._visited: set[int] = set()
-        self._map, self._tabs, self._caption = MapView(), Static(id="tabs"), Static("Loading…", id="caption")
+        self._tabs, self._caption = Static(id="tabs"), Static("Loading…", id="caption")
         self._legend, self._facts = Static(), Static(id="facts")
 
     def content(self) -> ComposeResult:
+        self._map = MapView(self.dashboard.graphics)
         yield self._tabs
         with Horizontal():
             yield self._map
@@ -66,7 +68,7 @@ class ScanScreen(StoreScreen):
         self.head(scan.sample, scan.file.rpartition("/")[2])
         self._facts.update(Text("\n").join(_facts(scan)))
         row = contents.rows.get(scan.sample)
-        version = (scan.id, scan.model, *scan.corrections) if isinstance(scan, Field) else (scan.id, row)
+        version = (scan.id, scan.labels, *scan.user_names) if isinstance(scan, Field) else (scan.id, row)
         if version != self._loaded:
             if version[:1] != self._loaded[:1]:
                 self._viewing, self._visited = None, set()
@@ -120,13 +122,19 @@ class ScanScreen(StoreScreen):
             self._visited.add(doubt.grain)
             self._map.go_to(doubt.row, doubt.column, sqrt(doubt.area_um2))
 
+    def action_box(self) -> None:
+        if isinstance(self._scan, Field) and self._viewing:
+            self._map.toggle_box()
+
     def action_correct(self) -> None:
-        if (
-            isinstance(self._scan, Field)
-            and self._viewing
-            and (now := self._viewing.label_at(*self._map.point))
-        ):
-            prompts.correct(self.dashboard, self._scan, *self._map.point, now)
+        sample, point, corner = self.sample_in_hand(), self._map.point, self._map.corner
+        if not (isinstance(self._scan, Field) and self._viewing and sample):
+            return
+        if corner:
+            prompts.correct(self.dashboard, sample, self._scan, "The box is:", boxes=[(*corner, *point)])
+            self._map.corner = None
+        elif now := self._viewing.label_at(*point):
+            prompts.correct(self.dashboard, sample, self._scan, f"Now {now}. It is:", points=[point])
 
     def action_turn(self, step: int) -> None:
         if (contents := self.dashboard.contents) and (sample := self.sample_in_hand()):
@@ -156,9 +164,9 @@ def _open(store: Store, scan: Scan, um_per_px: float | None) -> Viewing:
         from phasewatch.dashboard.map_viewing import MapViewing
 
         return MapViewing(store, scan)
-    from phasewatch.dashboard.picture_viewing import PictureViewing
+    from phasewatch.dashboard.image_viewing import ImageViewing
 
-    return PictureViewing(store, scan, um_per_px)
+    return ImageViewing(store, scan, um_per_px)
 
 
 def _facts(scan: Scan) -> list[Text]:
@@ -177,5 +185,9 @@ def _facts(scan: Scan) -> list[Text]:
             Text("✔ Polish and step are good", GOOD)
         ]
     lines += [plain(f"! {warning}", DOUBT) for warning in scan.warnings]
+    lines += [
+        plain(f"{heading}: {text}", FAINT) for heading, text in scan.record.acquisition.in_words().items()
+    ]
+    lines += [plain(f"In its sample because {scan.why}", FAINT)]
     lines += [plain(f"Same as {copy}", FAINT) for copy in scan.copies[:5]]
     return [*lines, Text(f"id {scan.id[:SHORT_ID]}", FAINT)]

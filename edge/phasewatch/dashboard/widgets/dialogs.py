@@ -1,6 +1,6 @@
 """The dashboard's questions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 from rich.text import Text
@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
-from phasewatch.dashboard.marks import BAD, FAINT, plain
+from phasewatch.dashboard.marks import BAD, FAINT, keyed, plain
 
 Answer = Callable[[str], object]
 
@@ -75,20 +75,18 @@ class Ask(Dialog):
 
 
 class Choose(Dialog):
-    """One of a few words, by its first letter."""
+    """One of a few words, by its key."""
 
-    def __init__(self, question: str, words: Sequence[str], answered: Answer) -> None:
+    def __init__(self, question: str, words: Mapping[str, str], answered: Answer) -> None:
         super().__init__()
-        self.question, self.words, self.answered = question, {word[0]: word for word in words}, answered
+        self.question, self.words, self.answered = question, words, answered
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
             yield Static(plain(self.question, "bold"))
-            lines = (
-                Text.assemble((f" {key} ", "bold reverse"), f" {word}") for key, word in self.words.items()
-            )
+            lines = (keyed(key, word) for key, word in self.words.items())
             yield Static(Text("\n").join(lines))
-            yield Static(plain("Press its letter, or Esc.", FAINT))
+            yield Static(plain("Press its key, or Esc.", FAINT))
 
     def on_key(self, event: events.Key) -> None:
         if word := self.words.get(event.key.lower()):

@@ -1,27 +1,28 @@
-"""A map or micrograph in half-block characters, with zoom and a cursor."""
+"""A map or an image with zoom and a cursor, in real pixels where the terminal has them."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import groupby
 from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from phasewatch.dashboard.graphics import Graphics
 from phasewatch.dashboard.viewing import Viewing
+from phasewatch.dashboard.widgets.half_blocks import BACKGROUND, half_block_lines, with_cursor
 from phasewatch.grains.grains import NO_GRAIN
-from phasewatch.rendering.map_geometry import MapGeometry
+from phasewatch.rendering.map_geometry import Indices, MapGeometry
+from phasewatch.rendering.outlines import outline
 
-BACKGROUND = (16, 20, 30)
 MOST_PIXELS_A_POINT = 4
 
 
@@ -37,12 +38,24 @@ class MapView(Widget, can_focus=True):
     class Moved(Message):
         """The cursor or the scale has changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, graphics: Graphics | None) -> None:
         super().__init__()
+        self._graphics, self._image = graphics, graphics.widget() if graphics else None
+        self._tall = graphics.cell_height_px / graphics.cell_width_px if graphics else 2.0
+        """A character's height, in widths."""
+        self.corner: tuple[int, int] | None = None
+        """The row and column at which a box starts. It ends at the cursor."""
         self.grid: MapGeometry | None = None
         self.zoom = 1.0
         self._place = self._centre = (0.0, 0.0)
         self._lines: list[Strip] = []
+
+    def compose(self) -> ComposeResult:
+        yield from [self._image] if self._image is not None else []
+
+    def toggle_box(self) -> None:
+        self.corner = None if self.corner else self.point
+        self._draw()
 
     def show(self, viewing: Viewing, layer: str) -> None:
         grid = viewing.grid
@@ -52,7 +65,9 @@ class MapView(Widget, can_focus=True):
         self._draw()
 
     def blank(self) -> None:
-        self.grid, self._lines = None, []
+        self.grid, self._lines, self.corner = None, [], None
+        if self._image is not None:
+            self._image.image = None
         self.refresh()
 
     @property
@@ -63,16 +78,16 @@ class MapView(Widget, can_focus=True):
 
     @property
     def pixel(self) -> float:
-        """A character's width, and half its height, in the grid's unit."""
+        """A character's width, in the grid's unit."""
         grid, (width, height) = self.grid or MapGeometry(1, 1), self.size
-        return max(grid.width / max(width, 1), grid.height / max(2 * height, 1)) / self.zoom
+        return max(grid.width / max(width, 1), grid.height / max(self._tall * height, 1)) / self.zoom
 
     def go_to(self, row: int, column: int, across: float) -> None:
         """Put the cursor on a point, with a feature of this size filling about a quarter of the view."""
         if self.grid:
             x, y = self.grid.centre(row, column)
             self._place = float(x), float(y)
-            self.action_zoom(self.pixel * min(self.size.width, 2 * self.size.height) / (4 * across))
+            self.action_zoom(self.pixel * min(self.size.width, self._tall * self.size.height) / (4 * across))
 
     def action_zoom(self, factor: float) -> None:
         if self.grid:
@@ -93,7 +108,7 @@ class MapView(Widget, can_focus=True):
     def on_click(self, event: events.Click) -> None:
         if self.grid:
             left, top = self._corner(self.grid)
-            self._place = left + (event.x + 0.5) * self.pixel, top + (2 * event.y + 1) * self.pixel
+            self._place = left + (event.x + 0.5) * self.pixel, top + self._tall * (event.y + 0.5) * self.pixel
             self.action_move(0, 0)
 
     def on_resize(self) -> None:
@@ -108,7 +123,7 @@ class MapView(Widget, can_focus=True):
         return line.extend_cell_length(self.size.width, self.rich_style)
 
     def _corner(self, grid: MapGeometry) -> tuple[float, float]:
-        seen = self.size.width * self.pixel, 2 * self.size.height * self.pixel
+        seen = self.size.width * self.pixel, self._tall * self.size.height * self.pixel
         left, top = (
             max(0.0, min(centre - part / 2, whole - part))
             for centre, part, whole in zip(self._centre, seen, (grid.width, grid.height), strict=True)
@@ -117,58 +132,62 @@ class MapView(Widget, can_focus=True):
 
     def _cursor_cell(self, grid: MapGeometry) -> tuple[int, int]:
         left, top = self._corner(grid)
-        return int((self._place[0] - left) // self.pixel), int((self._place[1] - top) // (2 * self.pixel))
+        return int((self._place[0] - left) // self.pixel), int(
+            (self._place[1] - top) // (self._tall * self.pixel)
+        )
 
     def _draw(self) -> None:
         if (grid := self.grid) is None or not self.size.area:
             return
         width = max(1, min(self.size.width, round(grid.width / self.pixel)))
-        height = max(1, min(self.size.height, round(grid.height / self.pixel / 2)))
-        rows, columns = grid.raster(*self._corner(grid), self.pixel, width, 2 * height)
-        grain = self._viewing.grain_at(*grid.nearest(*self._place))
-        in_hand = (self._viewing.grain_at(rows, columns) == grain) & (grain != NO_GRAIN)
-        if self.app.no_color:
-            characters = self._viewing.write(self._map_layer, rows[::2], columns[::2])
-            self._lines = [self._characters(*line) for line in zip(characters, in_hand[::2], strict=True)]
+        height = max(1, min(self.size.height, round(grid.height / self.pixel / self._tall)))
+        if self._graphics:
+            self._draw_pixels(self._graphics, grid, width, height)
         else:
-            pixels = self._viewing.paint(self._map_layer, rows, columns, self.pixel)
-            if self.zoom > 1:
-                pixels[_around(in_hand)] = 255
-            # Five bits a channel look the same, and need far fewer distinct styles.
-            channels = np.where(pixels[..., 3:], pixels[..., :3] & 0xF8 | 4, BACKGROUND).astype(np.int64)
-            colours = channels[..., 0] << 16 | channels[..., 1] << 8 | channels[..., 2]
-            self._lines = [_half_blocks(line.tobytes()) for line in colours[::2] << 24 | colours[1::2]]
-        column, line = np.clip(self._cursor_cell(grid), 0, (width - 1, height - 1)).tolist()
-        cursor = Strip([Segment("+", Style(color="#ffffff", bgcolor="#000000", bold=True, reverse=True))])
-        self._lines[line] = Strip.join(
-            [self._lines[line].crop(0, column), cursor, self._lines[line].crop(column + 1)]
-        )
+            self._draw_text(grid, width, height)
         self.refresh()
         self.post_message(self.Moved())
+
+    def _draw_pixels(self, graphics: Graphics, grid: MapGeometry, width: int, height: int) -> None:
+        from PIL import Image
+
+        from phasewatch.rendering.question_picture import mark_point
+
+        pixel, corner = self.pixel / graphics.cell_width_px, self._corner(grid)
+        raster = grid.raster(*corner, pixel, width * graphics.cell_width_px, height * graphics.cell_height_px)
+        picture = Image.fromarray(self._colours(*raster, pixel))
+        mark_point(
+            picture, *(int((at - start) / pixel) for at, start in zip(self._place, corner, strict=True))
+        )
+        graphics.show(self._image, picture)
+
+    def _draw_text(self, grid: MapGeometry, width: int, height: int) -> None:
+        rows, columns = grid.raster(*self._corner(grid), self.pixel, width, 2 * height)
+        if self.app.no_color:
+            characters = self._viewing.write(self._map_layer, rows[::2], columns[::2])
+            chosen = self._chosen(rows[::2], columns[::2])
+            self._lines = [self._characters(*line) for line in zip(characters, chosen, strict=True)]
+        else:
+            self._lines = half_block_lines(self._colours(rows, columns, self.pixel))
+        column, line = np.clip(self._cursor_cell(grid), 0, (width - 1, height - 1)).tolist()
+        self._lines[line] = with_cursor(self._lines[line], column)
+
+    def _colours(self, rows: Indices, columns: Indices, pixel: float) -> NDArray[np.uint8]:
+        pixels = self._viewing.paint(self._map_layer, rows, columns, pixel)
+        if self.zoom > 1 or self.corner:
+            pixels[outline(self._chosen(rows, columns))] = 255
+        return np.where(pixels[..., 3:], pixels[..., :3], np.array(BACKGROUND, np.uint8))
+
+    def _chosen(self, rows: Indices, columns: Indices) -> NDArray[np.bool_]:
+        """The box, or else the grain under the cursor."""
+        if self.corner:
+            (top, bottom), (left, right) = map(sorted, zip(self.corner, self.point, strict=True))
+            return (top <= rows) & (rows <= bottom) & (left <= columns) & (columns <= right)
+        grain = self._viewing.grain_at(*map(np.array, self.point))
+        return (self._viewing.grain_at(rows, columns) == grain) & (grain != NO_GRAIN)
 
     def _characters(self, characters: NDArray[np.str_], in_hand: NDArray[np.bool_]) -> Strip:
         runs = groupby(zip(characters.tolist(), in_hand.tolist(), strict=True))
         return Strip(
             Segment(sign * len(list(run)), self.rich_style + Style(reverse=own)) for (sign, own), run in runs
         )
-
-
-def _around(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    padded = np.pad(inside, 1)
-    return (padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]) & ~inside
-
-
-@lru_cache(maxsize=512)
-def _half_blocks(cells: bytes) -> Strip:
-    pairs = np.frombuffer(cells, np.int64).tolist()
-    return Strip([Segment("▀" * len(list(run)), _style(pair)) for pair, run in groupby(pairs)], len(pairs))
-
-
-@lru_cache(maxsize=1 << 15)
-def _style(pair: int) -> Style:
-    return Style.from_color(_colour(pair >> 24), _colour(pair & 0xFFFFFF))
-
-
-@lru_cache(maxsize=1 << 15)
-def _colour(packed: int) -> Color:
-    return Color.from_rgb(*packed.to_bytes(3))

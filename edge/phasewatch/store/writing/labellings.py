@@ -1,24 +1,26 @@
 """Storing a model's names for a stored scan."""
 
+import numpy as np
+
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.grains.grains import Grains
 from phasewatch.ms_sigma.reading import ImageReading
 from phasewatch.store.arrays import write_arrays
-from phasewatch.store.labellings import ImageLabels, MapLabels, labelling_name
+from phasewatch.store.labellings import ImageLabels, MapLabels, labelling_name, summarize
 from phasewatch.store.writing.store import WritableStore
 
 
-def save_labelling(store: WritableStore, measurement_id: str, labelling: Labelling, grains: Grains) -> None:
-    record = MapLabels(
-        measurement=measurement_id,
-        model=labelling.model,
-        points=labelling.tally(grains.points).points,
-        warnings=labelling.warnings,
-    )
+def save_labelling(
+    store: WritableStore, measurement_id: str, labelling: Labelling, grains: Grains, head: str | None = None
+) -> MapLabels:
+    record = summarize(measurement_id, labelling, grains, head)
+    code = None if np.array_equal(labelling.code, labelling.label) else labelling.code
     with store.stage() as staged:
-        arrays = write_arrays(staged, {"label": labelling.label, "confidence": labelling.confidence})
-        name = labelling_name(measurement_id, labelling.model)
-        store.publish(staged, "labellings", name, {"record": record, "arrays": arrays})
+        arrays = write_arrays(
+            staged, {"label": labelling.label, "code": code, "confidence": labelling.confidence}
+        )
+        store.publish(staged, "labellings", record.name, {"record": record, "arrays": arrays})
+    return record
 
 
 def save_reading(store: WritableStore, measurement_id: str, reading: ImageReading) -> None:

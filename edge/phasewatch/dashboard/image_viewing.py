@@ -14,14 +14,16 @@ from phasewatch.store.images import load_image
 from phasewatch.store.store import Store
 
 
-class PictureViewing(Viewing):
+class ImageViewing(Viewing):
     def __init__(self, store: Store, image: Image, um_per_px: float | None) -> None:
-        micrograph = load_image(store, image.id)
-        self.grid, self.um_per_unit = MapGeometry(*micrograph.pixels.shape), micrograph.um_per_px or um_per_px
-        self._second_phase = segment(micrograph, um_per_px)
-        self._pixels = {"image": np.dstack([micrograph.pixels] * 3)}
+        loaded = load_image(store, image.id)
+        self.grid, self.um_per_unit = MapGeometry(*loaded.pixels.shape), loaded.um_per_px or um_per_px
+        self._second_phase = segment(loaded, um_per_px)
+        self._pixels = {"image": np.dstack([loaded.pixels] * 3)}
         if self._second_phase:
-            self._pixels["second phase"] = overlay(micrograph, self._second_phase.mask)
+            self._pixels["second phase"] = overlay(
+                loaded, self._second_phase.mask, self._second_phase.set_aside
+            )
         self.layers = list(self._pixels)
 
     def paint(self, layer: str, rows: Indices, columns: Indices, pixel: float) -> NDArray[np.uint8]:
@@ -29,7 +31,7 @@ class PictureViewing(Viewing):
 
     def legend(self, layer: str) -> list[Text]:
         if self._second_phase is None:
-            return []
+            return [Text("No second phase is given for this image.", FAINT)]
         figures = self._second_phase.figures
         use = "To use them for Ms^σ, press e and enter austenite_percent and grain_um."
         return [Text(second_phase_text(figures), "bold"), *map(plain, figures.warnings), Text(use, FAINT)]

@@ -1,0 +1,131 @@
+"""phasewatch grade, questions and answer: fitting the labeler to a lab's own steel."""
+
+from pathlib import Path
+
+import click
+
+from phasewatch.cli.options import json_option, store_option
+
+MOST_QUESTIONS = 999
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.argument("values", metavar="[KEY=VALUE]...", nargs=-1)
+@store_option
+@json_option
+def grade(name: str | None, values: tuple[str, ...], store_dir: Path, as_json: bool) -> None:
+    """Show a grade, after setting the values given. Without a NAME, list all grades.
+
+    \b
+    The keys are constituents, decision, and the limits of the sample sheet:
+      constituents=ferrite,tempered:martensite,fresh:martensite
+      martensite_min=15 martensite_max=25 ferrite_g_min=10 decision=simple
+
+    An empty value clears its key.
+    """
+    import msgspec
+
+    from phasewatch.cli.grade_text import grade_lines, grade_record
+    from phasewatch.samples.contents import read_contents
+    from phasewatch.store.writing.store import WritableStore
+    from phasewatch.text import printable
+
+    store = WritableStore(store_dir)
+    if name and values:
+        from phasewatch.operations.grades import set_grade
+        from phasewatch.sheet.read import split_pairs
+
+        number = set_grade(store, name, split_pairs(" ".join(values)))
+        click.echo(f"This is action {number}, and can be undone.", err=True)
+    contents = read_contents(store)
+    grades = [contents.grade(each) for each in ([name] if name else contents.journal.grades.names)]
+    if as_json:
+        records = [grade_record(each, contents.of_grade(each)) for each in grades]
+        click.echo(msgspec.json.Encoder().encode_lines(records), nl=False)
+    else:
+        texts = ("\n".join(map(printable, grade_lines(each, contents.of_grade(each)))) for each in grades)
+        click.echo("\n\n".join(texts) or "No grade is defined yet. Each sample is its own grade.")
+
+
+@click.command()
+@click.argument("sample")
+@click.option(
+    "--count", type=click.IntRange(1, MOST_QUESTIONS), help="How many to draw.  [default: 10, or 150 checks]"
+)
+@click.option("--check", "as_checks", is_flag=True, help="Draw blind, random points that measure the error.")
+@click.option(
+    "--out",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write a numbered picture for each, and an answers file to fill in.",
+)
+@store_option
+@json_option
+def questions(
+    sample: str, count: int | None, as_checks: bool, out: Path | None, store_dir: Path, as_json: bool
+) -> None:
+    """Draw points of a sample for a person to name. `answer` takes the names.
+
+    The answers teach the labeler the sample's grade. With --check they measure its error instead.
+    """
+    import msgspec
+
+    from phasewatch.operations.answers import ask
+    from phasewatch.samples.checks import ADVISED_CHECKS
+    from phasewatch.samples.contents import read_contents
+    from phasewatch.store.writing.store import WritableStore
+    from phasewatch.text import printable
+
+    if out:
+        from phasewatch.reports import question_files
+
+        question_files.check_folder(out)
+    store = WritableStore(store_dir)
+    asked = ask(store, sample, count or (ADVISED_CHECKS if as_checks else 10), as_checks)
+    contents = read_contents(store)
+    records = [
+        {
+            "question": each.id,
+            "scan": each.measurement,
+            "file": contents.by_id[each.measurement].file,
+            "row": each.row,
+            "column": each.column,
+        }
+        for each in asked
+    ]
+    if out:
+        question_files.write_questions(store, contents, asked, out)
+        answers = click.format_filename(out / question_files.ANSWERS_FILE)
+        click.echo(
+            f"Look at the {len(asked)} pictures, fill in {answers}, and give it to `answer`.", err=as_json
+        )
+    if as_json:
+        click.echo(msgspec.json.Encoder().encode_lines(records), nl=False)
+    elif not out:
+        click.echo("question        row  column  file")
+        for each in records:
+            click.echo(printable("{question:<12}{row:>7}{column:>8}  {file}".format_map(each)))
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--by", metavar="NAME", help="Who answered, for the report.  [default: your user name]")
+@store_option
+def answer(file: Path, by: str | None, store_dir: Path) -> None:
+    """Take answers from a table with the columns question and constituent.
+
+    An answer is a constituent, a class, "not steel", or empty for "cannot tell".
+    """
+    from phasewatch.cli.grade_text import answered_lines
+    from phasewatch.operations.answers import answer_from_file
+    from phasewatch.samples.contents import read_contents
+    from phasewatch.store.writing.store import WritableStore
+    from phasewatch.text import printable
+
+    store = WritableStore(store_dir)
+    before = read_contents(store)
+    if number := answer_from_file(store, file, by):
+        click.echo("\n".join(map(printable, answered_lines(before, read_contents(store), number))))
+    else:
+        click.echo("The file holds no new answer. Nothing has changed.")

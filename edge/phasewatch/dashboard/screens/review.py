@@ -1,0 +1,180 @@
+"""Teaching and checking a sample: one point at a time, and one key for each answer."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
+from typing import TYPE_CHECKING, ClassVar
+
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.widgets import Static
+
+from phasewatch.constituents.names import NOT_STEEL, Constituent, legend_of
+from phasewatch.dashboard.marks import BAD, FAINT, GOOD, keyed, name_keys, plain
+from phasewatch.dashboard.screens.base import BACK, COMMON_KEYS, StoreScreen, key
+from phasewatch.dashboard.widgets.question_view import QuestionView
+from phasewatch.errors import Refusal
+from phasewatch.rendering.wording import counted
+from phasewatch.samples.checks import ADVISED_CHECKS
+from phasewatch.samples.contents import Contents
+from phasewatch.samples.corrections import name_of
+from phasewatch.store.naming_actions import Name, Question
+
+if TYPE_CHECKING:
+    from phasewatch.operations.questioning import Questioning
+    from phasewatch.rendering.layers import MapPainter
+
+REVIEW_KEYS = [
+    key("t", "review(False)", "teach", "Teach the labeler this sample's grade, by naming grains"),
+    key("k", "review(True)", "check", "Measure the labeler's error, by naming random points"),
+]
+
+
+class ReviewScreen(StoreScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        key("space", "cannot_tell", "cannot tell", "Say that you cannot name this point", sign="Space"),
+        key("u", "take_back", "take back", "Undo your last answer, and answer it again"),
+        key("plus,equals_sign", "zoom(2)", "zoom", "Zoom in", sign="+"),
+        key("minus", "zoom(0.5)", "out", "Zoom out", sign="-"),
+        BACK,
+        *(each for each in COMMON_KEYS if each.key != "u"),
+    ]
+
+    def __init__(self, sample: str, as_checks: bool) -> None:
+        super().__init__()
+        self._sample_name, self._as_checks = sample, as_checks
+        # One thread does all the work, in the order of the keys.
+        self._thread = ThreadPoolExecutor(1, "review")
+        self._questioning: Questioning | None = None
+        self._coming: deque[Question] = deque()
+        self._painter = lru_cache(2)(self._load_painter)
+        self.question: Question | None = None
+        """The one on the screen. None while it is being replaced, so that no key answers it unseen."""
+        self._names: dict[str, Name] = {}
+        self._choices, self._figures = Static("Loading…", id="choices"), Static(id="progress")
+
+    def content(self) -> ComposeResult:
+        self._view = QuestionView(self.dashboard.graphics)
+        yield from (self._view, self._choices, self._figures)
+
+    def show(self, contents: Contents) -> None:
+        self.head(self._sample_name, "check" if self._as_checks else "teach")
+
+    def on_mount(self) -> None:
+        self._in_turn(self._start)
+
+    def on_unmount(self) -> None:
+        self._in_turn(lambda: self._questioning.finish() if self._questioning else None)
+        self._thread.shutdown(wait=False)
+
+    def on_key(self, event: events.Key) -> None:
+        if name := self._names.get(event.key.lower()):
+            event.stop()
+            self._answer(name)
+
+    def action_cannot_tell(self) -> None:
+        self._answer(None)
+
+    def action_take_back(self) -> None:
+        if self._questioning and self._questioning.answered and (shown := self.question):
+            self.question = None
+            self._in_turn(lambda: self._take_back(shown))
+
+    def action_zoom(self, factor: float) -> None:
+        self._view.zoom(factor)
+
+    def _answer(self, name: Name | None) -> None:
+        if question := self.question:
+            self.question = None
+            self._in_turn(lambda: self._record(question, name))
+
+    def _in_turn(self, work: Callable[[], object]) -> None:
+        app = self.dashboard
+
+        def tell_of_fault(done: Future[object]) -> None:
+            if isinstance(fault := done.exception(), Refusal):
+                app.call_later(app.say, str(fault), refused=True)
+                self.call_later(self._choices.update, plain(str(fault), BAD))
+            elif fault:
+                app.call_later(done.result)  # ends the dashboard with the traceback
+
+        self._thread.submit(work).add_done_callback(tell_of_fault)
+
+    def _start(self) -> None:
+        from phasewatch.operations.checking import Checking
+        from phasewatch.operations.review import Review
+
+        self._questioning = (Checking if self._as_checks else Review)(self.dashboard.store, self._sample_name)
+        self._go_on(self._questioning)
+
+    def _record(self, question: Question, name: Name | None) -> None:
+        assert self._questioning
+        self._questioning.answer(question, name)
+        self._go_on(self._questioning)
+
+    def _take_back(self, shown: Question) -> None:
+        assert self._questioning
+        self._coming.extendleft([shown, self._questioning.take_back()])
+        self._go_on(self._questioning)
+
+    def _go_on(self, questioning: "Questioning") -> None:
+        """Show the effect and the next question, and then prepare the one after it."""
+        self.call_later(self._figures.update, _progress(questioning))
+        question = self._coming.popleft() if self._coming else questioning.draw(1)[0]
+        self.call_later(self._show_question, questioning, self._painter(question.measurement), question)
+        if not self._coming and questioning.has_more:
+            self._coming += questioning.draw(1)
+            self._painter(self._coming[0].measurement)
+
+    def _load_painter(self, measurement: str) -> "MapPainter":
+        from phasewatch.rendering.layers import MapPainter
+        from phasewatch.samples.loading import load_analysis
+
+        assert self._questioning
+        analysis = load_analysis(self.dashboard.store, self._questioning.fields[measurement])
+        painter = MapPainter(analysis.measurement, analysis.labelling)
+        painter.prepare()
+        return painter
+
+    def _show_question(self, questioning: "Questioning", painter: "MapPainter", question: Question) -> None:
+        declared = questioning.declared
+        legend = legend_of(declared.classes)
+        codes = {key: code for key, code in name_keys(legend).items() if code != Constituent.UNRESOLVED}
+        self._names = {key: name_of(code, declared.classes) for key, code in codes.items()}
+        listed = {*declared.constituents, *(each.name for each in declared.classes), legend[NOT_STEEL].name}
+        choices = (keyed(key, legend[code].name, legend[code].name in listed) for key, code in codes.items())
+        what = "What is at the + mark?  " if self._as_checks else "What is the marked grain?  "
+        self._choices.update(Text.assemble((what, "bold"), Text("  ").join(choices)))
+        self._view.show(painter, question)
+        self.question = question
+
+
+def _progress(questioning: "Questioning") -> Text:
+    from phasewatch.operations.checking import Checking
+    from phasewatch.operations.review import Review
+
+    if isinstance(questioning, Checking):
+        total = questioning.earlier + questioning.answered
+        advice = (
+            "That is usually enough." if total >= ADVISED_CHECKS else f"About {ADVISED_CHECKS} are advised."
+        )
+        return Text.assemble(
+            (f"{counted(total, 'check')} on this sample. {advice}\n", "bold"),
+            ("The labeler's opinion is hidden. Esc shows the measured range.", FAINT),
+        )
+    assert isinstance(questioning, Review)
+    first, now = questioning.history[0], questioning.percent
+    figures = (
+        plain(f"{name} {value:.1f} % ({round(value - first[name], 1) + 0:+.1f})", "bold")
+        for name, value in now.items()
+        if max(value, first[name]) >= 0.05
+    )
+    state = (
+        ("✔ Further answers have stopped changing the fractions. Press Esc, then k to check.", GOOD)
+        if questioning.has_settled
+        else ("Go on until the fractions stop changing; 20 to 40 answers are usual.", FAINT)
+    )
+    return Text.assemble(Text("   ").join(figures), f"\n{counted(questioning.answered, 'answer')}. ", state)

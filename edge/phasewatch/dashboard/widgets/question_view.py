@@ -1,0 +1,90 @@
+"""A question's point in its surroundings: quality, orientation and KAM side by side."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from rich.segment import Segment
+from textual.app import ComposeResult
+from textual.strip import Strip
+from textual.widget import Widget
+
+from phasewatch.dashboard.graphics import Graphics
+from phasewatch.dashboard.viewing import shades
+from phasewatch.dashboard.widgets.half_blocks import half_block_lines, with_cursor
+from phasewatch.rendering.map_geometry import round_length
+from phasewatch.store.naming_actions import Question
+
+if TYPE_CHECKING:
+    from phasewatch.rendering.layers import MapPainter
+
+_CAPTION_SHARE = 0.25
+"""Of a panel's height, that the scale bar and the caption need under it."""
+
+
+class QuestionView(Widget):
+    def __init__(self, graphics: Graphics | None) -> None:
+        super().__init__()
+        self._graphics, self._image = graphics, graphics.widget() if graphics else None
+        self._shown: tuple[MapPainter, Question] | None = None
+        self._zoom = 1.0
+        self._lines: list[Strip] = []
+
+    def compose(self) -> ComposeResult:
+        yield from [self._image] if self._image is not None else []
+
+    def show(self, painter: "MapPainter", question: Question) -> None:
+        self._shown = painter, question
+        self._draw()
+
+    def zoom(self, factor: float) -> None:
+        self._zoom = min(4.0, max(0.125, self._zoom * factor))
+        self._draw()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def render_line(self, y: int) -> Strip:
+        line = self._lines[y] if y < len(self._lines) else Strip([])
+        return line.extend_cell_length(self.size.width, self.rich_style)
+
+    def _draw(self) -> None:
+        if self._shown and self.size.width > 12 and self.size.height > 4:
+            self._draw_pixels(self._graphics, *self._shown) if self._graphics else self._draw_text(
+                *self._shown
+            )
+
+    def _draw_pixels(self, graphics: Graphics, painter: "MapPainter", question: Question) -> None:
+        from phasewatch.rendering.question_picture import GAP_PX, question_picture
+
+        width_px, height_px = (
+            self.size.width * graphics.cell_width_px,
+            self.size.height * graphics.cell_height_px,
+        )
+        side_px = int(min(width_px / 3 - GAP_PX, height_px / (1 + _CAPTION_SHARE)))
+        graphics.show(self._image, question_picture(painter, question, "", side_px, self._zoom))
+
+    def _draw_text(self, painter: "MapPainter", question: Question) -> None:
+        from phasewatch.rendering.question_picture import PANELS, question_panels, window_um
+
+        side = min((self.size.width - 2) // 3, 2 * (self.size.height - 2)) // 2 * 2
+        width_um = min(window_um(painter, question), 1.5 * side * painter.grid.step_x) / self._zoom
+        panels, (x, y) = question_panels(painter, question, side, width_um)
+        columns = []
+        for panel in map(np.asarray, panels):
+            lines = (
+                [self._text("".join(row)) for row in shades(panel[::2])]
+                if self.app.no_color
+                else half_block_lines(panel)
+            )
+            lines[y // 2] = with_cursor(lines[y // 2], x)
+            columns += [lines, [self._text(" ")] * len(lines)]
+        length_um = round_length(width_um / 2)
+        self._lines = [
+            self._text("".join(name.ljust(side + 1) for name in PANELS)),
+            *map(Strip.join, zip(*columns[:-1], strict=True)),
+            self._text(f"{'━' * round(side * length_um / width_um)} {length_um:g} µm"),
+        ]
+        self.refresh()
+
+    def _text(self, text: str) -> Strip:
+        return Strip([Segment(text, self.rich_style)])

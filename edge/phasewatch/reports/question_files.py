@@ -1,0 +1,52 @@
+"""The folder of `questions --out`: a numbered picture for each question, and the answers file to fill in."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+
+from phasewatch.errors import Refusal
+from phasewatch.files import write_file
+from phasewatch.parallel import in_threads
+from phasewatch.rendering.encoding import picture_bytes
+from phasewatch.rendering.layers import MapPainter
+from phasewatch.rendering.question_picture import question_picture
+from phasewatch.samples.contents import Contents
+from phasewatch.samples.field import Field
+from phasewatch.samples.loading import load_analysis
+from phasewatch.store.naming_actions import Question
+from phasewatch.store.store import Store
+
+ANSWERS_FILE = "answers.csv"
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder whose answers file would be written over."""
+    if (folder / ANSWERS_FILE).exists():
+        raise Refusal(f"{folder / ANSWERS_FILE} exists, and may hold answers. Give --out another folder.")
+
+
+def write_questions(store: Store, contents: Contents, questions: Sequence[Question], folder: Path) -> None:
+    names = {each: f"{number:03}-{each.id}.png" for number, each in enumerate(questions, 1)}
+    for measurement in sorted({each.measurement for each in questions}):
+        field = contents.by_id[measurement]
+        assert isinstance(field, Field)
+        own = {each: name for each, name in names.items() if each.measurement == measurement}
+        _write_pictures(store, field, own, folder)
+    text = io.StringIO()
+    rows = [(name, question.id, "") for question, name in names.items()]
+    csv.writer(text).writerows([("picture", "question", "constituent"), *rows])
+    write_file(folder / ANSWERS_FILE, text.getvalue().encode())
+
+
+def _write_pictures(store: Store, field: Field, names: dict[Question, str], folder: Path) -> None:
+    analysis = load_analysis(store, field)
+    painter = MapPainter(analysis.measurement, analysis.labelling)
+    painter.prepare()
+
+    def write(question: Question) -> None:
+        what = "the marked point" if question.is_check else "the outlined grain"
+        picture = question_picture(painter, question, f"No. {names[question][:3]}: name {what}")
+        write_file(folder / names[question], picture_bytes(picture))
+
+    in_threads(write, names)

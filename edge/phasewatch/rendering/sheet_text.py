@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 
+from phasewatch.constituents.names import FIGURES
+from phasewatch.constituents.teaching.declared import parse_constituents
 from phasewatch.sheet.account import ColumnAccount, Partners, RowAccount, SheetAccount
+from phasewatch.sheet.cells import squeezed
 from phasewatch.sheet.read import row_pairs
 from phasewatch.text import printable
 
@@ -18,7 +21,10 @@ def sheet_lines(account: SheetAccount, partners: Partners | None = None) -> list
         lines.append(f"  {column.letters:<3}{' '.join(column.heading.split()):<{width}}  {_meaning(column)}")
         lines += [f"  ! {column.advice}"] if column.advice else []
     lines += ["", "Rows"]
-    lines += [line for row in account.rows for line in _row_lines(row)]
+    lists = {row.constituents for row in account.sample_rows if row.constituents}
+    classes = [each for text in lists for each in parse_constituents(text).classes]
+    names = {squeezed(each.name + end) for each in classes for end in ("", each.constituent.key)}
+    lines += [line for row in account.rows for line in _row_lines(row, names)]
     if account.skipped_rows:
         lines.append(
             f"  Skipped as titles, totals or repeated headings: {', '.join(map(str, account.skipped_rows))}"
@@ -36,12 +42,13 @@ def _meaning(column: ColumnAccount) -> str:
     return f"{'limit ' * (column.kind == 'limit')}{column.key}{f', in {column.unit}' if column.unit else ''}"
 
 
-def _row_lines(account: RowAccount) -> Iterator[str]:
+def _row_lines(account: RowAccount, class_names: set[str]) -> Iterator[str]:
     row = account.row
     values = "not used" if row.specimen.fault else "  ".join(row_pairs(row)) or "no values"
     yield f"  {account.number:<3}{row.sample or '(no name)'}: {values}"
     if row.notes:
         yield "     Notes: " + "; ".join(f"{heading}: {cell}" for heading, cell in row.notes.items())
-    for name in row.class_limits:
-        yield f'     ! "{name}" must be a class of the grade. Otherwise the verdict is undecided.'
+    for name in row.min_percent | row.max_percent:
+        if name not in FIGURES and squeezed(name) not in class_names:
+            yield f'     ! "{name}" must be a class of the grade. Otherwise the verdict is undecided.'
     yield from (f"     ! {text}" for text in (row.specimen.fault, *row.questions) if text)

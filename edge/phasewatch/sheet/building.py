@@ -2,14 +2,11 @@
 
 from typing import Any
 
-from phasewatch.constituents.names import FIGURES
-from phasewatch.constituents.teaching.declared import parse_constituents
 from phasewatch.errors import Refusal
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.sheet.cells import words
 from phasewatch.sheet.columns import COLUMNS, MEASURES, figure_column
-from phasewatch.sheet.row import SampleRow, with_classes
-from phasewatch.sheet.values import Values, is_share
+from phasewatch.sheet.row import SampleRow
+from phasewatch.sheet.values import Values
 
 _FIGURE_FIELDS = [
     ("percent", "measured"),
@@ -33,15 +30,8 @@ def build_row(values: Values, base: SampleRow) -> SampleRow:
             highest := figure_column(column.entry, measure, "max"), value
         ):
             raise Refusal(f"{column.key} is above {highest.key}")
-        if is_share(column) and column.entry not in FIGURES:
-            pair = tuple(values.get(figure_column(column.entry, measure, side)) for side in ("min", "max"))
-            fields.setdefault("class_limits", {})[column.entry] = pair
-        else:
-            fields.setdefault(column.field, {})[column.entry] = value
-    row = SampleRow(specimen=Specimen(**of_specimen), **of_row)
-    if row.class_limits and row.constituents:
-        return with_classes(row, parse_constituents(row.constituents).classes)
-    return row
+        fields.setdefault(column.field, {})[column.entry] = value
+    return SampleRow(specimen=Specimen(**of_specimen), **of_row)
 
 
 def column_values(row: SampleRow) -> Values:
@@ -52,7 +42,5 @@ def column_values(row: SampleRow) -> Values:
         values[column] = held if column.entry is None else held.get(column.entry)
     for measure, role in _FIGURE_FIELDS:
         for name, value in getattr(row, f"{role}_{measure}").items():
-            values[figure_column(name if name in FIGURES else "_".join(words(name)), measure, role)] = value
-    for name, pair in row.class_limits.items():
-        values |= zip((figure_column(name, "percent", role) for role in ("min", "max")), pair, strict=True)
+            values[figure_column(name, measure, role)] = value
     return {column: value for column, value in values.items() if value is not None}

@@ -37,6 +37,11 @@ def test_the_account_in_words(tmp_path):
     assert '"Martensite %" is "30"' in question
 
 
+def test_a_limit_on_a_name_that_is_no_class_is_marked(tmp_path):
+    output = run(tmp_path, "sample,constituents,fresh_max,martensit_max\na,fresh:martensite,5,5").output
+    assert ['"martensit"' in line for line in output.splitlines() if "!" in line] == [True]
+
+
 def test_the_account_as_json_with_a_refused_row(tmp_path):
     result = run(tmp_path, SHEET + "c3,hot", "--json")
     account = json.loads(result.stdout)

@@ -1,10 +1,10 @@
 import msgspec
 import pytest
 
-from phasewatch.constituents.teaching.declared import parse_constituents
 from phasewatch.errors import Refusal
+from phasewatch.samples.grade import Grades, Limit
 from phasewatch.sheet.read import row_from_pairs, row_pairs, split_pairs
-from phasewatch.sheet.row import SampleRow, with_classes
+from phasewatch.sheet.row import SampleRow
 
 
 @pytest.mark.parametrize("heading", ["Martensite %", "Martensite spec", "% martensite", "MARTENSITE min/max"])
@@ -99,10 +99,9 @@ def test_a_limit_in_a_title_is_a_question(read):
 def test_limits_on_classes(read_cells):
     limits = {"Tempered martensite min": "15", "fresh_ma_max": "5", "Lower max": "9"}
     row = read_cells({"constituents": "ferrite, tempered:martensite, fresh-MA:martensite", **limits})
-    assert (row.min_percent, row.max_percent) == ({"tempered": 15}, {"fresh-ma": 5})
-    assert row.class_limits == {"lower": (None, 9)}
-    settled = with_classes(row, parse_constituents("lower:bainite").classes)
-    assert (settled.max_percent, settled.class_limits) == ({"fresh-ma": 5, "lower": 9}, {})
+    grade = Grades({"a": row}, []).of_sample("a")
+    assert grade.limits == (Limit("tempered", "percent", 15, None), Limit("fresh-ma", "percent", None, 5))
+    assert ['"lower"' in question for question in grade.questions] == [True]
     assert row_from_pairs(split_pairs(" ".join(row_pairs(row))), SampleRow(sample="a")) == row
     assert msgspec.json.decode(msgspec.json.encode(row), type=SampleRow) == row
 

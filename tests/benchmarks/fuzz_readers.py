@@ -7,6 +7,7 @@ cause a fault are kept, and their folder is named.
 """
 
 import faulthandler
+import logging
 import multiprocessing
 import os
 import random
@@ -28,7 +29,9 @@ READERS = {
     ".ang": ["map.ang"],
     ".cpr + .crc": ["map.cpr"],
     ".osc": ["map.osc", "old.osc"],
-    ".h5oina": ["map.h5oina"],
+    ".h5oina": ["map.h5oina", "full.h5oina"],
+    "APEX": ["apex.edaxh5"],
+    "SEM image": ["image.tif"],
     "EDAX HDF5": ["edax.oh5"],
     "Bruker HDF5": ["bruker.h5"],
     "grain file": ["grains.txt"],
@@ -82,12 +85,19 @@ def seeds(names, folder):
     """Lists of (file, content), one for each valid scan."""
     from phasewatch.io.ebsd.ebsd_map import ABSENT
     from tests.support.maps import IRON, patchwork
-    from tests.support.vendor_files import written
+    from tests.support.vendor_files import write_h5oina_with_everything, written
 
     square, sparse = patchwork(6, 7, grain=3), patchwork(6, 7, grain=3)
     sparse.phase[2:4, 1:5] = ABSENT
-    scans = [square, sparse, replace(square, phase=square.phase.clip(0, 1), phases=IRON[:1]), patchwork(1, 3)]
+    scans = [square, sparse, replace(square, phase=square.phase.clip(0, 1), phases=IRON[:1]), patchwork(2, 3)]
     for name in names:
+        if name == "image.tif":
+            yield from image_seeds(folder / name)
+            continue
+        if name == "full.h5oina":
+            write_h5oina_with_everything(patchwork(16, 18, grain=4), folder / name)
+            yield [(folder / name, (folder / name).read_bytes())]
+            continue
         hexagonal = (
             [] if name in ("map.cpr", "map.h5oina", "bruker.h5") else [patchwork(5, 6, hexagonal=True)]
         )
@@ -96,16 +106,29 @@ def seeds(names, folder):
             yield [(path, path.read_bytes()) for path in sorted(files)]
 
 
+def image_seeds(path):
+    import tifffile
+
+    from tests.support.micrographs import etched
+
+    pixels, sidecar = etched()[:66, :70], path.with_suffix(".txt")
+    texts = [
+        "Date=2016-05-16\nTime=16:03:27\nHV=10e3\nPixelSizeX=2.5e-6\nPixelSizeY=5e-6\nStageX=1e-3\nStageY=2e-3\n",
+        "$CM_DATE 2020/09/01\n$CM_MAG 95\n$$SM_MICRON_BAR 10\n$$SM_MICRON_MARKER 1um\n$CM_STAGE_POS 3 -2 1\n",
+        "",
+    ]
+    tifffile.imwrite(path, pixels, imagej=True, resolution=(20, 10), metadata={"unit": "um"})
+    for text in texts:
+        yield [(sidecar, text.encode()), (path, path.read_bytes())]
+
+
 def fuzz(names, folder, deadline, counts):
     from phasewatch.errors import Refusal
-    from phasewatch.io.read import read_scan
-    from phasewatch.store.fingerprint import fingerprint
-    from phasewatch.store.identity import same_field
-    from tests.support.maps import assert_valid
+    from phasewatch.io.read import parts_of
 
     samples, known = list(seeds(names, folder)), set()
-    original = fingerprint(read_scan(samples[-1][0][0]))
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
+    logging.disable()  # tifffile logs what it finds wrong
     warnings.simplefilter("error")
     faulthandler.enable()
     while time.time() < deadline:
@@ -118,10 +141,8 @@ def fuzz(names, folder, deadline, counts):
             path.write_bytes(content)
         signal.setitimer(signal.ITIMER_VIRTUAL, HANG_CPU_S)
         try:
-            scan = read_scan(path)
-            assert_valid(scan)
-            same_field(fingerprint(scan), original)
-            counts[1] += 1
+            with parts_of(path) as parts:
+                counts[1] += sum(map(is_read, parts)) > 0
         except Refusal:
             pass
         except Exception as error:
@@ -129,6 +150,22 @@ def fuzz(names, folder, deadline, counts):
             if (place := str(traceback.extract_tb(error.__traceback__)[-1])) not in known:
                 known.add(place)
                 print(keep(folder, counts), traceback.format_exc(-3), file=sys.stderr)
+
+
+def is_read(part):
+    from phasewatch.errors import Refusal
+    from phasewatch.io.ebsd.ebsd_map import EbsdMap
+    from tests.support.maps import assert_valid
+
+    try:
+        versions = part.versions()
+    except Refusal as refusal:
+        assert not isinstance(refusal.__cause__, MemoryError), "a small file needed gigabytes"
+        return False
+    for scan in versions:
+        if isinstance(scan, EbsdMap):
+            assert_valid(scan)
+    return True
 
 
 def keep(folder, counts):

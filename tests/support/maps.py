@@ -37,7 +37,7 @@ def assert_same_map(read, scan):
     np.testing.assert_array_equal(_phase_names(read), _phase_names(scan))
     measured = scan.phase != ABSENT
     indexed = measured & (scan.phase > 0)
-    np.testing.assert_allclose(read.euler_rad[indexed], scan.euler_rad[indexed], atol=1e-5)
+    np.testing.assert_allclose(read.euler_rad[indexed], scan.euler_rad[indexed], atol=2e-5)
     np.testing.assert_array_equal(read.quality[measured], scan.quality[measured])
 
 

@@ -1,9 +1,11 @@
 """Writers for the formats that the simulator does not export, laid out as the vendors do."""
 
 import struct
+from dataclasses import replace
 
 import h5py
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from phasewatch.io.ebsd.ebsd_map import ABSENT
 from phasewatch.simulator.exports import export_bytes, write_scan
@@ -31,11 +33,12 @@ def osc_bytes(scan, block_ends=True, records=None):
     return content
 
 
-def write_edax_h5(scan, path, records=None):
+def write_edax_h5(scan, path, records=None, name="Scan 1", mode="w"):
     records = edax_records(scan) if records is None else records
-    with h5py.File(path, "w") as file:
-        file[" Manufacturer"] = [b"EDAX"]
-        header, data = file.create_group("Scan 1/EBSD/Header"), file.create_group("Scan 1/EBSD/Data")
+    with h5py.File(path, mode) as file:
+        if mode == "w":
+            file[" Manufacturer"] = [b"EDAX"]
+        header, data = file.create_group(f"{name}/EBSD/Header"), file.create_group(f"{name}/EBSD/Data")
         header["nRows"], header["nColumns"] = ([size] for size in scan.phase.shape)
         header["Step X"], header["Step Y"] = np.array([[scan.step_x_um], [scan.step_y_um]], ">f4")
         for number, phase in enumerate(scan.phases, 1):
@@ -48,7 +51,57 @@ def write_edax_h5(scan, path, records=None):
         )
 
 
-def write_bruker_h5(scan, path):
+def write_apex(scan, path):
+    records = edax_records(scan)
+    indexed = records[:, 6] >= 0
+    columns = [("Orientations", "f4", 9), ("IQ", "f4"), ("CI", "f4"), ("Phase", "i1"), ("Fit", "f4")]
+    table = np.zeros(len(records), columns)
+    table["Orientations"][indexed] = (
+        Rotation.from_euler("ZXZ", records[indexed, :3]).inv().as_matrix().reshape(-1, 9)
+    )
+    table["IQ"], table["CI"], table["Phase"] = records[:, 5], records[:, 6], records[:, 7].clip(1) - 1
+    with h5py.File(path, "w") as file:
+        group = file.create_group("Project/Coil 17/Area 2/OIM Map 1")
+        group.attrs["Id"] = np.array([b"0f8fad5b-d9cb-469f-a165-70867728950e"])
+        group.update(
+            {"Column/SemKV": [20.0], "Stage/X": [1.5], "Stage/Y": [-2.0], "Sample/Sample Tilt": [70.0]}
+        )
+        group["Sample/Number Of Rows"], group["Sample/Number Of Columns"] = ([n] for n in scan.phase.shape)
+        group["Sample/Step X"], group["Sample/Step Y"] = [scan.step_x_um], [scan.step_y_um]
+        group["Sample/Grid Type"] = ["HexGrid" if scan.hexagonal else "SqrGrid"]
+        for number, phase in enumerate(scan.phases, 1):
+            listed = group.create_group(f"EBSD/ANG/HEADER/Phase/{number}")
+            listed["Material Name"], listed["Symmetry"] = [phase.name], [43]
+            listed.update({f"Lattice Constant {key}": [phase.lattice_angstrom[0]] for key in "ABC"})
+        group["EBSD/ANG/DATA/DATA"] = table
+
+
+def add_processed_map(path, scan):
+    """Add a version under Data Processing to an .h5oina."""
+    with h5py.File(path, "a") as file:
+        file["1/Data Processing/Data/Phase"] = scan.phase.ravel()
+        file["1/Data Processing/Data/Euler"] = scan.euler_rad.reshape(-1, 3)
+        file.copy("1/EBSD/Header/Phases", "1/Data Processing/Header/Phases")
+
+
+def add_electron_image(path, pixels, steps_um=(0.05, 0.05), detector="SE"):
+    with h5py.File(path, "a") as file:
+        technique = file.require_group("1/Electron Image")
+        technique[f"Data/{detector}/Electron Image 1"] = pixels.reshape(-1, 1).astype(np.uint16) * 100
+        if "Header" not in technique:
+            header = technique.create_group("Header")
+            header["Y Cells"], header["X Cells"] = pixels.shape
+            header["X Step"], header["Y Step"] = steps_um
+            header["Specimen Label"] = ["Coil 17"]
+
+
+def write_h5oina_with_everything(scan, path):
+    write_scan(scan, path)
+    add_processed_map(path, replace(scan, phase=np.maximum(scan.phase, 1)))
+    add_electron_image(path, scan.quality)
+
+
+def write_bruker_h5(scan, path, shuffled=False, cell_names=("Data/X BEAM", "Data/Y BEAM"), spacing=1):
     """A map with absent cells is written as a shuffled region."""
     cells = np.flatnonzero(scan.phase != ABSENT)
     with h5py.File(path, "w") as file:
@@ -63,9 +116,12 @@ def write_bruker_h5(scan, path):
                 "LatticeConstants": [*phase.lattice_angstrom, 90, 90, 90],
             }
             header.create_group(f"Phases/{number}").update(values)
-        if len(cells) < scan.phase.size:
+        if shuffled or len(cells) < scan.phase.size:
             np.random.default_rng(0).shuffle(cells)
-            file["Scan 0/EBSD/SEM/IY"], file["Scan 0/EBSD/SEM/IX"] = np.divmod(cells, scan.phase.shape[1])
+        row, column = np.divmod(cells.astype(np.int32), scan.phase.shape[1])
+        data["X SAMPLE"], data["Y SAMPLE"] = 7 - column * scan.step_x_um, row * scan.step_y_um
+        for name, values in zip(cell_names, (column, row), strict=False):
+            data.parent[name] = values * spacing
         data["phi1"], data["PHI"], data["phi2"] = np.degrees(scan.euler_rad.reshape(-1, 3)[cells]).T
         data["Phase"], data["RadonQuality"] = (
             scan.phase.ravel()[cells].astype(np.int32),
@@ -104,6 +160,7 @@ WRITERS = {
     "map.osc": lambda scan, path: path.write_bytes(osc_bytes(scan)),
     "old.osc": lambda scan, path: path.write_bytes(osc_bytes(scan, block_ends=False)),
     "edax.oh5": write_edax_h5,
+    "apex.edaxh5": write_apex,
     "bruker.h5": write_bruker_h5,
     "grains.txt": lambda scan, path: path.write_text(grain_file_text(scan)),
     "table.txt": lambda scan, path: path.write_text(channel_table_text(scan), encoding="cp1252"),

@@ -14,6 +14,8 @@ from phasewatch.io.ebsd.points import Points, check_size
 from phasewatch.io.ebsd.sanity import check_map, check_step
 from phasewatch.parallel import in_threads
 
+_FEWEST_POINTS_FOR_THREADS = 100_000
+
 
 def assemble(points: Points, header: Header) -> EbsdMap:
     """Place the points on their grid, and check the map. The points' arrays become the map's."""
@@ -49,7 +51,8 @@ def assemble(points: Points, header: Header) -> EbsdMap:
         )
 
     layers: list[tuple[Any, int]] = [(points.euler_rad, 0), (points.number, ABSENT), (points.quality, 0)]
-    euler, phase, *quality = in_threads(
+    is_copied = count > _FEWEST_POINTS_FOR_THREADS and not grid.is_filled_in_order(count)
+    euler, phase, *quality = (in_threads if is_copied else map)(
         lambda layer: grid.spread(*layer), (each for each in layers if each[0] is not None)
     )
     scan = EbsdMap(

@@ -56,10 +56,13 @@ class PointGrid:
     """Each point's flat index; None for a raster, whose points come row by row without gaps."""
     first_y_um: float = 0
 
+    def is_filled_in_order(self, count: int) -> bool:
+        return self.cells is None and count == self.rows * self.columns
+
     def spread(self, values: NDArray[Any], padding: int) -> NDArray[Any]:
         """Flat values as (rows, columns, ...); without a copy where they fill the grid in order."""
         size, item = self.rows * self.columns, values.shape[1:]
-        if self.cells is None and len(values) == size:
+        if self.is_filled_in_order(len(values)):
             return values.reshape(self.rows, self.columns, *item)
         out = np.empty((size, *item), values.dtype)
         if self.cells is None:
@@ -72,7 +75,9 @@ class PointGrid:
             out[end : end + rest] = values[pairs * pair :]
         else:
             out.fill(padding)
-            out[self.cells] = values
+            # As records of plain bytes, the three angles of a point move in one step.
+            record = np.dtype((np.void, values.itemsize * (item or (1,))[0]))
+            out.view(record).put(self.cells, values.view(record))
         return out.reshape(self.rows, self.columns, *item)
 
 
@@ -186,8 +191,14 @@ def _lattice(values: Coordinates, stated: float) -> tuple[NDArray[np.int32], flo
     for index in _numberings(levels.astype(np.float64), stated):
         if (step := _fitted_step(levels, index, stated)) and step > _NOISE_UM:
             _check_cells(index[-1] + 1, len(values))
+            if np.array_equal(_nearest(levels, levels[0], step), index):
+                return _nearest(values, levels[0], step), step
             return index.astype(np.int32)[np.searchsorted(levels, values)], step
     raise Refusal("the points do not lie on a regular grid, so this is not a map")
+
+
+def _nearest(values: Coordinates, origin: float, step: float) -> NDArray[np.int32]:
+    return np.rint((values - origin) / np.float32(step)).astype(np.int32)
 
 
 def _numberings(levels: NDArray[np.float64], stated: float) -> Iterator[NDArray[np.float64]]:

@@ -9,7 +9,7 @@ from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
 
 _HOLE_QUALITY_QUANTILE = 0.02
 """Points that fail to index are among the darkest. A quality of zero would make them look like pores."""
-_SAMPLED_POINTS = 20_000
+_SAMPLED_POINTS = 4000
 
 
 def mark_holes_unindexed(scan: EbsdMap, listed_cells: NDArray[np.int32]) -> EbsdMap:
@@ -34,10 +34,15 @@ def mark_holes_unindexed(scan: EbsdMap, listed_cells: NDArray[np.int32]) -> Ebsd
             holes = unlisted  # what is left are holes at the corners
     if not (count := np.count_nonzero(holes)):
         return scan
+    # A hole's quality is zero, and so is UNINDEXED. Arithmetic is far quicker than assigning through a mask.
     if scan.quality is not None:
         sampled = scan.quality.ravel()[listed_cells[:: len(listed_cells) // _SAMPLED_POINTS + 1]]
-        np.putmask(scan.quality, holes, np.quantile(sampled, _HOLE_QUALITY_QUANTILE, method="lower"))
-    np.putmask(scan.phase, holes, UNINDEXED)
+        np.add(
+            scan.quality,
+            holes * np.sort(sampled)[int(_HOLE_QUALITY_QUANTILE * len(sampled))],
+            out=scan.quality,
+        )
+    np.multiply(scan.phase, ~holes, out=scan.phase)
     warning = f"the file leaves out {count:,} points inside the map; they count as unindexed"
     return replace(scan, warnings=(*scan.warnings, warning))
 

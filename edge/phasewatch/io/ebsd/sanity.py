@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from phasewatch.errors import Refusal, Unfinished
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
+from phasewatch.io.ebsd.likeness import agreements, close_pairs
 
 SHORTEST_LINE = 8
 _STEP_RANGE_UM = (0.0005, 5000)
 _MOST_UNEQUAL_STEPS = 20
 _SAMPLED_POINTS = 1200
-_FEWEST_PAIRS = 200
-_SAME_GRAIN_RAD = 0.1
+_FEWEST_POINTS = 300
+_FIRST_LOOK_POINTS = 300
+_MOST_ROW_LENGTHS = 12
 _SHORTEST_ROW = 8
 
 Cells = NDArray[np.int64]
@@ -64,63 +66,50 @@ def _fractions() -> NDArray[np.float64]:
 def _sampled_cells(scan: EbsdMap) -> Cells:
     """The flat indices of some indexed points."""
     size = scan.phase.size
-    cells = np.arange(size) if size < 3 * _SAMPLED_POINTS else (_fractions() * size).astype(np.int64)
-    return cells[_is_indexed(scan, cells)]
-
-
-def _is_indexed(scan: EbsdMap, cells: Cells) -> NDArray[np.bool_]:
+    cells = np.arange(size) if size < 2 * _SAMPLED_POINTS else (_fractions() * size).astype(np.int64)
     phase = scan.phase.take(cells)
-    return (phase != UNINDEXED) & (phase != ABSENT)
-
-
-def _angles(scan: EbsdMap, cells: Cells) -> NDArray[np.float32]:
-    return scan.euler_rad.reshape(-1, 3).take(cells, axis=0)
+    return cells[(phase != UNINDEXED) & (phase != ABSENT)]
 
 
 def _check_angle_unit(scan: EbsdMap, cells: Cells) -> None:
     """Radians that are read as degrees make all points one grain. `numbering` refuses the opposite fault."""
     limit_rad = np.radians(2 * np.pi + 0.01)
-    if np.abs(_angles(scan, cells)).max(initial=0) > limit_rad:
+    if np.abs(scan.euler_rad.reshape(-1, 3).take(cells, axis=0)).max(initial=0) > limit_rad:
         return
     angles = scan.euler_rad[(scan.phase != UNINDEXED) & (scan.phase != ABSENT)]
     if len(angles) and np.abs(angles).max() <= limit_rad and np.ptp(angles, axis=0).max() > np.radians(0.5):
         raise Refusal("no Euler angle exceeds 2π degrees, so they seem to be radians; their unit is wrong")
 
 
-def _agreement(scan: EbsdMap, cells: Cells, others: Cells) -> float:
-    """The share of the indexed pairs that have nearly the same angles; NaN if there are too few to judge."""
-    paired = (others < scan.phase.size) & _is_indexed(scan, np.minimum(others, scan.phase.size - 1))
-    if np.count_nonzero(paired) < _FEWEST_PAIRS:
-        return np.nan
-    close = np.abs(_angles(scan, cells[paired]) - _angles(scan, others[paired])) < _SAME_GRAIN_RAD
-    return np.count_nonzero(close[:, 0] & close[:, 1] & close[:, 2]) / len(close)
-
-
 def _is_scrambled(scan: EbsdMap, cells: Cells) -> bool:
-    columns = scan.phase.shape[1]
-    along, down = (_agreement(scan, cells, cells + lag) for lag in (1, columns))
-    if np.isnan(along + down) or (min(along, down) > 0.5 and down > 0.8 * along):
+    if len(cells) < _FEWEST_POINTS:
         return False
-    if down < 0.8 * along and _best_other_order(scan, cells) > down + 0.5 * (along - down) + 0.05:
+    for some in (cells[:: len(cells) // _FIRST_LOOK_POINTS + 1], cells):
+        along, down = agreements(scan, some, some + np.array([[1], [scan.phase.shape[1]]]))
+        if along > 0.55 and down > 0.9 * along:
+            return False
+    if down < 0.9 * along and _best_other_order(scan, cells) > (along + down) / 2 + 0.05:
         return True
     # A step that is larger than the grains also gives unlike neighbours, but then no orientation repeats.
-    if min(along, down) > 1.5 * _agreement(scan, cells, np.roll(cells, len(cells) // 2)) + 0.1:
-        return False
-    angles = _angles(scan, cells[:: len(cells) // _SAMPLED_POINTS + 1])
-    apart = np.maximum.reduce([np.abs(angle[:, None] - angle) for angle in angles.T])
-    alike, equal = (np.count_nonzero(apart < _SAME_GRAIN_RAD / n) - len(apart) for n in (1, 4))
-    by_chance = alike / (apart.size - len(apart))
-    repeats = equal > max(100, alike / 12)
-    return bool(repeats and by_chance < 0.5 and min(along, down) < 1.3 * by_chance + 0.012)
+    (by_chance,) = agreements(scan, cells, np.roll(cells, len(cells) // 2)[None])
+    return bool(by_chance < 0.5 and max(along, down) < 1.15 * by_chance + 0.025 and _repeats(scan, cells))
+
+
+def _repeats(scan: EbsdMap, cells: Cells) -> bool:
+    """Whether many pairs are all but equal. A texture also has alike pairs, but only 1 in 64 that close."""
+    alike, equal = close_pairs(scan, cells)
+    return equal > max(50, alike / 24)
 
 
 def _best_other_order(scan: EbsdMap, cells: Cells) -> float:
     """How well the rows fit each other if every second one runs backwards, or if they have another length."""
-    size, columns = scan.phase.size, scan.phase.shape[1]
-    fits = [_agreement(scan, cells, cells + 2 * (columns - cells % columns) - 1)]
-    lengths = np.arange(_SHORTEST_ROW, int(size**0.5) + 1)
-    lengths = lengths[size % lengths == 0]
-    for length in {*lengths.tolist(), *(size // lengths).tolist()}:
-        fit, half_way = (_agreement(scan, cells, cells + lag) for lag in (length, length // 2))
-        fits += [fit] if fit > half_way + 0.2 else []
-    return float(np.nan_to_num(fits).max())
+    columns = scan.phase.shape[1]
+    lengths = np.arange(_SHORTEST_ROW, int(scan.points**0.5) + 1)
+    lengths = lengths[scan.points % lengths == 0][-_MOST_ROW_LENGTHS:]
+    lengths = np.concatenate([lengths, scan.points // lengths])
+    backwards = cells + 2 * (columns - cells % columns) - 1
+    fits = np.nan_to_num(agreements(scan, cells, np.vstack([backwards, cells + lengths[:, None]])))
+    lengths, fits_by_length = lengths[fits[1:] > 0.1], fits[1:][fits[1:] > 0.1]
+    # A short distance along a row fits well too, but half of it fits no worse.
+    half_way = agreements(scan, cells, cells + lengths[:, None] // 2)
+    return float(fits_by_length[fits_by_length > half_way + 0.1].max(initial=fits[0]))

@@ -157,14 +157,17 @@ class _BlockReader:
         self.ended, self.cut = last, cut
 
     def _number_names(self, offsets: NDArray[np.float32], names: dict[str, int]) -> None:
-        data = self.buffers.bytes
-        starts, run = np.unique(offsets.astype(np.int64), return_inverse=True)
-        end = re.compile(b"[\0-\x1f%s]" % self.layout.separator.strip().encode())
-        found = (end.split(data[start : start + _LONGEST_NAME], 1)[0] for start in starts.tolist())
-        numbers = [names.setdefault(text_of(each).strip(), len(names) + 1) for each in found]
+        """Replace the offsets of names by numbers. The rows of a run share one offset."""
+        data, run_starts = self.buffers.bytes, np.flatnonzero(np.diff(offsets, prepend=-1))
+        name = re.compile(b"[^\0-\x1f%s]{0,%d}" % (self.layout.separator.strip().encode(), _LONGEST_NAME))
+        starts = offsets[run_starts].astype(np.int64).tolist()
+        found = [bytes(match[0]) for start in starts if (match := name.match(data, start))]
+        numbers = {
+            each: names.setdefault(text_of(each).strip(), len(names) + 1) for each in dict.fromkeys(found)
+        }
         if len(names) > _MOST_NAMES:
             raise Refusal(f"the rows name more than {_MOST_NAMES} phases")
-        offsets[:] = np.array(numbers)[run]
+        offsets[:] = np.repeat([numbers[each] for each in found], np.diff(run_starts, append=len(offsets)))
 
     def _fault(self, offset: int, at: int) -> Refusal:
         data, newline, layout = self.buffers.bytes, self.text.newline, self.layout

@@ -33,7 +33,7 @@ def acquisition_of(vendor: str, tags: Tags, text: str) -> Acquisition:
         )
 
     def entry(key: str) -> str:
-        found = re.search(rf"(?<![A-Za-z]){key}[= ]([^\r\n]*)", text)
+        found = re.search(rf"{key}(?<![A-Za-z]{key})[= ]([^\r\n]*)", text)
         return found[1].strip() if found else ""
 
     if vendor == "JEOL":

@@ -84,19 +84,23 @@ def _read_table(table: h5py.Dataset) -> Points:
         for column, field in _FIELDS.items():
             block[column, :count] = records[field]
         block[[PHI1, PHI, PHI2], :count] = _bunge_angles(matrices)
-        block[STATUS, :count][~matrices[:, 2].any(axis=1)] = -1  # indexing failed
+        has_failed = (matrices[:, 2, 0] == 0) & (matrices[:, 2, 1] == 0) & (matrices[:, 2, 2] == 0)
+        block[STATUS, :count][has_failed] = -1
         points.append(block, count)
     return points.finish(_FIELDS)
 
 
 def _bunge_angles(matrices: NDArray[Any]) -> NDArray[Any]:
     """(3, n) radians from (n, 3, 3) matrices that take the sample's frame to the crystal's."""
-    (g11, g12, g13), (_, _, g23), (g31, g32, g33) = matrices.transpose(1, 2, 0)
-    sine = np.hypot(g31, g32)
+    (g11, g12, g13), (_, _, g23), (g31, g32, g33) = np.ascontiguousarray(
+        matrices.transpose(1, 2, 0), np.float32
+    )
+    sine = np.sqrt(g31**2 + g32**2)
     is_upright = sine < 1e-6  # then only the sum of the two turns has a meaning
     phi1 = np.where(is_upright, np.arctan2(g12, g11), np.arctan2(g31, -g32))
     phi2 = np.where(is_upright, 0, np.arctan2(g13, g23))
-    return np.stack([phi1, np.arctan2(sine, g33), phi2]) % (2 * np.pi)
+    angles = np.stack([phi1, np.arctan2(sine, g33), phi2])
+    return angles + (angles < 0) * np.float32(2 * np.pi)
 
 
 def _place_hexagonal(points: Points, grid: StatedGrid) -> StatedGrid:

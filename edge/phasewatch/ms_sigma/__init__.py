@@ -1,1 +1,1 @@
-"""Martensite start under stress: the physical estimate and the CNN's."""
+"""Martensite start under stress: of the austenite at the anneal, and of the retained austenite."""

@@ -1,15 +1,10 @@
-"""Which austenite transforms: its composition and size, from the best source that the user has given."""
+"""The austenite at the anneal: its composition and size, from the best source that the user has given."""
 
 from dataclasses import dataclass, field
 
 from phasewatch.errors import Refusal
-from phasewatch.ms_sigma.partitioning import (
-    ANNEAL_RANGE_C,
-    a3_c,
-    equilibrium_fraction,
-    lever_rule,
-    why_not_covered,
-)
+from phasewatch.ms_sigma.austenite_summary import MappedAustenite
+from phasewatch.ms_sigma.partitioning import a3_c, partition
 from phasewatch.ms_sigma.specimen import Composition, Specimen
 
 ISLAND_UM = 0.5
@@ -18,6 +13,10 @@ _USUAL_ANNEAL_C = 700
 _CEMENTITE_BELOW_C = 650
 _DATABASE_SPREAD_K = 25
 _USUAL_MANGANESE_K = 45
+_MEDIUM_MANGANESE_WT = 3
+_CARBIDE_ABOVE_MO_WT = 0.3
+_AUSTENITIC_PERCENT = 80
+_LEAST_SHARE_SEEN = 0.25
 
 
 @dataclass(slots=True)
@@ -31,18 +30,30 @@ class Austenite:
     doubt_k: float = 0.0
     """What the partitioning model itself may be out by, in Ms."""
     grain_um: float = GRAIN_UM
+    size_is_assumed: bool = False
     assumptions: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def find_austenite(specimen: Specimen) -> Austenite:
-    """Refuses where the anneal must have enriched the austenite and the model cannot say by how much."""
+def is_medium_manganese(specimen: Specimen) -> bool:
+    """Tell whether the austenite of the anneal is kept by its Mn, with no hold to change it afterwards."""
+    return specimen.composition.get("Mn", 0) >= _MEDIUM_MANGANESE_WT and specimen.hold_c is None
+
+
+def find_austenite(specimen: Specimen, mapped: MappedAustenite | None = None) -> Austenite:
+    """Find the composition and size. Refuses where the anneal enriched the austenite by an unknown amount."""
     if "C" not in specimen.composition and "C" not in specimen.austenite_composition:
         raise Refusal("No carbon content is given. Enter the composition in wt%: C, Mn, Si and so on.")
     austenite = _typed_in(specimen) if specimen.austenite_composition else _from_anneal(specimen)
     if specimen.grain_um is not None:
         austenite.grain_um = specimen.grain_um
+    elif mapped and _maps_show_it(specimen, austenite, mapped):
+        austenite.grain_um = mapped.intercept_um
+        austenite.assumptions.append(
+            f"The austenite size is {austenite.grain_um:.2g} µm, as measured in the maps."
+        )
     else:
+        austenite.size_is_assumed = True
         austenite.grain_um = ISLAND_UM * (GRAIN_UM / ISLAND_UM) ** _coarsening(specimen)
         austenite.assumptions.append(
             f"The austenite size is assumed to be {austenite.grain_um:.2g} µm (grain_um)."
@@ -51,6 +62,13 @@ def find_austenite(specimen: Specimen) -> Austenite:
         austenite.doubt_k += _USUAL_MANGANESE_K
         austenite.warnings.append("No Mn is given, so it is taken as 0.")
     return austenite
+
+
+def _maps_show_it(specimen: Specimen, austenite: Austenite, mapped: MappedAustenite) -> bool:
+    """Tell whether the austenite in the maps is that of the anneal, and not what is left of it."""
+    much_is_seen = mapped.percent >= 100 * (austenite.fraction or 1) * _LEAST_SHARE_SEEN
+    is_kept = mapped.percent >= _AUSTENITIC_PERCENT or (is_medium_manganese(specimen) and much_is_seen)
+    return bool(mapped.fields) and is_kept
 
 
 def _typed_in(specimen: Specimen) -> Austenite:
@@ -88,28 +106,21 @@ def _from_anneal(specimen: Specimen) -> Austenite:
     if percent == 100 or (percent is None and anneal_c is not None and anneal_c >= a3_c(steel)):
         return Austenite("nominal", steel, 1.0, assumptions=["The anneal was fully austenitic."])
 
-    too_cold = anneal_c is not None and anneal_c < ANNEAL_RANGE_C[0]
-    if reason := f"the anneal is below {ANNEAL_RANGE_C[0]} °C" if too_cold else why_not_covered(steel):
-        raise Refusal(
-            f"The anneal may leave ferrite, and the partitioning model does not apply: {reason}. "
-            "Enter the measured "
-            "austenite_C and austenite_Mn, or austenite_percent=100 if the anneal was fully austenitic."
-        )
     assumptions, warnings = [], []
     if anneal_c is None:
         anneal_c = _USUAL_ANNEAL_C
         assumptions.append(f"The anneal is assumed to be at {anneal_c} °C (anneal_c).")
+    fraction, enriched, fit = partition(steel, anneal_c, None if percent is None else percent / 100)
     if percent is None:
-        source, fraction = "equilibrium", equilibrium_fraction(steel, anneal_c)
+        source = "equilibrium"
         assumptions.append(
             f"Equilibrium at {anneal_c:g} °C gives {fraction:.0%} austenite, without cementite."
         )
     else:
-        source, fraction = "lever rule", percent / 100
+        source = "lever rule"
         assumptions.append(
             f"Lever rule from {percent:g}% austenite at the anneal (retained plus fresh martensite)."
         )
-    enriched = lever_rule(steel, fraction, anneal_c)
     assumptions.append("The interval reaches up to the case in which only carbon has moved.")
     doubt_k = _DATABASE_SPREAD_K * min(1, 2 * (1 - fraction))
     if anneal_c < _CEMENTITE_BELOW_C:
@@ -117,15 +128,19 @@ def _from_anneal(specimen: Specimen) -> Austenite:
         warnings.append(
             f"Below {_CEMENTITE_BELOW_C} °C cementite holds some of the carbon, so Ms may be higher."
         )
-    elif anneal_c > ANNEAL_RANGE_C[1]:
+    elif anneal_c > fit.anneal_range_c[1]:
         doubt_k *= 2
-        warnings.append(f"Partitioning is extrapolated above {ANNEAL_RANGE_C[1]} °C.")
+        warnings.append(f"Partitioning is extrapolated above {fit.anneal_range_c[1]} °C.")
+    if steel.get("Mo", 0) > _CARBIDE_ABOVE_MO_WT:
+        warnings.append(
+            f"Above {_CARBIDE_ABOVE_MO_WT} % Mo, carbides may hold some of the carbon and raise Ms."
+        )
     lean = {**steel, "C": enriched["C"]}
     return Austenite(source, enriched, fraction, lean, doubt_k, assumptions=assumptions, warnings=warnings)
 
 
 def _coarsening(specimen: Specimen) -> float:
-    """0 for intercritical islands and 1 for full grains, with a ramp so that Ms does not jump at A3."""
+    """Give 0 for intercritical islands and 1 for full grains, with a ramp so that Ms does not jump at A3."""
     if specimen.anneal_c is not None and specimen.composition:
         share = (specimen.anneal_c - a3_c(specimen.composition) + 20) / 80
     else:

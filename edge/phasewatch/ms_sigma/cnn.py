@@ -7,7 +7,7 @@ from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.models.bundle import Bundle
 from phasewatch.models.runner import open_runner
 from phasewatch.ms_sigma.cnn_spec import CnnSpec
-from phasewatch.ms_sigma.reading import ImageReading
+from phasewatch.ms_sigma.reading import NO_STRESS, ImageReading
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.ms_sigma.tiles import TILE_PX, cut_tiles
 
@@ -25,7 +25,7 @@ class DualModeCnn:
             if not self.spec.beats_physical:
                 raise Refusal("the CNN did not beat the physical estimate on held-out specimens.")
             if specimen.stress is None:
-                raise Refusal("the sample has no stress (stress_mpa, or load_n with diameter_mm).")
+                raise Refusal(NO_STRESS)
             tiles_c = self.predict_tiles_c(image, specimen)
         except Refusal as refusal:
             return ImageReading(model=self.bundle.id, specimen=specimen, declined=str(refusal))

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.files import replacing
+from phasewatch.ms_sigma.estimate import MEASURE_INSTEAD
 from phasewatch.ms_sigma.specimen import Composition
 
 CORRECTION_FILE = Path(__file__).with_name("correction.npz")
@@ -40,7 +41,7 @@ class Correction:
     """() from the two errors together to the half-width of a 95 % interval."""
 
     def __call__(self, wt: Floats) -> tuple[Floats, Floats]:
-        """Kelvin to add to Ms, and the half-width of its interval, for (rows, elements) compositions."""
+        """Give the kelvin to add to Ms, and the half-width of its interval, for (rows, elements) wt%."""
         terms = expand(wt, self.knees_wt)
         waves = np.cos(terms @ self.frequencies)
         doubt = waves[:, : len(self.doubt_k)] @ self.doubt_k
@@ -68,12 +69,16 @@ def as_rows(compositions: list[Composition]) -> Floats:
 
 
 def why_out_of_range(composition: Composition) -> str | None:
+    """Say why the fit is not trusted for this austenite, and what to do; None if it is."""
     for element, wt in composition.items():
         if wt > (most := MOST_WT.get(element, _MOST_UNFITTED_WT)):
-            return f"The austenite has {wt:.3g} % {element}, and the model is trusted only up to {most:g} %."
+            return (
+                f"The austenite has {wt:.3g} % {element}, and the model is trusted only up to {most:g} %. "
+                f"{MEASURE_INSTEAD}"
+            )
     wt_of = composition.get
     if wt_of("Cr", 0) > 8 and wt_of("Ni", 0) > 3.5:
-        return "The model was fitted to no stainless steel with over 3.5 % Ni."
+        return f"Of stainless steels with over 3.5 % Ni, only austenitic ones are covered. {MEASURE_INSTEAD}"
     if 0 < wt_of("C", 0) <= 0.015 and wt_of("Mn") and sum(composition.values()) < 0.15:
         return "The composition is nearly pure iron. If these are mass fractions, give them in wt%."
     return None

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.errors import Refusal
-from phasewatch.ms_sigma.estimate import MsEstimate, declined
+from phasewatch.ms_sigma.estimate import DEFINITION, MsEstimate, declined
 from phasewatch.ms_sigma.specimen import Composition, Specimen
 from phasewatch.ms_sigma.thermodynamics import mechanical_work_j_per_mol
 
@@ -37,13 +37,13 @@ def mole_fractions(steel: Composition) -> dict[str, float]:
 
 
 def friction_j_per_mol(x: dict[str, float]) -> tuple[float, float]:
-    """The athermal work of moving the interface, and the thermal work at 0 K."""
+    """Give the athermal work of moving the interface, and the thermal work at 0 K."""
     athermal = sum(factor * sqrt(x[element]) for element, factor in _ATHERMAL_J_PER_MOL.items())
     return athermal, 836 + sum(factor * sqrt(x[element]) for element, factor in _THERMAL_J_PER_MOL.items())
 
 
 def lattice(steel: Composition) -> tuple[float, float]:
-    """The austenite's molar volume in cm3, and the dilatation."""
+    """Give the austenite's molar volume in cm3, and the dilatation."""
     c, mn = steel.get("C", 0), steel.get("Mn", 0)
     bcc_angstrom, fcc_angstrom = 2.8664 - 0.014 * c + 0.00055 * mn, 3.556 + 0.0453 * c + 0.00095 * mn
     return 0.602214 * fcc_angstrom**3 / 4, 2 * (bcc_angstrom / fcc_angstrom) ** 3 - 1
@@ -78,7 +78,7 @@ class OlsonCohen:
     def driving_force_j_per_mol(
         self, x: dict[str, float], kelvin: NDArray[np.float64]
     ) -> NDArray[np.float64]:
-        """G of bcc less G of fcc at one composition."""
+        """Give G of bcc less G of fcc at one composition."""
         metals = {element.upper(): share / (1 - x["C"]) for element, share in x.items()}
         energies = []
         for names, (metal_sites, gap_sites), energy in self._energies.values():
@@ -91,7 +91,7 @@ class OlsonCohen:
         return energies[0] - energies[1]
 
     def start_c(self, steel: Composition, stress_mpa: float) -> float | None:
-        """The highest temperature at which the driving forces overcome the barrier, if any."""
+        """Find the highest temperature at which the driving forces overcome the barrier, if any."""
         x = mole_fractions(steel)
         athermal, thermal = friction_j_per_mol(x)
         volume_cm3, dilatation = lattice(steel)
@@ -132,11 +132,10 @@ class OlsonCohen:
             austenite_source="nominal",
             assumptions=(
                 f"The driving force is from {self._name}.",
-                *([stress.definition] if stress else []),
+                *([DEFINITION] if stress else []),
             ),
             warnings=(
                 "This baseline and its interval ignore the anneal and the austenite size.",
-                *specimen.warnings,
                 *specimen.stress_warnings,
             ),
         )

@@ -1,89 +1,97 @@
-"""How an intercritical anneal shares C, Mn and Si between ferrite and austenite.
+"""The amount and composition of the austenite after an intercritical anneal."""
 
-The coefficients are a fit to equilibria of the MatCalc steel database mc_fe 2.059 (Erwin Povoden-Karadeniz,
-TU Wien; Open Database License 1.0). Cementite is left out.
-"""
-
-from math import exp, sqrt
+from collections.abc import Callable, Iterable
+from math import sqrt
 
 from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.partitioning_fits import NARROW, WIDE, PartitioningFit
 from phasewatch.ms_sigma.specimen import Composition
 
-ANNEAL_RANGE_C = (600, 825)
-_RANGES_WT = {"C": (0.05, 0.4), "Mn": (1.5, 10), "Si": (0, 2), "Al": (0, 0.1)}
 _MOST_OTHER_WT = 1.0
-_LEAST_FRACTION = 0.15
-_MOST_CARBON_WT = 0.9
-_FERRITE_CARBON_WT = 0.004
-
-
-def why_not_covered(steel: Composition) -> str | None:
-    for element, (low, high) in _RANGES_WT.items():
-        if not low <= steel.get(element, 0) <= high:
-            return f"{element} is {steel.get(element, 0):g} %, outside {low:g} to {high:g} %"
-    others = sum(wt for element, wt in steel.items() if element not in _RANGES_WT)
-    if others > _MOST_OTHER_WT:
-        return f"elements besides C, Mn and Si add up to {others:.2g} %, above {_MOST_OTHER_WT:g} %"
-    return None
+_FRACTIONS_TRIED = (1, 0.75, 0.55, 0.42, 0.32, 0.25, 0.2, 0.15, 0.1)
+_A3_TRIED_C = (500, 750, 850, 950)
+_REMEDY = (
+    "Enter the measured austenite_C and austenite_Mn, or austenite_percent=100 if the anneal was fully "
+    "austenitic."
+)
 
 
 def a3_c(steel: Composition) -> float:
-    """Above this the steel is all austenite."""
+    """Give the temperature above which the steel is all austenite."""
+    if fits := _fits_for(steel):
+        root_c = _first_root(lambda anneal_c: fits[0].ferrite_drive(steel, anneal_c), _A3_TRIED_C)
+        if root_c is not None:
+            return root_c
+    # After Andrews (1965), and too high rather than too low: only C, Mn and Ni lower it.
     wt = steel.get
-    if why_not_covered(steel) is None:
-        return _a3_c(wt("C", 0), wt("Mn", 0), wt("Si", 0))
-    # After Andrews (1965), erring high: of the elements that lower A3, only C, Mn and Ni count.
     raising = (
         44.7 * wt("Si", 0) + 104 * wt("V", 0) + 31.5 * wt("Mo", 0) + 13.1 * wt("W", 0) + 200 * wt("Al", 0)
     )
-    return max(730, 910 - 203 * sqrt(wt("C", 0)) - 25 * wt("Mn", 0) - 15.2 * wt("Ni", 0) + raising)
+    andrews_c = 910 - 203 * sqrt(wt("C", 0)) - 25 * wt("Mn", 0) - 15.2 * wt("Ni", 0) + raising
+    return max(_A3_TRIED_C[-1] if fits else 730, andrews_c)
 
 
-def lever_rule(steel: Composition, fraction: float, anneal_c: float) -> Composition:
-    """The austenite's composition where it makes up this fraction at the anneal temperature."""
-    c, mn, si = _enriched(steel["C"], steel["Mn"], steel.get("Si", 0), fraction, anneal_c)
-    if fraction <= _LEAST_FRACTION or c >= _MOST_CARBON_WT:
-        raise Refusal(
-            f"The austenite would be under {_LEAST_FRACTION:.0%} or hold over {_MOST_CARBON_WT} % C, "
-            "which is outside the partitioning model. Enter its measured austenite_C and austenite_Mn."
+def partition(
+    steel: Composition, anneal_c: float, fraction: float | None = None
+) -> tuple[float, Composition, PartitioningFit]:
+    """Give the austenite's fraction (0 to 1) and composition at the anneal, and the fit that was used.
+
+    The fraction is that of equilibrium, unless a measured one is given. Refuses what no fit covers.
+    """
+    reason = _why_outside(WIDE, steel)
+    for fit in _fits_for(steel):
+        if anneal_c < fit.anneal_range_c[0]:
+            reason = f"the anneal is below {fit.anneal_range_c[0]} °C"
+            continue
+        found = _equilibrium_fraction(fit, steel, anneal_c) if fraction is None else fraction
+        if found is not None and found > fit.least_fraction:
+            austenite = fit.enriched(steel, found, anneal_c)
+            if austenite["C"] < fit.most_carbon_wt:
+                return found, austenite, fit
+        reason = (
+            f"the austenite would be under {fit.least_fraction:.0%} or hold over {fit.most_carbon_wt:g} % C"
         )
-    return {**steel, "C": c, "Mn": mn, "Si": si}
-
-
-def equilibrium_fraction(steel: Composition, anneal_c: float) -> float:
-    """The largest fraction whose austenite has its A3 at the anneal, down to the model's limit."""
-    c, mn, si = steel["C"], steel["Mn"], steel.get("Si", 0)
-
-    def excess_k(fraction: float) -> float:
-        return _a3_c(*_enriched(c, mn, si, fraction, anneal_c)) - anneal_c
-
-    upper, upper_k = 1.0, excess_k(1.0)
-    if upper_k <= 0:
-        return 1.0
-    for lower in (0.75, 0.55, 0.42, 0.32, 0.25, 0.2, _LEAST_FRACTION):
-        if (lower_k := excess_k(lower)) <= 0:
-            for _ in range(8):  # the secant method
-                lower, upper = lower - lower_k * (lower - upper) / (lower_k - upper_k), lower
-                lower_k, upper_k = excess_k(lower), lower_k
-                if abs(lower_k) < 0.005:
-                    break
-            return lower
-        upper, upper_k = lower, lower_k
-    return _LEAST_FRACTION
-
-
-def _enriched(c: float, mn: float, si: float, fraction: float, anneal_c: float) -> tuple[float, float, float]:
-    t, ferrite = (anneal_c - 700) / 100, 1 - fraction
-    c = (c - _FERRITE_CARBON_WT * ferrite) / fraction
-    mn_ratio = exp(1.082 - 0.332 * t + 0.4282 * c - 0.1101 * si)
-    si_ratio = exp(0.09387 - 0.1313 * t - 0.4408 * c - 0.05377 * si)
-    return c, mn / (fraction + ferrite / mn_ratio), si / (fraction + ferrite / si_ratio)
-
-
-def _a3_c(c: float, mn: float, si: float) -> float:
-    return (
-        880.9
-        + c * (-236.4 + 20.22 * c + 27.38 * mn - 8.828 * si - 1.005 * mn * mn)
-        + mn * (-31.33 + 0.8229 * mn - 2.169 * si)
-        + 26.34 * si
+    raise Refusal(
+        f"The anneal may leave ferrite, and the partitioning model does not apply: {reason}. {_REMEDY}"
     )
+
+
+def _fits_for(steel: Composition) -> list[PartitioningFit]:
+    return [fit for fit in (NARROW, WIDE) if _why_outside(fit, steel) is None]
+
+
+def _why_outside(fit: PartitioningFit, steel: Composition) -> str | None:
+    for element, (low, high) in fit.ranges_wt.items():
+        if not low <= steel.get(element, 0) <= high:
+            return f"{element} is {steel.get(element, 0):g} %, outside {low:g} to {high:g} %"
+    others_wt = sum(wt for element, wt in steel.items() if element not in fit.ranges_wt)
+    if others_wt > _MOST_OTHER_WT:
+        fitted = ", ".join(fit.ranges_wt)
+        return f"elements besides {fitted} add up to {others_wt:.2g} %, above {_MOST_OTHER_WT:g} %"
+    return None
+
+
+def _equilibrium_fraction(fit: PartitioningFit, steel: Composition, anneal_c: float) -> float | None:
+    return _first_root(
+        lambda fraction: fit.ferrite_drive(fit.enriched(steel, fraction, anneal_c), anneal_c),
+        _FRACTIONS_TRIED,
+    )
+
+
+def _first_root(function: Callable[[float], float], tried: Iterable[float]) -> float | None:
+    """Find where the function first falls to zero along these points, by the secant method.
+
+    SciPy's solvers take longer to import than `status` takes to run.
+    """
+    before = None
+    for x in tried:
+        if (y := function(x)) > 0:
+            before = x, y
+            continue
+        for _ in range(12):
+            if before is None or abs(y) < 1e-5:
+                break
+            x, before = x - y * (x - before[0]) / (y - before[1]), (x, y)
+            y = function(x)
+        return x
+    return None

@@ -1,17 +1,18 @@
-"""The default estimate: the closed form, its learned correction and the stress term, with an interval."""
+"""The default estimate for the austenite at the anneal: closed form, learned correction and stress term."""
 
 from collections.abc import Sequence
 from math import hypot
 
 from phasewatch.errors import Refusal
 from phasewatch.ms_sigma.austenite import Austenite, find_austenite
+from phasewatch.ms_sigma.austenite_summary import MappedAustenite
 from phasewatch.ms_sigma.correction import Correction, as_rows, load_correction, why_out_of_range
-from phasewatch.ms_sigma.estimate import MsEstimate, declined
+from phasewatch.ms_sigma.estimate import COLDEST_C, DEFINITION, MEASURE_INSTEAD, MsEstimate, declined
 from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.ms_sigma.stainless import is_austenitic_stainless, stainless_estimate
 from phasewatch.ms_sigma.thermodynamics import closed_form_ms_c, size_drop_k, stress_rise_k
 
 _WIDEST_HALF_INTERVAL_K = 150
-_COLDEST_C = -200
 _SMALLEST_MEASURED_UM = 2.5
 _RICHEST_MEASURED_MN = 7.3
 _ASSUMED_SIZE_FACTOR = 2.5
@@ -19,54 +20,64 @@ _STRESS_SLOPE_DOUBT = 0.3
 _BATCH = 256
 
 
-def physical_estimate(specimen: Specimen) -> MsEstimate:
-    return physical_estimates([specimen])[0]
+def physical_estimate(specimen: Specimen, mapped: MappedAustenite | None = None) -> MsEstimate:
+    """Estimate the martensite start of the austenite at the anneal. The maps may give its size."""
+    return _estimates([_prepared(specimen, mapped)], [specimen], load_correction())[0]
 
 
 def physical_estimates(
     specimens: Sequence[Specimen], correction: Correction | None = None
 ) -> list[MsEstimate]:
-    correction = correction or load_correction()
+    """Estimate many specimens without maps, which is faster than one at a time."""
     estimates = []
     for start in range(0, len(specimens), _BATCH):
         batch = specimens[start : start + _BATCH]
-        found = [_austenite_or_reason(specimen) for specimen in batch]
-        shifts_k, errors_k = correction(
-            as_rows([{} if isinstance(one, str) else one.composition for one in found])
+        estimates += _estimates(
+            [_prepared(one, None) for one in batch], batch, correction or load_correction()
         )
-        for specimen, one, shift_k, error_k in zip(
-            batch, found, shifts_k.tolist(), errors_k.tolist(), strict=True
-        ):
-            estimates.append(
-                declined(one, *specimen.warnings)
-                if isinstance(one, str)
-                else _estimate(specimen, one, shift_k, error_k)
-            )
     return estimates
 
 
-def _austenite_or_reason(specimen: Specimen) -> Austenite | str:
+def _prepared(specimen: Specimen, mapped: MappedAustenite | None) -> Austenite | MsEstimate:
+    """Find the austenite, or give the result at once where the closed form is not used."""
+    if specimen.fault:
+        return declined(specimen.fault)
+    if is_austenitic_stainless(specimen.composition):
+        return stainless_estimate(specimen, mapped)
     try:
-        return specimen.fault or why_out_of_range((found := find_austenite(specimen)).composition) or found
+        austenite = find_austenite(specimen, mapped)
     except Refusal as refusal:
-        return str(refusal)
+        return declined(str(refusal))
+    reason = why_out_of_range(austenite.composition)
+    return declined(reason) if reason else austenite
+
+
+def _estimates(
+    prepared: list[Austenite | MsEstimate], specimens: Sequence[Specimen], correction: Correction
+) -> list[MsEstimate]:
+    rows = as_rows([one.composition if isinstance(one, Austenite) else {} for one in prepared])
+    shifts_k, errors_k = (values.tolist() for values in correction(rows))
+    return [
+        _estimate(specimen, one, shift_k, error_k) if isinstance(one, Austenite) else one
+        for specimen, one, shift_k, error_k in zip(specimens, prepared, shifts_k, errors_k, strict=True)
+    ]
 
 
 def _estimate(specimen: Specimen, austenite: Austenite, shift_k: float, error_k: float) -> MsEstimate:
     if error_k > _WIDEST_HALF_INTERVAL_K:
-        return declined("This mix of elements is too far from the steels to which the model was fitted.")
+        return declined(
+            f"This mix of elements is too far from the steels that the model knows. {MEASURE_INSTEAD}"
+        )
     composition, grain_um, stress = austenite.composition, austenite.grain_um, specimen.stress
     closed_form_c = closed_form_ms_c(composition, grain_um)
     ms_c = closed_form_c + shift_k
-    if ms_c < _COLDEST_C:
-        return declined(
-            f"The austenite is too stable: no martensite start is expected above {_COLDEST_C} °C."
-        )
+    if ms_c < COLDEST_C:
+        return declined(f"The austenite is too stable: no martensite start is expected above {COLDEST_C} °C.")
     rise_k = stress_rise_k(stress.mpa) if stress else 0.0
 
     beyond_data_k = 8 * max(0, composition.get("Mn", 0) - _RICHEST_MEASURED_MN)
     shared_k = hypot(error_k, austenite.doubt_k, beyond_data_k, _STRESS_SLOPE_DOUBT * rise_k)
-    down_k, up_k = (hypot(shared_k, size_k) for size_k in _size_doubt_k(grain_um, specimen.grain_um is None))
+    down_k, up_k = (hypot(shared_k, size_k) for size_k in _size_doubt_k(grain_um, austenite.size_is_assumed))
     lean_k = closed_form_ms_c(austenite.lean, grain_um) - closed_form_c if austenite.lean else 0.0
     low_c, high_c = ms_c + rise_k + min(lean_k, 0) - down_k, ms_c + rise_k + max(lean_k, 0) + up_k
     return MsEstimate(
@@ -81,13 +92,13 @@ def _estimate(specimen: Specimen, austenite: Austenite, shift_k: float, error_k:
         austenite_percent=austenite.fraction and round(100 * austenite.fraction, 1),
         austenite_composition={element: round(wt, 4) for element, wt in composition.items()},
         grain_um=round(grain_um, 3),
-        assumptions=(*austenite.assumptions, *([stress.definition] if stress else [])),
-        warnings=(*specimen.warnings, *austenite.warnings, *_warnings(specimen, austenite)),
+        assumptions=(*austenite.assumptions, *([DEFINITION] if stress else [])),
+        warnings=(*austenite.warnings, *_warnings(specimen, austenite)),
     )
 
 
 def _size_doubt_k(grain_um: float, is_assumed: bool) -> tuple[float, float]:
-    """Downwards and upwards."""
+    """Give how far the size may move Ms downwards and upwards."""
     drop_k = size_drop_k(grain_um)
     extrapolated_k = max(0, drop_k - size_drop_k(_SMALLEST_MEASURED_UM)) / 2
     if not is_assumed:

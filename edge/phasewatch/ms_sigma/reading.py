@@ -6,6 +6,9 @@ from phasewatch.ms_sigma.specimen import Specimen
 
 LEAST_SPECIMENS = 8
 """With fewer, a held-out score says too little to trust a network by."""
+NO_STRESS = (
+    "the CNN needs a load on cooling, and there is no stress (stress_mpa, or load_n with diameter_mm)."
+)
 
 
 class ImageReading(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -1,4 +1,4 @@
-"""A sample's running Ms^σ: the CNN's where it may speak, and otherwise the physical estimate."""
+"""The running Ms^σ of a sample's austenite at the anneal: the CNN's, or else the physical estimate."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,10 +6,13 @@ from math import fsum, hypot, sqrt
 
 from msgspec.structs import replace
 
-from phasewatch.ms_sigma.estimate import MsEstimate, declined
+from phasewatch.ms_sigma.austenite_summary import MappedAustenite
+from phasewatch.ms_sigma.estimate import DEFINITION, MsEstimate, declined
 from phasewatch.ms_sigma.physical import physical_estimate
-from phasewatch.ms_sigma.reading import LEAST_SPECIMENS, ImageReading
+from phasewatch.ms_sigma.reading import LEAST_SPECIMENS, NO_STRESS, ImageReading
 from phasewatch.ms_sigma.specimen import Specimen
+
+_NO_ROW = "No composition is given for this sample. Enter it in the sample sheet."
 
 
 def running_estimate(
@@ -18,20 +21,23 @@ def running_estimate(
     *,
     images: int = 0,
     measured_specimens: int | None = None,
+    mapped: MappedAustenite | None = None,
 ) -> MsEstimate:
-    """From at most one reading per image, all of one model. Readings made for another row are ignored.
+    """Combine at most one reading per image, all of one model. Readings made for another row are ignored.
 
     images counts the sample's usable images, and measured_specimens the store's samples that have both a
     image and a measured Ms^σ. They only serve to say why images are not used.
     """
-    physical = (
-        physical_estimate(specimen) if specimen else declined("No composition is given for this sample.")
-    )
-    current = [reading for reading in readings if reading.specimen == (specimen or Specimen())]
-    used = [reading for reading in current if reading.tiles_c]
+    physical = physical_estimate(specimen, mapped) if specimen else declined(_NO_ROW)
+    given = specimen or Specimen()
+    current = [reading for reading in readings if reading.specimen.for_cnn == given.for_cnn]
+    # Store format 1 also holds readings at the yield stress, which is no stress on cooling.
+    used = [reading for reading in current if reading.tiles_c and given.stress]
     reasons = Counter(reading.declined for reading in current if reading.declined)
     notes = [f"{_count(count)} stored but not used: {reason}" for reason, count in reasons.items()]
-    if images and not readings:
+    if images and specimen and not specimen.stress:
+        notes = [f"{_count(images)} stored but not used: {NO_STRESS}"]
+    elif images and not readings:
         notes.append(f"{_count(images)} stored but not used: {_why_no_cnn(measured_specimens)}")
     elif images > len(current):
         notes.append(f"{_count(images - len(current))} waiting for the CNN.")
@@ -65,11 +71,10 @@ def _cnn_estimate(
         tile_spread_k=tile_spread_k,
         image_spread_k=image_spread_k,
         assumptions=(
-            stress.definition,
+            DEFINITION,
             "The specimen is prepared and imaged like those that trained the CNN.",
         ),
         warnings=(
-            *specimen.warnings,
             *sorted({text for reading in used for text in reading.warnings}),
             *notes,
         ),
@@ -77,7 +82,7 @@ def _cnn_estimate(
 
 
 def _spread(groups: Sequence[Sequence[float]]) -> float | None:
-    """The standard deviation within groups, pooled."""
+    """Give the standard deviation within groups, pooled."""
     freedom = sum(len(group) - 1 for group in groups)
     means = [fsum(group) / len(group) for group in groups]
     squares = fsum((value - mean) ** 2 for group, mean in zip(groups, means, strict=True) for value in group)

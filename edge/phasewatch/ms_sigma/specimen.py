@@ -9,23 +9,17 @@ from phasewatch.ms_sigma.load_direction import LoadDirection
 
 Composition = dict[str, float]
 """Wt% by element symbol; the rest is iron."""
-_USUAL_YIELD_MPA = 500
+Kind = Literal["anneal", "retained"]
+"""Which austenite an Ms^σ is of: that at the anneal, or that retained in the finished steel."""
+USUAL_YIELD_MPA = 500
 
 
 class Stress(msgspec.Struct, frozen=True):
     mpa: float
     """Along the axis, tension positive."""
-    meaning: Literal["applied", "yield"]
 
     def __str__(self) -> str:
-        sense = "compression" if self.mpa < 0 else "tension"
-        return f"{abs(self.mpa):.0f} MPa {sense}" + (" (yield)" if self.meaning == "yield" else "")
-
-    @property
-    def definition(self) -> str:
-        if self.meaning == "yield":
-            return "Ms^σ is the temperature at which the stress needed to transform equals the yield stress."
-        return "Ms^σ is Ms on cooling under the applied stress."
+        return f"{abs(self.mpa):.0f} MPa {'compression' if self.mpa < 0 else 'tension'}"
 
 
 class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -52,7 +46,7 @@ class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     fault: str | None = None
     """Why the sample's row could not be read. Such a row holds no values."""
     warnings: tuple[str, ...] = ()
-    """Doubts from reading the row, which every estimate repeats."""
+    """Advice on the sheet, in rows of store format 1. It is kept because it is in their digest."""
     hold_c: float | None = None
     """Temperature of the bainitic hold, or of the partitioning step."""
     retained_c: float | None = None
@@ -65,6 +59,11 @@ class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     """On the finished steel. None is tension along map X."""
 
     @property
+    def direction(self) -> LoadDirection:
+        """The load direction, typed or default."""
+        return self.load_direction or LoadDirection()
+
+    @property
     def for_cnn(self) -> "Specimen":
         """The specimen without what concerns only the retained austenite, which the CNN does not use."""
         return msgspec.structs.replace(
@@ -72,13 +71,18 @@ class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         )
 
     @property
+    def ms_sigma_kind(self) -> Kind:
+        """The figure that the row asks for, and that its measured Ms^σ is of."""
+        return "retained" if self.stress_mpa is None and self.load_n is None else "anneal"
+
+    @property
     def stress(self) -> Stress | None:
-        """The stress at which Ms^σ is meant: the typed stress, else the compressive load, else yield."""
+        """The stress on cooling from the anneal: the typed stress, or else that of the compressive load."""
         if self.stress_mpa is not None:
-            return Stress(self.stress_mpa, "applied")
+            return Stress(self.stress_mpa)
         if self.load_n is not None and self.diameter_mm:
-            return Stress(-abs(self.load_n) / (math.pi * self.diameter_mm**2 / 4), "applied")
-        return None if self.yield_mpa is None else Stress(self.yield_mpa, "yield")
+            return Stress(-abs(self.load_n) / (math.pi * self.diameter_mm**2 / 4))
+        return None
 
     @property
     def stress_warnings(self) -> list[str]:
@@ -88,7 +92,7 @@ class Specimen(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
         elif self.load_n is not None and not self.diameter_mm:
             warnings.append("load_n is ignored, because diameter_mm is missing.")
         stress = self.stress
-        if stress and stress.meaning == "applied" and abs(stress.mpa) > (self.yield_mpa or _USUAL_YIELD_MPA):
+        if stress and abs(stress.mpa) > (self.yield_mpa or USUAL_YIELD_MPA):
             warnings.append(
                 "The stress may be above the austenite's yield stress, where the model does not hold."
             )

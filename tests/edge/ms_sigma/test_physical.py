@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from phasewatch.ms_sigma.partitioning import a3_c, equilibrium_fraction, lever_rule
+from phasewatch.ms_sigma.partitioning import a3_c, partition
 from phasewatch.ms_sigma.physical import physical_estimate, physical_estimates
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.ms_sigma.thermodynamics import closed_form_ms_c, stress_rise_k
@@ -57,11 +57,57 @@ def test_worked_partitioning(anneal_c, typed, fraction, austenite, ms_c):
 
 
 def test_interval_reaches_the_case_in_which_only_carbon_moves():
-    only_carbon = STEEL | {"C": lever_rule(STEEL, equilibrium_fraction(STEEL, 650), 650)["C"]}
+    only_carbon = STEEL | {"C": partition(STEEL, 650)[1]["C"]}
     assert [closed_form_ms_c(only_carbon, size) for size in (1, 0.5)] == pytest.approx([115.6, 86.2], abs=0.1)
     result = estimate(anneal_c=650, grain_um=1)
     assert result.interval_c[1] > 115.6
     assert width_k(result) > 2 * width_k(estimate(anneal_c=900, grain_um=20))
+
+
+def test_worked_partitioning_of_an_aluminium_steel():
+    result = estimate({"C": 0.218, "Mn": 1.54, "Si": 0.27, "Al": 1.75}, anneal_c=840)
+    austenite = result.austenite_composition
+    assert (result.austenite_percent, austenite["C"]) == (47.2, pytest.approx(0.453, abs=0.001))
+    assert austenite["Mn"] == pytest.approx(2.07, abs=0.005)
+
+
+@pytest.mark.parametrize("anneal_c", [650, 700, 740])
+def test_the_two_partitioning_fits_meet(anneal_c):
+    narrow, wide = (estimate(STEEL | {"Al": al}, anneal_c=anneal_c, grain_um=1) for al in (0.1, 0.101))
+    assert narrow.austenite_composition["Al"] == 0.1 != wide.austenite_composition["Al"]
+    assert wide.ms_c == pytest.approx(narrow.ms_c, abs=15)
+
+
+def test_the_wide_fit_reaches_full_austenite_at_its_own_a3():
+    steel = {"C": 0.09, "Mn": 1.0, "Si": 0.25, "Cr": 0.5, "Mo": 0.4}
+    below, above = (estimate(steel, anneal_c=a3_c(steel) + offset_k) for offset_k in (-1, 1))
+    assert 95 < below.austenite_percent < above.austenite_percent == 100
+    assert any("Mo" in warning for warning in below.warnings)
+
+
+def test_worked_stainless_steel():
+    steel = {"C": 0.05, "N": 0.05, "Mn": 1.5, "Si": 0.4, "Cr": 18.2, "Ni": 8.2}
+    result = estimate(steel, stress_mpa=100)
+    assert (result.md30_c, result.ms_c, result.ms_sigma_c) == (1.8, -83.9, None)
+    assert result.md30_interval_c == (-28.2, 31.8)
+    # A mean intercept of 40 µm is G 6.
+    assert estimate(steel, grain_um=40).md30_c == pytest.approx(1.8 + 2 * 1.42, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("steel", "has_md30"),
+    [
+        ({"C": 0.1, "Cr": 17, "Ni": 7}, True),
+        ({"C": 0.02, "Cr": 17, "Ni": 10, "Mo": 2.1, "Mn": 1.5, "N": 0.04}, True),
+        ({"C": 0.08, "Cr": 17, "Ni": 4, "Mn": 6.5}, True),
+        ({"C": 0.02, "Cr": 22, "Ni": 5.5, "Mo": 3, "Mn": 1.5, "N": 0.17}, False),
+        ({"C": 0.05, "Cr": 16.5, "Mn": 0.5}, False),
+        ({"C": 0.05, "Cr": 25, "Ni": 20}, False),
+    ],
+    ids=["301", "316L", "201", "duplex", "ferritic", "too stable"],
+)
+def test_which_stainless_steels_get_md30(steel, has_md30):
+    assert (estimate(steel).md30_c is not None) == has_md30
 
 
 def test_ms_rises_with_the_anneal_and_never_jumps():
@@ -81,7 +127,7 @@ def test_correction_does_not_jitter_with_the_last_digit():
 
 def test_stress_sources_in_order():
     assert (estimate().ms_sigma_c, estimate().stress) == (None, None)
-    assert estimate(yield_mpa=600).stress == "600 MPa tension (yield)"
+    assert estimate(yield_mpa=600).ms_sigma_c is None
     assert estimate(yield_mpa=600, load_n=1000, diameter_mm=5).stress == "51 MPa compression"
     assert estimate(stress_mpa=80, load_n=1000, diameter_mm=5).stress == "80 MPa tension"
     assert estimate(stress_mpa=0).ms_sigma_c == estimate().ms_c
@@ -105,18 +151,18 @@ def test_a_small_size_only_widens_the_interval():
     ("composition", "given", "cause"),
     [
         ({"Mn": 5}, {}, "carbon"),
-        (STEEL | {"Al": 2}, {"anneal_c": 750}, "Al is 2"),
+        (STEEL | {"Al": 3.5}, {"anneal_c": 750}, "Al is 3.5"),
         (STEEL, {"anneal_c": 550}, "below 600"),
         (STEEL, {"anneal_c": 650, "austenite_percent": 10}, "partitioning"),
         ({"C": 0.6, "Mn": 22}, {}, "22 % Mn"),
-        ({"C": 0.05, "Cr": 18, "Ni": 8}, {}, "stainless"),
+        ({"C": 0.04, "Cr": 16, "Ni": 4.5, "Cu": 3}, {}, "stainless"),
         ({"C": 1, "Ni": 30, "Co": 15, "W": 15, "Ti": 2}, {}, "too far"),
         ({"C": 0.002, "Mn": 0.05, "Si": 0.016}, {}, "mass fractions"),
         ({"C": 0.9, "Mn": 12}, {"grain_um": 0.2}, "too stable"),
         ({}, {"fault": "Row 2 is bad."}, "Row 2"),
     ],
 )
-def test_declines(composition, given, cause):
+def test_declines_with_the_cause(composition, given, cause):
     result = estimate(composition, stress_mpa=100, **given)
     assert (result.method, result.ms_c, result.ms_sigma_c, result.interval_c) == ("none", None, None, None)
     assert cause in result.warnings[0]

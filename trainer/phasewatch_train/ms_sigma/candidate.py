@@ -43,6 +43,7 @@ class Comparison:
 
 
 def measured_specimens(store_dir: Path) -> list[Measured]:
+    """List the samples that have images and a measured Ms^σ of the austenite at the anneal."""
     store = Store(store_dir)
     found = []
     for name, sample in sorted(read_contents(store).samples.items()):
@@ -51,8 +52,9 @@ def measured_specimens(store_dir: Path) -> list[Measured]:
             for image in sorted(sample.images, key=lambda image: image.id)
             if image.counted
         ]
-        if images and sample.row and sample.row.ms_sigma_measured_c is not None:
-            found.append(Measured(name, sample.row.specimen, sample.row.ms_sigma_measured_c, images))
+        row = sample.row
+        if images and row and row.ms_sigma_measured_c is not None and row.specimen.ms_sigma_kind == "anneal":
+            found.append(Measured(name, row.specimen, row.ms_sigma_measured_c, images))
     return found
 
 

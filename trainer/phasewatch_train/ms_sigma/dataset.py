@@ -88,8 +88,8 @@ def prepare(measured: Sequence[Measured], most_images: int, seed: int = 0) -> Da
         kept.append(one)
     if len(kept) < LEAST_SPECIMENS:
         raise TooFewSpecimens(
-            f"The CNN needs {LEAST_SPECIMENS} specimens that have SEM images and ms_sigma_measured_c "
-            f"in the sample sheet, and there are {len(kept)}."
+            f"The CNN needs {LEAST_SPECIMENS} specimens that have SEM images, and ms_sigma_measured_c "
+            f"with stress_mpa or load_n in the sample sheet, and there are {len(kept)}."
             + "".join(f"\n{name} is left out: {reason}" for name, reason in left_out.items())
         )
 

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from phasewatch.cli.options import json_option
+from phasewatch.text import printable
 
 if TYPE_CHECKING:
-    from phasewatch.ms_sigma.estimate import MsEstimate
+    from phasewatch.ms_sigma.figures import MsFigures
+    from phasewatch.sheet.row import SampleRow
 
 
 @click.command()
@@ -29,12 +31,17 @@ if TYPE_CHECKING:
 def ms(sheet: Path, method: str, database: Path | None, as_json: bool) -> None:
     """Estimate Ms and Ms^σ for each row of a sample sheet (CSV or xlsx).
 
+    There are two figures: the austenite at the anneal, cooled under stress_mpa or load_n, and an indicative
+    one for the retained austenite. An austenitic stainless steel gets Md30. `status` adds what the maps show.
+
     Exits with 1 if a row cannot be read. A row outside the model's range is declined, which is no error.
     """
     import msgspec
 
     from phasewatch.errors import Refusal
     from phasewatch.ms_sigma.physical import physical_estimates
+    from phasewatch.rendering.ms_wording import ms_caveats
+    from phasewatch.samples.ms_figures import figures_of, grade_shifts, shift_for
     from phasewatch.sheet.read import read_sheet
 
     if (method == "olson-cohen") != (database is not None):
@@ -50,29 +57,40 @@ def ms(sheet: Path, method: str, database: Path | None, as_json: bool) -> None:
     else:
         estimates = physical_estimates(specimens)
 
-    results = [(row.sample, estimate) for row, estimate in zip(rows, estimates, strict=True)]
+    shifts = grade_shifts({row.sample or f"/{number}": row for number, row in enumerate(rows)})
+    every = [
+        figures_of(row, one, None, shift_for(row, shifts)) for row, one in zip(rows, estimates, strict=True)
+    ]
     if as_json:
-        records = [{"sample": name or None, **msgspec.structs.asdict(estimate)} for name, estimate in results]
+        records = [
+            {
+                "sample": row.sample or None,
+                **figures.record(),
+                "warnings": [*figures.warnings, *_about_sheet(row)],
+            }
+            for row, figures in zip(rows, every, strict=True)
+        ]
         click.echo(msgspec.json.Encoder().encode_lines(records), nl=False)
     else:
-        for number, (name, estimate) in enumerate(results, 1):
-            click.echo(_paragraph(name or f"(sample {number})", estimate))
-        click.echo(
-            "Intervals are 95 %. The model is checked against measured Ms, but not against measured Ms^σ."
-        )
+        for number, (row, figures) in enumerate(zip(rows, every, strict=True), 1):
+            click.echo(_paragraph(row.sample or f"(sample {number})", figures, _about_sheet(row)))
+        for caveat in ms_caveats(every):
+            click.echo(caveat)
     if faults := [specimen.fault for specimen in specimens if specimen.fault]:
-        raise Refusal(faults[0] + (f" {len(faults)} rows in all cannot be read." if len(faults) > 1 else ""))
+        others = f" {len(faults)} rows in all cannot be read." if len(faults) > 1 else ""
+        raise Refusal(printable(faults[0]) + others)
 
 
-def _paragraph(name: str, estimate: "MsEstimate") -> str:
-    lines = [f"{' '.join(name.split())}: {estimate.headline}"]
-    if estimate.ms_c is not None:
-        facts = [f"Ms {estimate.ms_c:.0f} °C", f"{estimate.method} method"]
-        if austenite := estimate.austenite_composition:
-            main = " ".join(
-                f"{austenite[element]:.3g} {element}" for element in ("C", "Mn") if element in austenite
-            )
-            facts.append(f"austenite {main} ({estimate.austenite_source}), {estimate.grain_um:.3g} µm")
-        lines.append("; ".join(facts))
-    lines += [*estimate.assumptions, *(f"! {warning}" for warning in estimate.warnings)]
-    return "\n  ".join(lines) + "\n"
+def _about_sheet(row: "SampleRow") -> list[str]:
+    return [*row.questions, *row.advice]
+
+
+def _paragraph(name: str, figures: "MsFigures", about_sheet: list[str]) -> str:
+    from phasewatch.rendering.ms_wording import ms_sections
+
+    lines = [" ".join(name.split())]
+    for section in ms_sections(figures):
+        details = [*section.facts, *section.assumptions, *(f"! {warning}" for warning in section.warnings)]
+        lines += [f"  {section.headline}", *(f"    {detail}" for detail in details)]
+    lines += [f"  ! {sentence}" for sentence in about_sheet]
+    return "".join(f"{printable(line)}\n" for line in lines)

@@ -2,12 +2,15 @@
 
 import base64
 import io
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from phasewatch.files import OWN_MARK
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 PictureFormat = Literal["png", "jpeg"]
 PRINT_DPI = 300
@@ -18,11 +21,20 @@ def picture_bytes(picture: Image.Image, kind: PictureFormat = "png") -> bytes:
     buffer, text = io.BytesIO(), PngInfo()
     text.add_text("Software", OWN_MARK)
     if kind == "png":
-        picture.save(buffer, kind, pnginfo=text, compress_level=2, dpi=(PRINT_DPI, PRINT_DPI))
+        picture.save(buffer, kind, pnginfo=text, compress_level=1, dpi=(PRINT_DPI, PRINT_DPI))
     else:
         picture.save(buffer, kind, comment=OWN_MARK, quality=80)
     return buffer.getvalue()
 
 
-def data_uri(content: bytes, kind: PictureFormat) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+def figure_bytes(figure: "Figure", kind: str, dpi: int = PRINT_DPI) -> bytes:
+    """Encode a matplotlib figure as png, svg or pdf."""
+    buffer = io.BytesIO()
+    figure.savefig(
+        buffer, format=kind, dpi=dpi, metadata={"Software" if kind == "png" else "Creator": OWN_MARK}
+    )
+    return buffer.getvalue()
+
+
+def data_uri(content: bytes, kind: str) -> str:
+    return f"data:image/{'svg+xml' if kind == 'svg' else kind};base64,{base64.b64encode(content).decode()}"

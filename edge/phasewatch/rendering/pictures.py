@@ -56,11 +56,16 @@ def image_picture(
     """Draw an SEM image with its second phase marked, at most size_px along its longer side."""
     from phasewatch.io.sem.second_phase import overlay  # SciPy would slow the drawing of maps
 
-    picture = Image.fromarray(overlay(image, found.mask if found else np.zeros(image.pixels.shape, bool)))
+    picture = Image.fromarray(overlay(image, found.mask, found.set_aside) if found else image.pixels)
     if size_px:
         picture.thumbnail((size_px, size_px))
     captioned = Captioned(picture, um_per_px and um_per_px * image.pixels.shape[1] / picture.width)
-    captioned.add(second_phase_text(found.figures) if found else "no second phase is given")
+    if found:
+        captioned.add_swatch("#f0913c", second_phase_text(found.figures))
+    else:
+        captioned.add("no second phase is given")
+    if found and found.set_aside.any():
+        captioned.add_swatch("#2358a0", "cracks, pores and scratches, left out")
     return captioned.pixels()
 
 

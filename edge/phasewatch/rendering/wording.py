@@ -1,12 +1,12 @@
 """Figures in words, the same in the terminal and on paper."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from math import ceil, floor
 from typing import TYPE_CHECKING
 
 from phasewatch.samples.grain_size import GrainSize
 from phasewatch.samples.statistics import TARGET_POINTS, Estimate, Pooled, more_fields_needed
-from phasewatch.samples.verdict import Check
 
 if TYPE_CHECKING:
     from phasewatch.io.sem.second_phase import SecondPhaseFigures
@@ -20,9 +20,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def listed(names: Sequence[str], most: int = 10) -> str:
+    """Join names with commas, and only count those beyond the most."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
 def sentence(text: str) -> str:
     """Start a remark with a capital and end it with a full stop. A file's name at its start is kept."""
-    starts_with_word = text.partition(" ")[0].isalpha()
+    starts_with_word = text.partition(" ")[0].rstrip(":,;").isalpha()
     return (text[:1].upper() + text[1:] if starts_with_word else text) + ("" if text.endswith(".") else ".")
 
 
@@ -33,10 +38,6 @@ def percent_text(percent: float) -> str:
 
 def margin_text(points: float | None) -> str:
     return "" if points is None else f"± {points:.1f}"
-
-
-def labelling_text(error_points: float | None) -> str:
-    return "unknown" if error_points is None else margin_text(error_points or None)
 
 
 def estimate_text(estimate: Estimate) -> str:
@@ -83,9 +84,24 @@ def short_time(unix_s: float) -> str:
     return time.strftime(form, then)
 
 
-def check_text(check: Check) -> str:
-    possible = " may be {:.1f} to {:.1f} %".format(*check.possible) if check.possible else ""
-    return f"{check.name} ({limits_text(check.minimum, check.maximum)}){possible}: {check.reason}"
+def quantity_name(name: str, quantity: str) -> str:
+    """Name a result. An area goes by the name of its constituent alone."""
+    return name + {"percent": "", "grain_um": ", mean diameter in µm", "g": ", ASTM G"}[quantity]
+
+
+def value_text(value: float, quantity: str) -> str:
+    return percent_text(value) if quantity == "percent" else f"{value:.{_decimals(value, quantity)}f}"
+
+
+def range_text(possible: tuple[float, float], quantity: str = "percent") -> str:
+    """Round a range outwards, so that one which crosses a limit is never printed as within it."""
+    decimals = _decimals(possible[0], quantity)
+    low, high = (round(end * 10**decimals, 6) for end in possible)
+    return f"{floor(low) / 10**decimals:.{decimals}f} to {ceil(high) / 10**decimals:.{decimals}f}"
+
+
+def _decimals(value: float, quantity: str) -> int:
+    return 2 if quantity == "grain_um" and value < 10 else 1
 
 
 def second_phase_text(figures: "SecondPhaseFigures") -> str:

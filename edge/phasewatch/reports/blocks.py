@@ -37,8 +37,8 @@ class Title(Struct, frozen=True, tag="title"):
 
 class Column(Struct, frozen=True):
     heading: str
-    fit: Literal["text", "number", "wide"] = "text"
-    """Numbers stand to the right. Wide columns share the room that the others leave, and wrap."""
+    fit: Literal["text", "number", "result", "wide"] = "text"
+    """Numbers stand to the right, and so do results, which are equally wide. Wide columns take the rest."""
 
 
 class TableRow(Struct, frozen=True):

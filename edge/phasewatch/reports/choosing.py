@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from phasewatch.constituents.teaching.declared import name_key
 from phasewatch.errors import Refusal
+from phasewatch.rendering.wording import listed
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.sample import Sample
@@ -14,6 +16,16 @@ def samples_named(contents: Contents, names: Sequence[str]) -> list[Sample]:
     """Find each sample once, in the order given. No names mean all samples."""
     named = {sample.name: sample for sample in map(contents.sample, names)}
     return list((named or contents.samples).values())
+
+
+def samples_of_grade(samples: Sequence[Sample], grade: str) -> list[Sample]:
+    """Keep the samples of one grade. Raises Refusal if there is none."""
+    if kept := [each for each in samples if each.grade.is_named and each.grade.key == name_key(grade)]:
+        return kept
+    grades = sorted({each.grade.name for each in samples if each.grade.is_named})
+    raise Refusal(
+        f"No sample has the grade {grade}." + (f" The grades are {listed(grades)}." if grades else "")
+    )
 
 
 def field_named(contents: Contents, scan: str) -> Field:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
-from phasewatch.rendering.encoding import data_uri
+from phasewatch.rendering.encoding import data_uri, figure_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -20,8 +20,6 @@ def render(template_path: Path, **context: Any) -> str:
 
 
 def figure_uri(figure: "Figure") -> str:
-    from phasewatch.rendering.plots import figure_bytes
-
     return data_uri(figure_bytes(figure, "png", dpi=150), "png")
 
 

@@ -10,7 +10,7 @@ from phasewatch.reports.blocks import Block, PageStart, Paragraph, Signatures, T
 from phasewatch.reports.certificate.detail import actions_of, detail_blocks
 from phasewatch.reports.certificate.document import LOGO_FILE, Document
 from phasewatch.reports.certificate.pictures import MOST_MAPS, ReportPictures
-from phasewatch.reports.sections import result_blocks, title_of
+from phasewatch.reports.result_list import result_blocks, title_of
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
@@ -20,6 +20,8 @@ from phasewatch.store.snapshots import Letterhead
 from phasewatch.store.store import Store
 
 SIGNATORIES = ["Tested by", "Approved by"]
+MOST_WARNINGS = 3
+"""More would push the lines to sign off the first page."""
 
 
 def prepare_report(
@@ -34,9 +36,10 @@ def prepare_report(
             PageStart(sample.name),
             Paragraph(f"Certificate of microstructure by EBSD{place}", "strong"),
         ]
-        blocks += [title_of(sample), *result_blocks(store, sample), Signatures(SIGNATORIES)]
+        blocks += [title_of(sample), *result_blocks(sample, MOST_WARNINGS), Signatures(SIGNATORIES)]
     for sample in samples:
         blocks += [PageStart(sample.name), Title(sample.name, "Details of the measurement")]
+        blocks += [Paragraph(each, "warning") for each in sample.warnings[MOST_WARNINGS:]]
         blocks += detail_blocks(store, contents, sample, pictures)
     logo = {LOGO_FILE: letterhead.logo_png} if letterhead.logo_png else {}
     title = samples[0].name if len(samples) == 1 else f"{len(samples)} samples"
@@ -51,7 +54,8 @@ def _data(contents: Contents, sample: Sample) -> dict[str, Any]:
             "phasewatch": version("phasewatch"),
             "settings": sample.settings,
             "row": sample.row,
-            "checks": sample.verdict.checks if sample.verdict else (),
+            "checks": sample.verdict.results if sample.verdict else (),
+            "grain_sizes": sample.grain_sizes,
             "actions": [entry.number for entry in actions_of(contents, sample) if not entry.undone],
             "files": {scan.id: scan.record.source.files for scan in scans},
         }

@@ -1,11 +1,15 @@
 """The part of a report that lets a reader follow a result back to its files."""
 
+from dataclasses import replace
 from importlib.metadata import version
+from itertools import groupby
 
-from phasewatch.rendering.wording import entry_text, full_time
-from phasewatch.reports.blocks import Block, Cell, Column, Facts, Heading, Paragraph, Table, row_of
+from phasewatch.constituents.teaching.declared import Declared, name_key
+from phasewatch.rendering.sample_text import ms_notes
+from phasewatch.rendering.wording import counted, entry_text, full_time, sentence
+from phasewatch.reports.blocks import Block, Cell, Column, Facts, Heading, Paragraph, Table, TableRow, row_of
 from phasewatch.reports.certificate.pictures import ReportPictures
-from phasewatch.reports.sections import field_table, short_file
+from phasewatch.reports.field_list import field_list, short_file
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.history import Entry
@@ -13,6 +17,7 @@ from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
 from phasewatch.sheet.read import row_pairs
 from phasewatch.store.filing_actions import Assign
+from phasewatch.store.naming_actions import Answers, SetGrade
 from phasewatch.store.store import Store
 
 FRACTION_METHOD = (
@@ -27,39 +32,56 @@ GRAIN_SIZE_METHOD = (
 def detail_blocks(store: Store, contents: Contents, sample: Sample, pictures: ReportPictures) -> list[Block]:
     blocks: list[Block] = []
     if sample.fields:
-        blocks += [Heading("Fields"), field_table(sample), *pictures.running_totals(sample)]
+        blocks += [Heading("Fields"), field_list(sample), *pictures.running_totals(sample)]
     blocks += [Heading("Corrections and other actions"), _actions(actions_of(contents, sample))]
     blocks += [Heading("Method"), _method(store, sample), Heading("Source files"), _files(sample)]
     return [*blocks, *pictures.maps(sample), *pictures.images(sample)]
 
 
 def actions_of(contents: Contents, sample: Sample) -> list[Entry]:
+    """List the actions that bear on a sample, those on its grade included."""
     return [
         entry
         for entry in contents.history
-        if entry.sample == sample.name or _moved_out(entry, contents, sample)
+        if entry.sample == sample.name or _sets_grade(entry, sample) or _moved_out(entry, contents, sample)
     ]
+
+
+def _sets_grade(entry: Entry, sample: Sample) -> bool:
+    return isinstance(entry.action, SetGrade) and name_key(entry.action.grade) == sample.grade.key
 
 
 def _moved_out(entry: Entry, contents: Contents, sample: Sample) -> bool:
     """Moving a field out of a sample changes its totals as much as excluding it does."""
     scan = contents.by_id.get(entry.action.measurement) if isinstance(entry.action, Assign) else None
     places = scan.versions.places if scan else ()
-    return any(contents.journal.filing.namer.claim(place).sample == sample.name for place in places)
+    return any(contents.journal.filing.sample_at(place) == sample.name for place in places)
 
 
 def _actions(entries: list[Entry]) -> Block:
     if not entries:
         return Paragraph("None.")
     columns = [Column("No.", "number"), Column("Time"), Column("By"), Column("Action", "wide")]
-    rows = [
-        row_of(
-            *(str(entry.number), full_time(entry.time), entry.user),
-            Cell(entry_text(entry), "note" if entry.undone else "plain"),
-        )
-        for entry in entries
-    ]
-    return Table("actions", columns, rows)
+    # The review screen records each answer by itself, and there may be hundreds.
+    runs = groupby(
+        entries, lambda each: (each.user, each.undone) if isinstance(each.action, Answers) else each.number
+    )
+    return Table("actions", columns, [_action_row(list(run)) for _, run in runs])
+
+
+def _action_row(run: list[Entry]) -> TableRow:
+    first, last = run[0], run[-1]
+    if len(run) > 1:
+        answers = [
+            answer for each in run if isinstance(each.action, Answers) for answer in each.action.answers
+        ]
+        checks = sum(answer.question.is_check for answer in answers)
+        counts = ((len(answers) - checks, "question"), (checks, "check"))
+        last = replace(last, text="Answered " + " and ".join(counted(*each) for each in counts if each[0]))
+    numbers = f"{first.number} to {last.number}" if len(run) > 1 else str(last.number)
+    return row_of(
+        numbers, full_time(last.time), last.user, Cell(entry_text(last), "note" if last.undone else "plain")
+    )
 
 
 def _method(store: Store, sample: Sample) -> Facts:
@@ -67,10 +89,16 @@ def _method(store: Store, sample: Sample) -> Facts:
     if sample.model and sample.settings:
         model = store.models.get(sample.model)
         rows += [("Model", model.id), ("Model's SHA-256", model.sha256), ("Fractions", FRACTION_METHOD)]
+        rows += (
+            [("Constituents", sample.declared.text.replace(",", ", "))]
+            if sample.declared != Declared()
+            else []
+        )
         rows += [("Grain angle", f"{sample.settings.grain_angle_deg:g}°"), ("Grain size", GRAIN_SIZE_METHOD)]
         rows += [
             ("Phase mapping", f"{name} counts as {role}") for name, role in sample.settings.phases.items()
         ]
+    rows += [("Martensite start", notes)] if (notes := " ".join(ms_notes(sample))) else []
     if sample.row:
         pairs = row_pairs(sample.row)
         rows += [("Sample sheet", ", ".join(pairs))] if pairs else []
@@ -93,4 +121,8 @@ def _files(sample: Sample) -> Table:
 
 
 def _file_remark(scan: Field | Image) -> str:
-    return f"Not counted ({scan.not_counted})." if isinstance(scan, Image) and scan.not_counted else ""
+    stated = ({"Scan": scan.record.part} if scan.record.part else {}) | scan.record.acquisition.in_words()
+    remarks = [" · ".join(f"{heading} {text}" for heading, text in stated.items())]
+    remarks += [f"Not counted ({scan.not_counted})"] if isinstance(scan, Image) and scan.not_counted else []
+    remarks += ["The file is gone from its folder; the store holds its data"] if scan.gone else []
+    return " ".join(sentence(each) for each in remarks if each)

@@ -20,14 +20,13 @@ class Document(msgspec.Struct, frozen=True):
     lab: str
     blocks: list[Block]
     pictures: dict[str, bytes]
-    """By file name, which ends in .png or .jpeg. The lab's logo is LOGO_FILE."""
+    """By file name, which ends in .png, .jpeg or .svg. The lab's logo is LOGO_FILE."""
 
 
 def as_html(document: Document, number: int, unix_s: float) -> str:
     """Set a report as one page that holds its own pictures."""
     sources = {
-        name: data_uri(content, "png" if name.endswith(".png") else "jpeg")
-        for name, content in document.pictures.items()
+        name: data_uri(content, name.rpartition(".")[2]) for name, content in document.pictures.items()
     }
     return render(TEMPLATES / "report.html", source=sources.__getitem__, **_context(document, number, unix_s))
 

@@ -1,9 +1,9 @@
 """Choosing and drawing the pictures of a report."""
 
 from phasewatch.parallel import in_threads
-from phasewatch.rendering.plots import convergence_plot, figure_bytes
 from phasewatch.rendering.wording import counted
 from phasewatch.reports.blocks import Block, Figure, Heading, Paragraph, Picture
+from phasewatch.reports.certificate.running_totals import running_totals_svg
 from phasewatch.reports.scan_pictures import field_pictures, stored_image_picture
 from phasewatch.samples.field import Field
 from phasewatch.samples.sample import Sample
@@ -27,8 +27,8 @@ class ReportPictures:
         if len(sample.counted) < 2:
             return []
         caption = "The totals as fields were added, with their 95 % intervals from sampling"
-        plot = figure_bytes(convergence_plot(running_totals(sample)), "png", dpi=200)
-        return [Figure(caption, [self._keep(plot, "png", caption)], per_row=1)]
+        plot = running_totals_svg(running_totals(sample))
+        return [Figure(caption, [self._keep(plot, "svg", caption)], per_row=1)]
 
     def maps(self, sample: Sample) -> list[Block]:
         """Of too many fields, the outlying ones are shown first, and those not counted last."""

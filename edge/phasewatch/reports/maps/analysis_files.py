@@ -24,7 +24,7 @@ def write_outputs(analysis: EbsdAnalysis | SemAnalysis, stem: Path) -> list[Path
         return stem.with_name(f"{stem.name}-{ending}")
 
     if isinstance(analysis, SemAnalysis):
-        if analysis.second_phase is None:
+        if analysis.micrograph.unusable_reason:
             return []
         picture = image_picture(analysis.micrograph, analysis.second_phase, analysis.um_per_px)
         write_file(named("second-phase.png"), picture_bytes(picture))

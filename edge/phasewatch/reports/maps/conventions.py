@@ -1,5 +1,6 @@
 """Restating Euler angles for another vendor's format, so that they mean the same orientations there."""
 
+import warnings
 from dataclasses import replace
 from typing import Literal
 
@@ -19,8 +20,7 @@ def angles_for(scan: EbsdMap, target: TextFormat) -> NDArray[np.float32]:
     euler_rad = scan.euler_rad.copy()
     turn = _usual_frame(scan, target).T @ euler_to_map(scan)
     if not np.allclose(turn, np.eye(3), atol=1e-6) and surface_deg(scan, target) == (0, 0, 0):
-        turned = Rotation.from_matrix(turn) * Rotation.from_euler("ZXZ", euler_rad.reshape(-1, 3))
-        euler_rad[:] = turned.as_euler("ZXZ", suppress_warnings=True).reshape(euler_rad.shape) % (2 * np.pi)
+        _turn(euler_rad, turn)
 
     # With hexagonal axes, EDAX lays the crystal's x along a, and Oxford and Bruker lay it along a*.
     from_edax = np.allclose(_usual_frame(scan, scan.file_format), _usual_frame(scan, "ang"))
@@ -36,10 +36,24 @@ def surface_deg(scan: EbsdMap, target: TextFormat = "ctf") -> tuple[float, float
     surface = Rotation.from_matrix(euler_to_map(scan).T @ _usual_frame(scan, "ctf"))
     if not (scan.file_format == target == "ctf") or surface.magnitude() < 1e-6:
         return 0, 0, 0
-    first, tilt, second = surface.as_euler("ZXZ", degrees=True, suppress_warnings=True).round(4).tolist()
+    first, tilt, second = np.degrees(_bunge_rad(surface)).round(4).tolist()
     if tilt == 0:
         return 0, 0, first + second
     return (0, tilt, second) if first == 0 else (0, -tilt, second + 180) if abs(first) == 180 else (0, 0, 0)
+
+
+def _turn(euler_rad: NDArray[np.float32], turn: NDArray[np.float64]) -> None:
+    if turn[2, 2] > 1 - 1e-12:  # the usual case, and a hundred times as fast
+        euler_rad[..., 0] += np.arctan2(turn[1, 0], turn[0, 0])
+    else:
+        turned = Rotation.from_matrix(turn) * Rotation.from_euler("ZXZ", euler_rad.reshape(-1, 3))
+        euler_rad[:] = _bunge_rad(turned).reshape(euler_rad.shape)
+    euler_rad %= 2 * np.pi
+
+
+def _bunge_rad(rotation: Rotation) -> NDArray[np.float64]:
+    with warnings.catch_warnings(action="ignore"):  # without a tilt, SciPy says that it chose the third angle
+        return rotation.as_euler("ZXZ")
 
 
 def _usual_frame(scan: EbsdMap, file_format: str) -> NDArray[np.float64]:

@@ -15,9 +15,10 @@ from phasewatch.reports.blocks import (
     TableRow,
     row_of,
 )
+from phasewatch.reports.field_list import field_list
 from phasewatch.reports.pages.folder import PAGES_FOLDER
 from phasewatch.reports.pages.names import page_file, picture_files
-from phasewatch.reports.sections import field_table, result_blocks, title_of
+from phasewatch.reports.result_list import result_blocks, title_of
 from phasewatch.samples.advice import advise
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
@@ -25,12 +26,14 @@ from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
 from phasewatch.store.health import Health
 from phasewatch.store.ledger import Refused
-from phasewatch.store.store import Store
 
 LATEST_SCANS = 12
 LATEST_SAMPLES = 12
 WAITING_SHOWN = 5
 MOST_PICTURED = 40
+MOST_REFUSED = 20
+
+Arrival = Field | Image | Refused
 
 
 def index_blocks(contents: Contents, health: Health) -> list[Block]:
@@ -38,7 +41,9 @@ def index_blocks(contents: Contents, health: Health) -> list[Block]:
     blocks: list[Block] = [Paragraph(each, "warning") for each in (*health.problems, *contents.damaged[:3])]
     if health.state == "stalled":
         blocks.append(Paragraph("The analysis is not responding. Tell the administrator.", "warning"))
-    blocks += [Heading("Did my scan arrive, and is it good enough?"), *_arrivals(contents, health)]
+    candidates: list[Arrival] = [*contents.recent(LATEST_SCANS), *contents.refused[:LATEST_SCANS]]
+    arrivals = heapq.nlargest(LATEST_SCANS, candidates, key=_arrived)
+    blocks += [Heading("Did my scan arrive, and is it good enough?"), *_arrivals(arrivals, health)]
     latest = heapq.nlargest(LATEST_SAMPLES, contents.samples.values(), key=lambda each: each.last_arrival)
     if latest:
         columns = [Column("Sample", "wide"), Column("Fields", "number"), Column("Enough?", "wide")]
@@ -47,13 +52,22 @@ def index_blocks(contents: Contents, health: Health) -> list[Block]:
             Heading("Have I taken enough fields?"),
             Table("samples", columns, [*map(_sample_row, latest)]),
         ]
+    if earlier := [each for each in contents.refused if each not in arrivals]:
+        rows = [
+            row_of(page_time(each.time), each.file, sentence(each.reason)) for each in earlier[:MOST_REFUSED]
+        ]
+        columns = [Column("Arrived"), Column("File", "wide"), Column("Why", "wide")]
+        blocks += [
+            Heading(f"{counted(len(earlier), 'earlier file')} refused"),
+            Table("refused", columns, rows),
+        ]
     return blocks
 
 
-def sample_blocks(store: Store, sample: Sample) -> list[Block]:
+def sample_blocks(sample: Sample) -> list[Block]:
     blocks: list[Block] = [title_of(sample), Paragraph(sentence(_enough(sample).text), "strong")]
-    blocks += result_blocks(store, sample)
-    blocks += [Heading("Fields"), field_table(sample)] if sample.fields else []
+    blocks += result_blocks(sample)
+    blocks += [Heading("Fields"), field_list(sample)] if sample.fields else []
     if shown := pictured_scans(sample):
         of_all = len(sample.fields) + len(sample.images)
         blocks.append(Heading("Maps and images, newest first"))
@@ -69,21 +83,17 @@ def pictured_scans(sample: Sample) -> list[Field | Image]:
     return heapq.nlargest(MOST_PICTURED, [*sample.fields, *sample.images], key=_arrived)
 
 
-def _arrived(scan: Field | Image | Refused) -> float:
+def _arrived(scan: Arrival) -> float:
     return scan.time if isinstance(scan, Refused) else scan.versions.records[-1].time
 
 
-def _arrivals(contents: Contents, health: Health) -> list[Block]:
+def _arrivals(arrivals: list[Arrival], health: Health) -> list[Block]:
     rows = [
         row_of("", each.file, "", "", Cell("waiting", "undecided"), remark=sentence(each.why))
         for each in health.queue[:WAITING_SHOWN]
     ]
     more = health.queued - len(rows)
-    arrivals: list[Field | Image | Refused] = [
-        *contents.recent(LATEST_SCANS),
-        *contents.refused[:LATEST_SCANS],
-    ]
-    rows += map(_arrival_row, heapq.nlargest(LATEST_SCANS, arrivals, key=_arrived))
+    rows += map(_arrival_row, arrivals)
     if not rows:
         return [Paragraph("Nothing has arrived yet. Export a scan into a folder that has its sample's name.")]
     columns = [
@@ -96,7 +106,7 @@ def _arrivals(contents: Contents, health: Health) -> list[Block]:
     return [table, Paragraph(f"{counted(more, 'more file')} waiting.", "note")] if more > 0 else [table]
 
 
-def _arrival_row(scan: Field | Image | Refused) -> TableRow:
+def _arrival_row(scan: Arrival) -> TableRow:
     arrived = page_time(_arrived(scan))
     if isinstance(scan, Refused):
         return row_of(arrived, scan.file, "", "", Cell("refused", "fail"), remark=sentence(scan.reason))

@@ -20,4 +20,4 @@ def picture_files(sample: Sample, scan: Field | Image) -> list[str]:
         return [f"{scan.id}-{digest(sample.row and sample.row.specimen.um_per_px)[:8]}.jpg"]
     if not scan.percent:
         return []
-    return [f"{scan.id}-{digest(scan.labels, scan.corrections, scan.percent)[:8]}.png", f"{scan.id}.jpg"]
+    return [f"{scan.id}-{digest(scan.labels, scan.user_names)[:8]}.png", f"{scan.id}.jpg"]

@@ -113,7 +113,7 @@ class Publisher:
     def _write_sample(self, sample: Sample) -> None:
         pictures = [file for scan in pictured_scans(sample) for file in picture_files(sample, scan)]
         files = [f"{PAGES_FOLDER}/{file}" for file in (page_file(sample.name), *pictures)]
-        self._write_page(files[0], sample.name, sample_blocks(self._store, sample), None)
+        self._write_page(files[0], sample.name, sample_blocks(sample), None)
         self._published[sample.name] = sample, files
 
     def _write_page(

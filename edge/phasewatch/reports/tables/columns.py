@@ -1,7 +1,7 @@
 """A table's columns, each with its unit and meaning, so that the table and its key cannot disagree."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 import polars as pl
@@ -18,6 +18,16 @@ class ExportColumn(Generic[Row]):
     value: Callable[[Row], Any]
     """None leaves the cell empty."""
     kind: type = float
+
+
+def with_unique_names(columns: Sequence[ExportColumn[Row]]) -> list[ExportColumn[Row]]:
+    """Put sheet_ before a user's heading that an earlier column already has, in any letter case."""
+    unique: dict[str, ExportColumn[Row]] = {}
+    for column in columns:
+        while column.name.casefold() in unique:
+            column = replace(column, name=f"sheet_{column.name}")
+        unique[column.name.casefold()] = column
+    return list(unique.values())
 
 
 def table_of(columns: Sequence[ExportColumn[Row]], rows: Sequence[Row]) -> pl.DataFrame:

@@ -17,6 +17,8 @@ from phasewatch.samples.sample import Sample
 from phasewatch.store.store import Store
 
 TABLE_FORMATS = ("csv", "xlsx")
+MOST_WORKBOOK_GRAINS = 100_000
+"""So many take about a minute and a gigabyte to write."""
 
 
 def sample_table(samples: Sequence[Sample]) -> pl.DataFrame:
@@ -35,15 +37,15 @@ def fields_of(samples: Sequence[Sample]) -> list[Field]:
 def grain_tables(store: Store, fields: Sequence[Field]) -> Iterator[pl.DataFrame]:
     """Make the grain table of each labelled field, holding one field in memory at a time."""
     from phasewatch.reports.tables.grains import grain_table  # only this table needs the analysis
-    from phasewatch.samples.corrections import corrected_grains
-    from phasewatch.samples.loading import load_analysis
+    from phasewatch.samples.loading import load_analysis, load_corrected
 
     labelled = [field for field in fields if field.percent]
     if not labelled:
         raise Refusal("There is no labelled EBSD field here, so there are no grains.")
     for field in labelled:
         whose = {"sample": field.sample, "field": field.id, "file": field.file, "counted": field.counted}
-        table = grain_table(load_analysis(store, field), corrected_grains(store, field))
+        corrected = load_corrected(store, field).named if field.user_names else {}
+        table = grain_table(load_analysis(store, field), corrected)
         yield table.select(*(pl.lit(value).alias(name) for name, value in whose.items()), pl.all())
 
 
@@ -58,7 +60,7 @@ def write_tables(store: Store, samples: Sequence[Sample], path: Path, table: str
 
 
 def _write_workbook(store: Store, samples: Sequence[Sample], path: Path, with_grains: bool) -> None:
-    from phasewatch.reports.tables.workbook import check_fits, write_workbook
+    from phasewatch.reports.tables.workbook import write_workbook
 
     fields = fields_of(samples)
     columns: dict[str, Sequence[ExportColumn[Any]]] = {
@@ -76,6 +78,7 @@ def _write_workbook(store: Store, samples: Sequence[Sample], path: Path, with_gr
         ),
     }
     if with_grains:
-        check_fits(sum(field.record.grains for field in fields if field.percent))
+        if (grains := sum(field.record.grains for field in fields if field.percent)) > MOST_WORKBOOK_GRAINS:
+            raise Refusal(f"A workbook takes {MOST_WORKBOOK_GRAINS:,} grains, not {grains:,}. Write a .csv.")
         sheets["Grains"] = pl.concat(grain_tables(store, fields)).cast({pl.Float32: pl.Float64})
     write_workbook(path, {title: rounded(table) for title, table in sheets.items()})

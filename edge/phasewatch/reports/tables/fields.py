@@ -1,10 +1,12 @@
 """The table with a row for each EBSD field."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from phasewatch.constituents.names import CONSTITUENTS
-from phasewatch.rendering.wording import full_time
-from phasewatch.reports.tables.columns import ExportColumn
+from phasewatch.io.acquisition import Acquisition
+from phasewatch.rendering.wording import full_time, sentence
+from phasewatch.reports.tables.columns import ExportColumn, with_unique_names
 from phasewatch.samples.field import Field
 
 FieldColumn = ExportColumn[Field]
@@ -12,14 +14,24 @@ FieldColumn = ExportColumn[Field]
 
 def field_columns(fields: Sequence[Field]) -> list[FieldColumn]:
     """List the columns that these fields need."""
-    return [
+    classes = dict.fromkeys(each.name for field in fields if field.summary for each in field.summary.classes)
+    columns = [
         FieldColumn("sample", "", "The sample's name", lambda each: each.sample, str),
         FieldColumn("field", "", "The field's id", lambda each: each.id, str),
         FieldColumn("file", "", "The export, below its watched folder", lambda each: each.file, str),
         FieldColumn("arrived", "", "When it reached the store", lambda each: full_time(each.time), str),
         FieldColumn("counted", "", "Whether it is in the sample's totals", lambda each: each.counted, bool),
         FieldColumn("not_counted", "", "Why it is not", lambda each: each.not_counted, str),
-        *map(_percent_column, CONSTITUENTS),
+        *map(_percent_column, (*CONSTITUENTS, *classes)),
+        FieldColumn(
+            "excluded_percent",
+            "%",
+            "Scanned area that is not steel",
+            lambda each: each.summary and each.summary.tally.excluded_percent,
+        ),
+        FieldColumn(
+            "counted_share", "", "Below 1 where other fields cover the same area", lambda each: each.share
+        ),
         FieldColumn(
             "hit_rate_percent", "%", "Points that were indexed", lambda each: 100 * each.record.hit_rate
         ),
@@ -33,9 +45,45 @@ def field_columns(fields: Sequence[Field]) -> list[FieldColumn]:
         FieldColumn("corrections", "", "Corrections by users", lambda each: len(each.corrections), int),
         FieldColumn("model", "", "The labeler", lambda each: each.model, str),
         FieldColumn("sha256", "", "The export's SHA-256", lambda each: each.record.source.sha256, str),
+        FieldColumn("gone", "", "Whether the export has left its folder", lambda each: each.gone, bool),
+        FieldColumn(
+            "part", "", "The map's name in a file of several", lambda each: each.record.part or None, str
+        ),
+        _stated("acquired", "", "When it was scanned", lambda each: each.date, str),
+        _stated("specimen", "", "The specimen", lambda each: each.specimen, str),
+        _stated("site", "", "The site", lambda each: each.site, str),
+        _stated("voltage_kv", "kV", "The accelerating voltage", lambda each: each.voltage_kv),
+        _stated("tilt_deg", "°", "The specimen's tilt", lambda each: each.tilt_deg),
+        *map(_stage_column, "xyz"),
+        _stated("acquisition_id", "", "The instrument's id of the scan", lambda each: each.id, str),
+        FieldColumn(
+            "warnings",
+            "",
+            "What qualifies the figures",
+            lambda each: " ".join(map(sentence, each.warnings)) or None,
+            str,
+        ),
     ]
+    return with_unique_names(columns)
 
 
 def _percent_column(name: str) -> FieldColumn:
-    meaning = f"Area of {name}, after corrections"
-    return FieldColumn(f"{name}_percent", "%", meaning, lambda each: each.percent and each.percent[name])
+    def percent(field: Field) -> float | None:
+        tally = field.summary.tally if field.summary and field.percent else None
+        return (tally.percent | tally.class_percent).get(name) if tally else None
+
+    return FieldColumn(f"{name}_percent", "%", f"Area of {name}, after corrections", percent)
+
+
+def _stated(
+    name: str, unit: str, meaning: str, value: Callable[[Acquisition], Any], kind: type = float
+) -> FieldColumn:
+    meaning = f"{meaning}, where the file states it"
+    return FieldColumn(name, unit, meaning, lambda each: value(each.record.acquisition), kind)
+
+
+def _stage_column(axis: str) -> FieldColumn:
+    def position(stated: Acquisition) -> float | None:
+        return dict(zip("xyz", stated.stage_mm or (), strict=False)).get(axis)
+
+    return _stated(f"stage_{axis}_mm", "mm", f"The stage's {axis}", position)

@@ -1,12 +1,14 @@
 """The table with a row for each sample."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
-from phasewatch.constituents.names import FIGURES
-from phasewatch.reports.tables.columns import ExportColumn
+from phasewatch.constituents.names import FIGURES, Constituent
+from phasewatch.reports.tables.columns import ExportColumn, with_unique_names
+from phasewatch.reports.tables.ms_columns import MS_COLUMNS
 from phasewatch.reports.tables.sheet_columns import sheet_columns
+from phasewatch.samples.grain_size import GrainSize
+from phasewatch.samples.ranges import Range
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.statistics import Estimate
 from phasewatch.samples.status import field_count
@@ -16,48 +18,88 @@ SampleColumn = ExportColumn[Sample]
 
 def sample_columns(samples: Sequence[Sample]) -> list[SampleColumn]:
     """List the columns that these samples need: ours, then those of their sheet."""
-    ours = [
+    classes = dict.fromkeys(each.name for sample in samples for each in sample.classes)
+    columns = [
         SampleColumn("sample", "", "The sample's name", lambda each: each.name, str),
-        SampleColumn("fields", "", "EBSD fields that count", field_count, int),
-        *(column for name in FIGURES for column in _fraction_columns(name)),
-        SampleColumn("labeler_error_points", "", "", lambda each: each.fraction_error),
         SampleColumn(
-            "verdict", "", "pass, fail or undecided", lambda each: each.verdict and each.verdict.outcome, str
+            "grade", "", "Its grade", lambda each: each.grade.name if each.grade.is_named else None, str
         ),
-        SampleColumn("step_um", "µm", "The commonest step of the fields", lambda each: each.step_um),
-        SampleColumn("model", "", "The labeler", lambda each: each.model, str),
-        SampleColumn("images", "", "SEM images that count", _image_count, int),
-        SampleColumn("ms_c", "°C", "Martensite start without stress", lambda each: each.ms.ms_c),
-        SampleColumn("ms_sigma_c", "°C", "Ms^σ", lambda each: each.ms.ms_sigma_c),
-        SampleColumn("ms_low_c", "°C", "", lambda each: each.ms.interval_c and each.ms.interval_c[0]),
-        SampleColumn("ms_high_c", "°C", "", lambda each: each.ms.interval_c and each.ms.interval_c[1]),
-        SampleColumn("stress_mpa", "MPa", "", lambda each: each.ms.stress_mpa),
-        SampleColumn("ms_method", "", "", lambda each: each.ms.method, str),
-        SampleColumn("warnings", "", "What qualifies the figures", lambda each: " ".join(each.warnings), str),
+        SampleColumn("verdict", "", "pass, fail or undecided; empty without limits", _outcome, str),
+        SampleColumn("fields", "", "EBSD fields that count", field_count, int),
+        *(column for name in (*FIGURES, *classes) for column in _fraction_columns(name)),
+        *_METHOD_COLUMNS,
+        *(column for each in Constituent if each.crystal for column in _size_columns(each.key)),
+        *MS_COLUMNS,
+        SampleColumn(
+            "warnings", "", "What qualifies the figures", lambda each: " ".join(each.warnings) or None, str
+        ),
     ]
-    taken = {column.name.casefold() for column in ours}
-    for column in sheet_columns(samples):
-        while column.name.casefold() in taken:
-            column = replace(column, name=f"sheet_{column.name}")
-        taken.add(column.name.casefold())
-        ours.append(column)
-    return ours
+    return with_unique_names([*columns, *(each for each in sheet_columns(samples) if each.name != "grade")])
 
 
-def _image_count(sample: Sample) -> int:
-    return sum(image.counted for image in sample.images)
+def _outcome(sample: Sample) -> str | None:
+    return sample.verdict.outcome if sample.verdict else None
 
 
 def _fraction_columns(name: str) -> list[SampleColumn]:
-    def of_estimate(part: Callable[[Estimate], Any]) -> Callable[[Sample], Any]:
-        return lambda sample: part(sample.totals.estimates[name]) if sample.totals else None
+    def column(ending: str, meaning: str, value: Callable[[Estimate, Range], Any]) -> SampleColumn:
+        def cell(sample: Sample) -> Any:
+            totals, found = sample.totals, sample.ranges.get(name)
+            return value(totals.estimates[name], found) if totals and found else None
+
+        return SampleColumn(f"{name}_{ending}", "%", meaning, cell)
 
     return [
-        SampleColumn(f"{name}_percent", "%", f"Area of {name}", of_estimate(lambda each: each.mean)),
-        SampleColumn(
-            f"{name}_ci95",
-            "%",
-            "Half-width of the 95 % interval from sampling alone",
-            of_estimate(lambda each: each.ci95),
+        column("percent", f"Area of {name}", lambda estimate, _: estimate.mean),
+        column(
+            "ci95", "Half-width of the 95 % interval, from sampling alone", lambda estimate, _: estimate.ci95
         ),
+        column(
+            "low", "Lower end of the 95 % range, with the labeler's error", lambda _, found: found.possible[0]
+        ),
+        column("high", "Upper end of that range", lambda _, found: found.possible[1]),
     ]
+
+
+def _size_columns(name: str) -> list[SampleColumn]:
+    def of_size(value: Callable[[GrainSize], Any]) -> Callable[[Sample], Any]:
+        return lambda sample: value(sample.grain_sizes[name]) if name in sample.grain_sizes else None
+
+    meaning = f"Diameter of the circle with the mean grain area of {name}"
+    diameter = SampleColumn(f"{name}_grain_um", "µm", meaning, of_size(lambda size: size.diameter_um))
+    number = SampleColumn(f"{name}_g", "", "ASTM E112 grain size number", of_size(lambda size: size.astm_g))
+    return [diameter, number] if name == "ferrite" else [diameter]
+
+
+_METHOD_COLUMNS = [
+    SampleColumn(
+        "excluded_percent", "%", "Scanned area that is not steel", lambda each: each.excluded_percent
+    ),
+    SampleColumn(
+        "indexed_austenite_percent",
+        "%",
+        "fcc iron among the indexed points, before clean-up",
+        lambda each: each.indexed_austenite_percent,
+    ),
+    SampleColumn(
+        "labeler_error_points",
+        "%",
+        "The largest half-width of a range, without sampling",
+        lambda each: each.labeler_error_points,
+    ),
+    SampleColumn(
+        "error_source",
+        "",
+        "What the labeler's error rests on: simulated, checks or references",
+        lambda each: each.error_source,
+        str,
+    ),
+    SampleColumn(
+        "decision_rule", "", "guard or simple", lambda each: each.verdict and each.verdict.rule, str
+    ),
+    SampleColumn("step_um", "µm", "The commonest step of the fields", lambda each: each.step_um),
+    SampleColumn("model", "", "The labeler", lambda each: each.model, str),
+    SampleColumn(
+        "images", "", "SEM images that count", lambda each: sum(i.counted for i in each.images), int
+    ),
+]

@@ -7,21 +7,16 @@ from pathlib import Path
 import polars as pl
 import xlsxwriter
 
-from phasewatch.errors import Refusal
 from phasewatch.files import write_file
 from phasewatch.reports.tables.columns import is_share
 
-MOST_ROWS = 1_048_575
-"""Below the header, in one sheet of Excel."""
 WIDEST_COLUMN = 60
 
 
 def write_workbook(path: Path, tables: Mapping[str, pl.DataFrame]) -> None:
     """Write each table as a sheet of that name, with its header and first column held in view."""
-    for table in tables.values():
-        check_fits(table.height)
     buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as book:
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         heading_format = book.add_format({"bold": True, "bottom": 1, "bg_color": "#eef1f5"})
         percent_format = book.add_format({"num_format": "0.00"})
         for title, table in tables.items():
@@ -37,8 +32,3 @@ def write_workbook(path: Path, tables: Mapping[str, pl.DataFrame]) -> None:
             sheet.freeze_panes(1, 1)
             sheet.autofilter(0, 0, table.height, table.width - 1)
     write_file(path, buffer.getvalue())
-
-
-def check_fits(rows: int) -> None:
-    if rows > MOST_ROWS:
-        raise Refusal(f"The table has {rows:,} rows, and Excel holds {MOST_ROWS:,}. Write it as .csv.")

@@ -12,7 +12,8 @@
   };
 
   function show() {
-    var stale = Date.now() - current > STALE_AFTER_MS, time = new Date(current).toLocaleString();
+    // The Swedish form of a time is that of ISO 8601, like the other times on the page.
+    var stale = Date.now() - current > STALE_AFTER_MS, time = new Date(current).toLocaleString("sv");
     document.body.classList.toggle("stale", stale);
     document.getElementById("state").textContent = stale
       ? "Out of date: nothing has been published since " + time + ". Newer scans are not shown. Tell the administrator."

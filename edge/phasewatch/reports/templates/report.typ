@@ -64,8 +64,8 @@
     toned(if column.fit == "wide" { wrapping(each.text) } else { each.text }, each.tone)
   })
   table(
-    columns: it.columns.map(column => if column.fit == "wide" { 1fr } else { auto }),
-    align: (x, y) => if it.columns.at(x).fit == "number" { right } else { left } + if y == 0 { bottom } else { top },
+    columns: it.columns.map(column => (wide: 1fr, result: 24mm).at(column.fit, default: auto)),
+    align: (x, y) => if it.columns.at(x).fit in ("number", "result") { right } else { left } + if y == 0 { bottom } else { top },
     inset: (x, y) => {
       let after-number = x > 0 and it.columns.at(x - 1).fit == "number" and it.columns.at(x).fit != "number"
       (y: 4pt, left: if after-number { 10pt } else { 4pt }, right: 4pt)

@@ -1,0 +1,147 @@
+"""Plotting results of many samples against one column, with their ranges and limits."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from phasewatch.rendering.colours import INK
+from phasewatch.rendering.encoding import figure_bytes
+from phasewatch.rendering.fonts import font_files
+from phasewatch.text import printable
+
+LIMIT_COLOUR = "#b3261e"
+MOST_TICKS = 30
+LONGEST_LABEL = 28
+
+Position = float | str | datetime
+
+
+@dataclass(frozen=True)
+class Point:
+    sample: str
+    x: Position
+    y: float
+    possible: tuple[float, float] | None
+    limits: tuple[float | None, float | None] = (None, None)
+    fails: bool = False
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    y_label: str
+    colour: str
+    points: list[Point]
+
+
+@dataclass(frozen=True)
+class Series:
+    title: str
+    x_label: str
+    panels: list[Panel]
+
+
+def series_plot(series: Series, kind: str) -> bytes:
+    """Draw the panels above each other, as svg, png or pdf."""
+    style = {
+        "font.family": _font_families(),
+        "font.size": 9,
+        "text.parse_math": False,
+        "svg.fonttype": "none",
+    }
+    with mpl.rc_context(style):  # type: ignore[arg-type]
+        figure = Figure(figsize=(6.7, 1.3 + 1.6 * max(1.6, len(series.panels))), layout="constrained")
+        column = figure.subplots(len(series.panels), sharex=True, squeeze=False)[:, 0]
+        for axes, panel in zip(column, series.panels, strict=True):
+            _draw_panel(axes, panel)
+        points = [point for panel in series.panels for point in panel.points]
+        _label_x(column[-1], series.x_label, points)
+        if series.title:
+            figure.suptitle(printable(series.title), x=0.01, ha="left", size=11)
+        if handles := _key(points):
+            figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False)
+        return figure_bytes(figure, kind)
+
+
+def _draw_panel(axes: Axes, panel: Panel) -> None:
+    def drawn(points: list[Point]) -> list[Any]:
+        return [printable(each.x) if isinstance(each.x, str) else each.x for each in points]
+
+    points, size = panel.points, 6 if len(panel.points) < 60 else 3
+    joined = "-" if isinstance(points[0].x, datetime) else "none"
+    axes.plot(drawn(points), [each.y for each in points], color=panel.colour, linestyle=joined, linewidth=0.8)
+    if ranged := [each for each in points if each.possible]:
+        lows, highs = zip(*(each.possible for each in ranged if each.possible), strict=True)
+        axes.vlines(drawn(ranged), lows, highs, color=INK, linewidth=0.8)
+    for fails, marker in ((False, "o"), (True, "X")):
+        own = [each for each in points if each.fails == fails]
+        style: dict[str, Any] = {
+            "color": panel.colour,
+            "mec": INK,
+            "mew": 0.6,
+            "markersize": size + 2 * fails,
+            "zorder": 3,
+        }
+        if own:
+            axes.plot(drawn(own), [each.y for each in own], marker, **style)
+    for side in (0, 1):
+        limits = [each.limits[side] for each in points]
+        if len(set(limits)) == 1 and limits[0] is not None:
+            axes.axhline(limits[0], color=LIMIT_COLOUR, linestyle="--", linewidth=1)
+        elif limited := [each for each in points if each.limits[side] is not None]:
+            heights: list[Any] = [each.limits[side] for each in limited]
+            axes.plot(drawn(limited), heights, "_", color=LIMIT_COLOUR, markersize=2 * size)
+    axes.set_title(printable(panel.title), loc="left", size=9)
+    axes.set_ylabel(panel.y_label)
+    axes.margins(x=0.06, y=0.12)
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.grid(axis="y", color="#dde1e8", linewidth=0.5)
+    axes.set_axisbelow(True)
+    axes.spines[["top", "right"]].set_visible(False)
+
+
+def _label_x(axes: Axes, label: str, points: list[Point]) -> None:
+    axes.set_xlabel(printable(label))
+    if isinstance(points[0].x, datetime):
+        locator = AutoDateLocator()
+        axes.xaxis.set_major_locator(locator)
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    elif isinstance(points[0].x, str):
+        names = [each.get_text() for each in axes.get_xticklabels()]
+        shown = range(0, len(names), 1 + len(names) // MOST_TICKS)
+        labels = [
+            names[at] if len(names[at]) <= LONGEST_LABEL else f"{names[at][:LONGEST_LABEL]}…" for at in shown
+        ]
+        slanted = len(labels) * max(map(len, labels)) > 60
+        axes.set_xticks(shown, labels, rotation=35 * slanted, ha="right" if slanted else "center")
+        axes.set_xlim(-0.5, len(names) - 0.5)
+    else:
+        axes.ticklabel_format(axis="x", useOffset=False)
+
+
+def _key(points: list[Point]) -> list[Line2D]:
+    key = []
+    if any(each.possible for each in points):
+        key.append(Line2D([], [], color=INK, marker="|", markersize=12, ls="none", label="95 % range"))
+    if any(each.limits != (None, None) for each in points):
+        key.append(Line2D([], [], color=LIMIT_COLOUR, linestyle="--", linewidth=1, label="limit"))
+    if any(each.fails for each in points):
+        key.append(Line2D([], [], color="white", mec=INK, marker="X", markersize=8, ls="none", label="fails"))
+    return key
+
+
+def _font_families() -> list[str]:
+    """List our fonts by name. For each character, matplotlib takes the first that has it."""
+    names = [font_manager.get_font(file).family_name for file in font_files()]
+    known = set(font_manager.get_font_names())
+    for name, file in zip(names, font_files(), strict=True):
+        if name not in known:
+            font_manager.fontManager.addfont(file)
+    return [*names, "sans-serif"]

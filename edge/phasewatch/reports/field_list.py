@@ -1,0 +1,44 @@
+"""A sample's fields, as reports and published pages list them."""
+
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.rendering.wording import percent_text, sentence
+from phasewatch.reports.blocks import Column, Table, row_of
+from phasewatch.samples.field import Field
+from phasewatch.samples.image import Image
+from phasewatch.samples.sample import Sample
+from phasewatch.samples.summary import outliers
+
+
+def field_list(sample: Sample) -> Table:
+    percents = [field.percent for field in sample.fields if field.percent]
+    present = [name for name in CONSTITUENTS if any(percent[name] for percent in percents)]
+    columns = [Column("No.", "number"), Column("File", "wide")]
+    columns += [Column(heading, "number") for heading in ("Step,\nµm", "Area,\nµm²", "Hit rate,\n%")]
+    columns += [
+        Column(f"{name[:4]}.,\n%" if len(present) > 5 and len(name) > 5 else f"{name},\n%", "number")
+        for name in present
+    ]
+    outlying = outliers(sample)
+    rows = [
+        row_of(
+            *(str(number), short_file(field), f"{field.record.step_um:.3g}", f"{field.record.area_um2:,.0f}"),
+            f"{100 * field.record.hit_rate:.1f}",
+            *(percent_text(field.percent[name]) if field.percent else "" for name in present),
+            remark=_field_remark(field, outlying.get(field.id)),
+        )
+        for number, field in enumerate(sample.fields, 1)
+    ]
+    return Table("fields", columns, rows)
+
+
+def short_file(scan: Field | Image) -> str:
+    return scan.file.removeprefix(f"{scan.sample}/")
+
+
+def _field_remark(field: Field, outlying_in: str | None) -> str:
+    remarks = [] if field.counted else [f"Not counted ({field.not_counted})."]
+    remarks += ["A partial scan, accepted."] if field.record.partial and field.accepted else []
+    remarks += [f"Outlying in {outlying_in}, and counted."] if outlying_in else []
+    if field.summary and field.summary.excluded_points:
+        remarks.append(f"{percent_text(field.summary.tally.excluded_percent)} % is not steel, and left out.")
+    return " ".join([*remarks, *map(sentence, field.warnings)])

@@ -1,0 +1,1 @@
+"""Choosing what `phasewatch plot` shows."""

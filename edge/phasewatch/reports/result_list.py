@@ -1,0 +1,116 @@
+"""A sample's results and what they rest on, as reports and published pages state them."""
+
+from collections import defaultdict
+
+from phasewatch.rendering.colours import CONSTITUENT_COLOURS
+from phasewatch.rendering.results import Result, colour_of, fraction_results, size_results
+from phasewatch.rendering.sample_text import ms_facts
+from phasewatch.rendering.wording import (
+    counted,
+    limits_text,
+    percent_text,
+    quantity_name,
+    range_text,
+    sentence,
+    value_text,
+)
+from phasewatch.reports.blocks import (
+    Bar,
+    Block,
+    Cell,
+    Column,
+    Facts,
+    Paragraph,
+    Table,
+    TableRow,
+    Title,
+    row_of,
+)
+from phasewatch.samples.sample import Sample
+from phasewatch.samples.verdict import RULES, Verdict
+
+
+def title_of(sample: Sample) -> Title:
+    grade = f"Grade {sample.grade.name}" if sample.grade.is_named else ""
+    return Title(sample.name, grade, sample.verdict.outcome if sample.verdict else None)
+
+
+def result_blocks(sample: Sample, most_warnings: int | None = None) -> list[Block]:
+    warnings = sample.warnings
+    blocks: list[Block] = [Paragraph(each, "warning") for each in warnings[:most_warnings]]
+    if hidden := len(warnings) - len(blocks):
+        blocks.append(Paragraph(f"The details give {counted(hidden, 'more warning')}.", "warning"))
+    if sample.totals:
+        shares = sample.totals.percent.items()
+        blocks.append(Bar([(CONSTITUENT_COLOURS[name], percent) for name, percent in shares if percent]))
+    else:
+        blocks.append(
+            Paragraph("No EBSD field counts for this sample, so there are no fractions.", "warning")
+        )
+    fractions = fraction_results(sample)
+    with_corrected = any(each.corrected is not None for each in fractions)
+    for name, heading, results in (
+        ("fractions", "Area, %", fractions),
+        ("sizes", "Grain size", size_results(sample)),
+    ):
+        blocks += [_table(sample, name, heading, results, with_corrected)] if results else []
+    facts = [*_verdict_facts(sample.verdict), *_measurement_facts(sample, with_corrected), *ms_facts(sample)]
+    return [*blocks, Facts(facts)]
+
+
+def _table(sample: Sample, name: str, heading: str, results: list[Result], with_corrected: bool) -> Table:
+    def row(result: Result) -> TableRow:
+        quantity, judged = result.quantity, result.judged
+        corrected = "" if result.corrected is None else value_text(result.corrected, quantity)
+        return row_of(
+            Cell(quantity_name(result.name, quantity), swatch=colour_of(sample, result.name)),
+            Cell("–" if result.value is None else value_text(result.value, quantity), "strong"),
+            *([corrected] if with_corrected else []),
+            range_text(result.possible, quantity) if result.possible else "–",
+            limits_text(*result.limits) if judged else "",
+            Cell(judged.outcome, judged.outcome) if judged else "",
+        )
+
+    corrected_heading = ["Corrected" if name == "fractions" else ""] if with_corrected else []
+    headings = ("Result", *corrected_heading, "95 % range", "Limits", "Verdict")
+    columns = [Column(heading, "wide"), *(Column(each, "result") for each in headings)]
+    return Table(name, columns, [row(result) for result in results])
+
+
+def _verdict_facts(verdict: Verdict | None) -> list[tuple[str, str]]:
+    if verdict is None:
+        return [("Decision rule", "None: the sample has no limits, so there is no verdict.")]
+    names: dict[str, list[str]] = defaultdict(list)
+    for each in verdict.results:
+        if each.outcome == "undecided":
+            names[each.reason].append(quantity_name(each.name, each.quantity))
+    reasons = " ".join(f"For {'; '.join(whose)}: {reason.rstrip('.')}." for reason, whose in names.items())
+    return [*([("Why undecided", reasons)] if reasons else []), ("Decision rule", RULES[verdict.rule])]
+
+
+def _measurement_facts(sample: Sample, with_corrected: bool) -> list[tuple[str, str]]:
+    if not (sample.counted and sample.error_basis):
+        return []
+    scope = "The range of an area includes the labeler's error and the scatter between fields."
+    if len(sample.counted) == 1:
+        scope = "The ranges are for this field alone, and say nothing of the rest of the sample."
+    error = [scope, sample.error_basis]
+    error += ["The corrected result allows for the bias that was measured."] if with_corrected else []
+
+    area_um2 = sum(field.steel_area_um2 for field in sample.counted)
+    measured = [
+        f"{counted(len(sample.counted), 'field')}, {area_um2:,.0f} µm² at a step of {sample.step_um:g} µm"
+    ]
+    if sample.excluded_percent:
+        measured.append(
+            f"{percent_text(sample.excluded_percent)} % of the scanned area is not steel, and left out"
+        )
+    if indexed := sample.indexed_austenite_percent:
+        measured.append(f"austenite is {percent_text(indexed)} % of the indexed points, before clean-up")
+    if left_out := len(sample.fields) - len(sample.counted):
+        measured.append(f"not counted: {counted(left_out, 'field')}, for the reasons under Fields")
+    if any(field.warnings for field in sample.counted):
+        measured.append("some fields have warnings; see Fields")
+    if too_fine := [name for name, size in sample.grain_sizes.items() if not size.is_resolved]:
+        measured.append(f"many grains of {', '.join(too_fine)} are too small to be sized at this step")
+    return [("Basis of the error", " ".join(error)), ("Measured", " ".join(map(sentence, measured)))]

@@ -1,0 +1,121 @@
+"""Wall times of reports, exports and published pages: python -m tests.benchmarks.outputs_speed"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from phasewatch.reports.pages.folder import PAGES_FOLDER
+from phasewatch.reports.pages.names import page_file
+from phasewatch.simulator.exports import write_scan
+from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.steel import simulate
+from phasewatch.store.writing.store import WritableStore
+from tests.benchmarks.daemon_speed import FULL_SIZE
+from tests.support.daemons import is_idle, running_daemon, wait_for
+from tests.support.stores import add_scan, large_store
+
+FIELDS = 10
+LIVE = 4
+RUNS = 3
+
+
+def measured(*arguments):
+    """The least wall and processor time of several runs of a command, and its peak memory."""
+    runs = []
+    for _ in range(RUNS):
+        started = time.perf_counter()
+        command = [sys.executable, "-m", "phasewatch.cli", *map(str, arguments)]
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        _, status, used = os.wait4(process.pid, 0)
+        process.returncode = status
+        assert status == 0, arguments
+        runs.append((time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024))
+    return "{:.2f} s ({:.2f} s of processor), {:.0f} MB".format(*np.min(runs, axis=0))
+
+
+def make_fields(scratch):
+    """One simulated map, shifted by a different amount each time, gives as many different fields."""
+    scan = simulate(Recipe(fractions={"ferrite": 0.4, "martensite": 0.6}), Instrument(), FULL_SIZE, 0).scan
+    for number in range(FIELDS):
+        names = ("euler_rad", "phase", "quality")
+        arrays = {name: np.roll(getattr(scan, name), (53 * number, 71 * number), (0, 1)) for name in names}
+        add_scan(WritableStore(scratch / "store"), replace(scan, **arrays), f"coil/{number}.ctf")
+        if number < LIVE:
+            write_scan(replace(scan, **arrays), scratch / f"{number}.ctf")
+    add_scan(WritableStore(scratch / "one"), scan, "coil/0.ctf")
+    large_store(scratch / "large")
+
+
+def command_rows(scratch):
+    out, ten, one = scratch / "out", ("--store", scratch / "store"), ("--store", scratch / "one")
+    for extension in ("pdf", "html"):
+        seconds = measured("report", "coil", *ten, "--out", out / f"report.{extension}")
+        yield f"report as .{extension}, {FIELDS} full-size fields", seconds, "under 4 s and 600 MB"
+    for extension in ("ctf", "ang", "tif", "png", "svg"):
+        yield (
+            f"map as .{extension}, full size",
+            measured("map", "0.ctf", *one, "--out", out / f"map.{extension}"),
+            "",
+        )
+    grains = measured("export", "--table", "grains", *one, "--out", out / "grains.csv")
+    yield "export of a full-size field's grains", grains, ""
+    yield "analyze, full-size .ctf", measured("analyze", scratch / "0.ctf"), ""
+    yield "The same with --out", measured("analyze", scratch / "0.ctf", "--out", out), "1 s more"
+    large = ("--store", scratch / "large")
+    for extension in ("csv", "xlsx"):
+        yield (
+            f"export as .{extension}, 2,000 samples",
+            measured("export", *large, "--out", out / f"all.{extension}"),
+            "",
+        )
+    yield (
+        "plot by time, 2,000 samples",
+        measured("plot", "--by", "time", *large, "--out", out / "run.png"),
+        "",
+    )
+
+
+def publishing_rows(scratch):
+    """The pictures of the 10,000 earlier scans are still being drawn meanwhile, which is the worst case."""
+    store, exports, share = WritableStore(scratch / "large"), scratch / "exports", scratch / "share"
+    (exports / "live").mkdir(parents=True)
+    page, on_page_s, pictured_s = share / PAGES_FOLDER / page_file("live"), [], []
+    with running_daemon(exports, store, "--publish", share, stderr=subprocess.DEVNULL) as daemon:
+        wait_for(lambda: is_idle(store, daemon) and (share / "index.html").exists())
+        for number in range(LIVE):
+            before = store.names("measurements")
+            (exports / f"live/{number}.ctf").hardlink_to(scratch / f"{number}.ctf")
+            wait_for(lambda known=before: store.names("measurements") != known, every_s=0.05)
+            (name,) = store.names("measurements") - before
+            arrived = (store.folder / "measurements").stat().st_mtime
+            picture = share / PAGES_FOLDER / f"{name}.jpg"
+            wait_for(picture.exists, every_s=0.05)
+            assert name in page.read_text()
+            on_page_s.append(page.stat().st_mtime - arrived)
+            pictured_s.append(picture.stat().st_mtime - arrived)
+    for what, seconds in (("its published page", on_page_s), ("the pictures on that page", pictured_s)):
+        figures = f"{median(seconds):.2f} s, slowest {max(seconds):.2f} s"
+        yield f"Full-size scan, from the store to {what}, 2,000 samples", figures, "under 3 s"
+
+
+def rows():
+    with tempfile.TemporaryDirectory() as name:
+        # In another process, since a child's peak memory starts at its parent's.
+        subprocess.run([sys.executable, "-m", __spec__.name, name], check=True)
+        yield from command_rows(Path(name))
+        yield from publishing_rows(Path(name))
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        make_fields(Path(sys.argv[1]))
+    else:
+        for row in rows():
+            print(*row, sep=" | ", flush=True)

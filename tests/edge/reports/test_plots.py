@@ -1,0 +1,87 @@
+from dataclasses import replace
+from datetime import datetime
+from xml.etree import ElementTree
+
+import msgspec
+import pytest
+
+from phasewatch.errors import NotAScan
+from phasewatch.io.acquisition import Acquisition
+from phasewatch.io.read import read_scan
+from phasewatch.reports.plots.series import series_of
+from phasewatch.samples.contents import read_contents
+from tests.support.commands import pdf_pages, run
+from tests.support.labs import sheet_row, striped
+from tests.support.stores import add_scan, add_sheet
+
+HEADING = "$速度$ <b>"
+
+
+@pytest.fixture
+def series_store(lab_store):
+    """coil-17 has 30 % austenite and fails, coil-9 has 65 %, and coil-3, of another grade, has 10 %."""
+    add_scan(lab_store, replace(striped(10, 30), acquisition=Acquisition(date="2020-03-04")), "coil-3/x.ctf")
+    rows = [
+        (sheet_row("coil-17", "grade=A", "anneal_c=820", "austenite_min=50"), "10,5"),
+        (sheet_row("coil-9", "grade=A", "anneal_c=780", "austenite_min=50"), "9"),
+        (sheet_row("coil-3", "grade=B"), "100"),
+    ]
+    add_sheet(lab_store, [msgspec.structs.replace(row, notes={HEADING: note}) for row, note in rows])
+    return lab_store
+
+
+def plotted(store, by, show="fractions", only=("austenite",)):
+    return series_of(list(read_contents(store).samples.values()), by, show, only)
+
+
+def texts(path):
+    return ["".join(each.itertext()) for each in ElementTree.parse(path).iterfind(".//{*}text")]
+
+
+def test_points_have_their_values_ranges_and_limits(series_store):
+    series, left_out = plotted(series_store, "Anneal (°C)")
+    (panel,) = series.panels
+    assert (series.title, series.x_label, left_out) == ("Grade A", "anneal_c, °C", ["coil-3"])
+    assert [(each.x, round(each.y), each.limits, each.fails) for each in panel.points] == [
+        (780, 65, (50, None), False),
+        (820, 30, (50, None), True),
+    ]
+    sample = read_contents(series_store).sample("coil-17")
+    assert panel.points[1].possible == sample.possible["austenite"]
+    sizes = plotted(series_store, "anneal_c", "grain-size")[0].panels[0]
+    assert sizes.points[1].y == sample.grain_sizes["austenite"].diameter_um
+
+
+def test_notes_names_and_times_are_put_in_their_natural_order(series_store):
+    def positions(by):
+        return [(each.sample, each.x) for each in plotted(series_store, by)[0].panels[0].points]
+
+    assert positions(HEADING) == [("coil-9", 9), ("coil-17", 10.5), ("coil-3", 100)]
+    assert [x for _, x in positions("Sample")] == ["coil-3", "coil-9", "coil-17"]
+    assert [name for name, _ in positions("time")] == ["coil-3", "coil-9", "coil-17"]
+    assert positions("time")[0][1] == datetime(2020, 3, 4)
+
+
+def test_each_format_is_written_with_names_as_text(series_store, tmp_path):
+    assert "2 samples" in run(
+        series_store, "plot", "--by", HEADING, "--grade", "a", "--out", tmp_path / "p.svg"
+    )
+    assert {HEADING, "Grade A", "austenite", "other", "limit", "fails"} <= set(texts(tmp_path / "p.svg"))
+    run(series_store, "plot", "--by", "grade", "--only", "Other", "--out", tmp_path / "p.pdf")
+    assert ["austenite" in page or "other" not in page for page in pdf_pages(tmp_path / "p.pdf")] == [False]
+    run(series_store, "plot", "--by", "time", "--out", tmp_path / "p.png")
+    with pytest.raises(NotAScan):
+        read_scan(tmp_path / "p.png")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (("--by", "colour"), "You can plot by time, sample"),
+        (("--by", "time", "--grade", "C"), "The grades are A, B"),
+        (("--by", "time", "--only", "pearlit"), "They have it for austenite, other"),
+        (("--by", "time", "--show", "ms-sigma-anneal"), "No sample has both"),
+    ],
+)
+def test_a_plot_of_nothing_is_refused(series_store, tmp_path, options, message):
+    assert message in run(series_store, "plot", *options, "--out", tmp_path / "p.svg", status=1)

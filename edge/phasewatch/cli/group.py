@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from phasewatch.errors import Refusal
+from phasewatch.text import printable
 
 
 class Program(click.Group):
@@ -25,4 +26,4 @@ class Program(click.Group):
         try:
             return super().invoke(ctx)
         except Refusal as refusal:
-            raise click.ClickException(str(refusal)) from refusal
+            raise click.ClickException("\n".join(map(printable, str(refusal).split("\n")))) from refusal

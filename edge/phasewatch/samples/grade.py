@@ -14,7 +14,7 @@ from phasewatch.store.naming_actions import SetGrade
 Quantity = Literal["percent", "grain_um", "g"]
 Rule = Literal["guard", "simple"]
 GRADE_FIELDS = (
-    *("constituents", "decision", "class_limits"),
+    *("constituents", "decision"),
     *(f"{side}_{quantity}" for side in ("min", "max") for quantity in get_args(Quantity)),
 )
 """Those of a SampleRow that a grade can hold."""
@@ -162,7 +162,7 @@ def _limits(row: SampleRow) -> list[Limit]:
         Limit(name, quantity, least.get(name), most.get(name))
         for quantity, (least, most) in tables.items()
         for name in least | most
-    ] + [Limit(name, "percent", *pair) for name, pair in row.class_limits.items()]
+    ]
 
 
 def _settled(grade: Grade) -> Grade:
@@ -175,7 +175,7 @@ def _settled(grade: Grade) -> Grade:
         if name_key(limit.name) not in names:
             questions.append(
                 f'There is a limit on "{limit.name}", which is no constituent or class of {grade.name}. '
-                "Add it to the grade's constituents, or rename its column."
+                "Add it to the grade's constituents. If the column is a note, add (note) to its heading."
             )
         elif limit.minimum is not None and limit.maximum is not None and limit.minimum > limit.maximum:
             questions.append(

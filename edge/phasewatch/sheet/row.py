@@ -23,7 +23,6 @@ class SampleRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     min_percent: dict[str, float] = {}
     max_percent: dict[str, float] = {}
     """By constituent, or by any other name, which may be a class of the sample's grade."""
-    class_limits: dict[str, tuple[float | None, float | None]] = {}
     min_grain_um: dict[str, float] = {}
     max_grain_um: dict[str, float] = {}
     min_g: dict[str, float] = {}

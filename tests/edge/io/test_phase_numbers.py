@@ -51,10 +51,13 @@ def test_emsphinx_hdf5_counts_from_0_and_has_no_positions(tmp_path):
     assert_same_map(read_scan(tmp_path / "map.h5"), WHOLE)
 
 
-def test_a_phase_that_was_set_to_0_in_an_oim_file_is_unindexed(tmp_path):
-    records = edax_records(WHOLE)
+def test_grains_of_phase_0_under_oims_own_header_are_ambiguous(tmp_path):
+    records, reflectors = edax_records(WHOLE), " hklFamilies 1 1 0 1 0.0 1"
     records[:, 7] %= 2
-    read = read_scan(ang_with(records, tmp_path / "map.ang", " hklFamilies 1 1 0 1 0.0 1"))
+    with pytest.raises(Refusal, match="seem to count phases from 0"):
+        read_scan(ang_with(records, tmp_path / "map.ang", reflectors))
+    records[records[:, 7] == 0, 6] = -1
+    read = read_scan(ang_with(records, tmp_path / "map.ang", reflectors))
     np.testing.assert_array_equal(read.phase, WHOLE.phase % 2)
 
 

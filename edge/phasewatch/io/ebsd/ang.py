@@ -71,7 +71,7 @@ def read_ang(text: TextFile) -> EbsdMap:
         grid,
         edax=True,
         # OIM lists each phase's reflectors, and counts from 1. Programs that index without them may not.
-        first_number=1 if "hklfamilies" in keys and "emsphinx" not in str(comments).lower() else None,
+        numbering="should be from 1" if "hklfamilies" in keys else "either",
         warnings=tuple(warnings),
         acquisition=acquisition,
         euler_to_map_deg=EDAX_SETTINGS[4] if is_astar else None,

@@ -61,7 +61,7 @@ def read_ctf(text: TextFile) -> EbsdMap:
         "ctf",
         _phases(above),
         grid,
-        first_number=None,
+        numbering="should be from 1",
         warnings=warnings,
         acquisition=_acquisition(above),
         euler_to_map_deg=oxford_frame([number_in(keys.get(f"acqe{axis}")) for axis in "123"]),

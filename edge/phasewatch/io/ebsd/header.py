@@ -21,8 +21,8 @@ class Header:
     grid: StatedGrid
     edax: bool = False
     """Phase number 0 means the only phase, where there is just one."""
-    first_number: Literal[0, 1] | None = 1
-    """The number that the rows give to phase 1. None for formats that other programs write either way."""
+    numbering: Literal["from 1", "from 0", "either", "should be from 1"] = "from 1"
+    """How the rows count the phases. For the last two the rows decide; the last refuses "from 0"."""
     positions_are_cells: bool = False
     """The positions give only the order of the points, and the header gives the step."""
     warnings: tuple[str, ...] = ()

@@ -50,7 +50,7 @@ def number_phases(points: Points, header: Header) -> tuple[tuple[Phase, ...], li
     if out_of_range:
         raise Refusal(f"{out_of_range:,} points have Euler angles beyond two turns; is their unit wrong?")
     warnings = []
-    if header.first_number is None and len(declared) > 1 and meaning.get(0):
+    if header.numbering == "either" and len(declared) > 1 and meaning.get(0):
         warnings.append(f"the rows count phases from 0, so phase 0 was read as {declared[meaning[0]].name}")
     return _with_distinct_names(usable), warnings
 
@@ -73,17 +73,17 @@ def _meaning(points: Points, header: Header, declared: DeclaredPhases) -> dict[i
         return {only or 1: only} if (points.number == (only or 1)).any() else {0: only}
     if 0 in declared or not declared or not _counts_from_0(points, header, max(declared)):
         return {n: n for n in declared if n or header.edax}
-    if header.edax or len(declared) == 1:
+    if header.numbering != "should be from 1" or len(declared) == 1:
         return {n - 1: n for n in declared}
     raise Refusal(
         "points of phase 0 form grains, and no point has the last phase, so the rows seem to count phases "
-        "from 0; this format counts them from 1 and keeps 0 for unindexed points"
+        "from 0; count them from 1, and give unindexed points an error code or a confidence index of -1"
     )
 
 
 def _counts_from_0(points: Points, header: Header, last: int) -> bool:
-    if header.first_number is not None:
-        return header.first_number == 0
+    if header.numbering in ("from 0", "from 1"):
+        return header.numbering == "from 0"
     return not (points.number == last).any() and zeros_form_grains(points)
 
 

@@ -68,7 +68,7 @@ def read_osc(file: BinaryIO) -> EbsdMap:
         grid = StatedGrid.of(grid.columns, grid.rows, grid.step_x_um, grid.step_y_um)
     points = _read_records(descriptor, start, count, width)
     phases = _phases(head[phases_at + len(_PHASES) + 4 * has_ends : points_at])
-    return assemble(points, Header("osc", phases, grid, edax=True, first_number=None))
+    return assemble(points, Header("osc", phases, grid, edax=True, numbering="either"))
 
 
 def _cut() -> Unfinished:
@@ -90,7 +90,8 @@ def _read_records(descriptor: int, start: int, count: int, width: int) -> Points
         records = np.zeros((min(_BLOCK, count - first), width), "<f4")
         os.preadv(descriptor, [records.data], start + 4 * width * first)
         # Only the first point of a map can be all zeros; later ones are a pre-allocated copy's gaps.
-        if not records[first == 0 :, :COLUMNS].any(axis=1).all():
+        at_origin = np.flatnonzero((records[:, 3] == 0) & (records[:, 4] == 0))
+        if not records[at_origin[at_origin + first > 0], :COLUMNS].any(axis=1).all():
             raise _cut()
         columns[EDAX_COLUMNS, : len(records)] = records[:, :COLUMNS].T
         collected.append(columns, len(records))

@@ -66,4 +66,4 @@ def table_header(header: Header, points: Points, names: dict[str, int] | None) -
         else:
             phases[number] = Phase(name, "m-3m")
     warning = "the table states no crystal symmetry, so cubic was assumed; a .ctf or .ang export states it"
-    return replace(header, phases=phases, first_number=1, warnings=(*header.warnings, warning))
+    return replace(header, phases=phases, numbering="from 1", warnings=(*header.warnings, warning))

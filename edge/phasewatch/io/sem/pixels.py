@@ -96,7 +96,9 @@ def to_8_bits(pixels: NDArray[Any]) -> NDArray[np.uint8]:
     if pixels.dtype == np.uint8:
         return pixels
     with np.errstate(all="ignore"):
-        levels = np.nan_to_num(pixels.astype(np.float32), copy=False, posinf=0, neginf=0)
+        levels = pixels.astype(np.float32)
+        if pixels.dtype.kind == "f":
+            np.nan_to_num(levels, copy=False, posinf=0, neginf=0)
         levels -= levels.min()
         levels *= 255 / (levels.max() or 1)
         return np.rint(levels, out=levels).astype(np.uint8)

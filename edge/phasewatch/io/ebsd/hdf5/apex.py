@@ -64,7 +64,7 @@ def read_apex(scan: h5py.Group) -> list[EbsdMap]:
         edax_phases(member(scan, "EBSD/ANG/HEADER/Phase")),
         grid,
         edax=True,
-        first_number=0,
+        numbering="from 0",
         acquisition=acquisition,
         euler_to_map_deg=EDAX_SETTINGS.get(int(number(sample, "CoOrdinate System Id") or 0)),
     )

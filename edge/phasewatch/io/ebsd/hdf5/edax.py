@@ -60,7 +60,7 @@ def read_edax(scan: h5py.Group) -> list[EbsdMap]:
         phases,
         StatedGrid.of(*(number(header, name) for name in ("nColumns", "nRows", "Step X", "Step Y"))),
         edax=True,
-        first_number=0 if is_emsphinx else None,
+        numbering="from 0" if is_emsphinx else "either",
         acquisition=acquisition,
         euler_to_map_deg=EDAX_SETTINGS.get(int(number(header, "Coordinate System/ID") or 0)),
     )

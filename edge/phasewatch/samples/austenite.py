@@ -1,6 +1,7 @@
 """What a sample's stored maps show of its austenite. Each field's summary is kept in the store's index."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -11,6 +12,11 @@ from phasewatch.ms_sigma.load_direction import LoadDirection
 from phasewatch.samples.field import Field
 from phasewatch.samples.lookup import Lookup
 from phasewatch.sheet.row import SampleRow
+from phasewatch.store.labellings import MapLabels
+from phasewatch.store.naming_actions import Correction
+
+if TYPE_CHECKING:
+    from phasewatch.analysis import EbsdAnalysis
 
 _SUMMARY_VERSION = 1
 """Goes up when summaries are computed differently, so that those in an index are no longer found."""
@@ -25,7 +31,9 @@ def mapped_austenite(
     """
     direction = (row or SampleRow()).specimen.direction
     summaries = (
-        _summary(lookup, each, direction) for each in fields if each.percent and each.percent["austenite"]
+        _stored_summary(lookup, each, direction)
+        for each in fields
+        if each.percent and each.percent["austenite"]
     )
     try:
         return MappedAustenite.of(percent, summaries)
@@ -33,16 +41,37 @@ def mapped_austenite(
         return MappedAustenite(percent, (), str(damage))
 
 
-def _summary(lookup: Lookup, field: Field, direction: LoadDirection) -> FieldAustenite:
+def remember_austenite(lookup: Lookup, measurement_id: str, analysis: "EbsdAnalysis") -> None:
+    """Put a new map's summary for the default load direction in the index, while the map is in memory."""
+    points = analysis.labelling.tally(analysis.measurement.grains.points).points
+    if points[Constituent.AUSTENITE]:
+        labels = MapLabels(measurement=measurement_id, model=analysis.labelling.model, points=points)
+        direction = LoadDirection()
+        lookup.remembered(
+            _depends_on(labels, [], direction), FieldAustenite, lambda: summary_of(analysis, direction)
+        )
+
+
+def summary_of(analysis: "EbsdAnalysis", direction: LoadDirection) -> FieldAustenite:
+    """Summarise the regions of a map that are named austenite."""
+    from phasewatch.ms_sigma.austenite_grains import austenite_grains
+
+    is_austenite = analysis.labelling.label == Constituent.AUSTENITE
+    return summarise(austenite_grains(analysis.measurement, is_austenite, direction))
+
+
+def _stored_summary(lookup: Lookup, field: Field, direction: LoadDirection) -> FieldAustenite:
     def work() -> FieldAustenite:
-        from phasewatch.ms_sigma.austenite_grains import austenite_grains
         from phasewatch.samples.loading import load_analysis
 
-        analysis = load_analysis(lookup.store, field)
-        is_austenite = analysis.labelling.label == Constituent.AUSTENITE
-        return summarise(austenite_grains(analysis.measurement, is_austenite, direction))
+        return summary_of(load_analysis(lookup.store, field), direction)
 
     assert field.labels
-    depends_on = "austenite", _SUMMARY_VERSION, field.labels.name, field.user_names, direction
-    summary = lookup.remembered(depends_on, FieldAustenite, work)
+    summary = lookup.remembered(_depends_on(field.labels, field.user_names, direction), FieldAustenite, work)
     return msgspec.structs.replace(summary, point_area_um2=field.share * summary.point_area_um2)
+
+
+def _depends_on(labels: MapLabels, corrections: list[Correction], direction: LoadDirection) -> object:
+    """The grade's teaching is left out, because it names only bcc grains."""
+    labelled = labels.measurement, labels.model, labels.points[Constituent.AUSTENITE]
+    return "austenite", _SUMMARY_VERSION, labelled, corrections, direction

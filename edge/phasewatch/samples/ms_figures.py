@@ -5,16 +5,16 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from phasewatch.constituents.names import Constituent
 from phasewatch.constituents.teaching.declared import name_key
 from phasewatch.errors import Refusal
-from phasewatch.ms_sigma.austenite_summary import MappedAustenite, summarise
+from phasewatch.ms_sigma.austenite_summary import MappedAustenite
 from phasewatch.ms_sigma.estimate import MsEstimate
 from phasewatch.ms_sigma.figures import MsFigures, ms_figures
 from phasewatch.ms_sigma.grade_shift import GradeShift, grade_shift
 from phasewatch.ms_sigma.retained import estimate_retained
 from phasewatch.ms_sigma.running import running_estimate
 from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.samples.austenite import summary_of
 from phasewatch.sheet.row import SampleRow
 
 if TYPE_CHECKING:
@@ -69,11 +69,7 @@ def figures_of_map(
     row: SampleRow | None, analysis: "EbsdAnalysis", shift: GradeShift | None = None
 ) -> MsFigures:
     """Give both figures for one map that is in no store."""
-    from phasewatch.ms_sigma.austenite_grains import austenite_grains
-
     specimen = row.specimen if row else None
-    direction = (specimen or Specimen()).direction
-    is_austenite = analysis.labelling.label == Constituent.AUSTENITE
-    grains = austenite_grains(analysis.measurement, is_austenite, direction)
-    mapped = MappedAustenite.of(analysis.percent["austenite"], [summarise(grains)])
+    summary = summary_of(analysis, (specimen or Specimen()).direction)
+    mapped = MappedAustenite.of(analysis.percent["austenite"], [summary])
     return figures_of(row, running_estimate(specimen, mapped=mapped), mapped, shift)

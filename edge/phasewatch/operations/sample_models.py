@@ -197,9 +197,9 @@ def _effect(method: Method) -> tuple[object, ...]:
 
 def _reported(store: WritableStore, contents: Contents) -> set[str]:
     """The samples, by their names today, on which a numbered report was made."""
-    journal, names = contents.journal, set()
+    journal, names = contents.journal, set[str]()
     for snapshot in list_snapshots(store):
         earlier = bisect(journal.records, snapshot.time, key=lambda record: record.time)
         number = journal.records[earlier - 1].number if earlier else 0
-        names.add(journal.filing.current_name(snapshot.sample, number))
+        names.update(journal.filing.current_name(name, number) for name in snapshot.samples)
     return names

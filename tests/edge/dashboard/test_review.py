@@ -1,0 +1,83 @@
+import pytest
+
+from phasewatch.dashboard.screens.review import ReviewScreen
+from phasewatch.samples.contents import read_contents
+from tests.support.dashboard import operate
+from tests.support.metallurgist import Metallurgist, dual_phase
+
+AS_BAINITE = ("ferrite", "bainite", "pearlite", "bainite", "austenite")
+
+
+@pytest.fixture
+def expert(tmp_path):
+    expert = Metallurgist(tmp_path)
+    expert.scan("fb/0.ctf", dual_phase(35, 0, (150, 150)), AS_BAINITE)
+    return expert
+
+
+async def next_question(user):
+    await user.until(lambda: isinstance(user.app.screen, ReviewScreen) and user.app.screen.question)
+    return user.app.screen.question
+
+
+async def answer(user, expert, count):
+    for _ in range(count):
+        question = await next_question(user)
+        await user.press(expert.truth["fb/0.ctf"][question.row, question.column][0])
+    await next_question(user)
+
+
+def test_each_answer_moves_the_fractions_and_the_store_follows(expert):
+    async def script(user):
+        await user.sees("fb")
+        await user.press("enter", "t")
+        first = await next_question(user)
+        await user.sees("quality", "orientation", "KAM", "µm", "0 answers")
+        await user.press("p")
+        await user.sees("1 answer.")
+        await next_question(user)
+        await user.press("u")
+        await user.sees("0 answers")
+        assert await next_question(user) == first
+        await answer(user, expert, 20)
+        shown = user.app.screen._questioning.percent["bainite"]
+        await user.sees(f"bainite {shown:.1f} %", "20 answers")
+        await user.press("escape")
+        await user.until(lambda: not read_contents(expert.store).sample("fb").behind)
+        return shown
+
+    shown = operate(expert.store, script)
+    assert expert.status("fb")["percent"]["bainite"] == pytest.approx(shown, abs=0.05)
+    assert shown == pytest.approx(expert.true_percent("fb", "bainite"), abs=6)
+
+
+def test_checks_are_blind_and_replace_the_simulated_error(expert):
+    async def script(user):
+        await user.sees("fb")
+        await user.press("enter", "k")
+        await answer(user, expert, 29)
+        await user.press("space")
+        await user.sees("30 checks")
+        assert "%" not in user.text
+        await user.press("escape")
+        await user.sees("measured by checks")
+
+    operate(expert.store, script, (120, 40))
+    assert expert.status("fb")["error_source"] == "checks"
+
+
+def test_a_grade_is_set_and_a_box_is_masked_from_the_dashboard(expert):
+    async def script(user):
+        await user.sees("fb")
+        await user.press("enter", "g")
+        await user.answer("grade=[b]FB constituents=ferrite,upper:bainite upper_max=50")
+        await user.sees("([b]FB)", "upper", "≤ 50")
+        await user.press("enter")
+        await user.sees("% sure")
+        await user.press("b", "shift+right", "shift+down", "c", "x")
+        await user.sees("not steel, corrected")
+
+    operate(expert.store, script, (120, 40))
+    status = expert.status("fb")
+    assert (status["grade"], list(status["class_percent"])) == ("[b]FB", ["upper"])
+    assert 0.5 < status["excluded_percent"] < 5

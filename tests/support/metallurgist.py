@@ -1,0 +1,90 @@
+"""Someone who knows each point's true constituent, and teaches and checks through the real commands."""
+
+import csv
+import json
+
+import numpy as np
+from click.testing import CliRunner
+
+from phasewatch.cli.main import main
+from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.simulator.recipe import Instrument, Laths, Lattice, Recipe
+from phasewatch.simulator.steel import simulate
+from phasewatch.store.writing.store import WritableStore
+from tests.support.labs import sheet_row
+from tests.support.stores import add_scan, add_sheet
+
+TEMPERED = Laths(Lattice(0.85, 0.04, 0.5, 0.18, 1.6), 6.0, 3.0, lath_turn_deg=0.7)
+"""Martensite that looks much like bainite."""
+
+
+def dual_phase(martensite_percent, seed, shape=(100, 120), instrument=None, **recipe):
+    fractions = {"ferrite": 100 - martensite_percent, "martensite": martensite_percent}
+    return simulate(
+        Recipe(fractions, **{"ferrite_points": 14} | recipe), instrument or Instrument(), shape, seed
+    )
+
+
+def true_names(truth, names=CONSTITUENTS):
+    return np.where(truth < len(names), np.array(names)[truth % len(names)], "not steel")
+
+
+class Metallurgist:
+    def __init__(self, folder, seed=0):
+        self.store, self.truth = WritableStore(folder / "store"), {}
+        self._answers, self._rng = folder / "answers.csv", np.random.default_rng(seed)
+
+    def sheet(self, **pairs_by_sample):
+        add_sheet(self.store, [sheet_row(name, *pairs.split()) for name, pairs in pairs_by_sample.items()])
+
+    def scan(self, path, simulated, names=CONSTITUENTS):
+        """names says what this person calls each value of the truth."""
+        self.truth[path] = true_names(simulated.truth, names)
+        add_scan(self.store, simulated.scan, path)
+
+    def true_percent(self, sample, name):
+        names = np.concatenate(
+            [each.ravel() for path, each in self.truth.items() if path.startswith(f"{sample}/")]
+        )
+        return 100 * np.isin(names, name.split("+")).sum() / np.sum(names != "not steel")
+
+    def invoke(self, *arguments):
+        return CliRunner().invoke(main, [*map(str, arguments), "--store", str(self.store.folder)])
+
+    def run(self, *arguments):
+        result = self.invoke(*arguments)
+        assert result.exit_code == 0, result.output or repr(result.exception)
+        return result.stdout
+
+    def status(self, sample):
+        return json.loads(self.run("status", sample, "--json"))["samples"][0]
+
+    def questions(self, sample, count, *flags):
+        return [
+            json.loads(line)
+            for line in self.run("questions", sample, "--count", count, "--json", *flags).splitlines()
+        ]
+
+    def write_answers(self, rows):
+        with self._answers.open("w", newline="") as file:
+            csv.writer(file).writerows([("question", "constituent"), *rows])
+        return self._answers
+
+    def answer(self, questions, *flags, slip_rate=0.0):
+        rows = []
+        for each in questions:
+            truth = self.truth[each["file"]]
+            name = truth[each["row"], each["column"]]
+            if self._rng.random() < slip_rate:
+                name = self._rng.choice(
+                    [other for other in np.unique(truth) if other not in (name, "not steel")]
+                )
+            rows.append((each["question"], name))
+        return self.run("answer", self.write_answers(rows), *flags)
+
+    def teach(self, sample, count, slip_rate=0.0):
+        """In rounds of ten."""
+        return [self.answer(self.questions(sample, 10), slip_rate=slip_rate) for _ in range(count // 10)][-1]
+
+    def check(self, sample, count=150, *flags):
+        return self.answer(self.questions(sample, count, "--check"), *flags)

@@ -14,7 +14,7 @@ import click
 
 from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.errors import Refusal
-from phasewatch.rendering.wording import counted, fields_advice, margin_text, ms_text, percent_text
+from phasewatch.rendering.wording import counted, fields_advice, margin_text, percent_text
 from phasewatch.samples.contents import Contents, read_contents
 from phasewatch.simulator.microscope import Microscope
 from phasewatch.store.writing.store import WritableStore
@@ -128,7 +128,7 @@ def _results(contents: Contents, microscope: Microscope) -> Iterator[str]:
                 if found.mean or truth[name]:
                     figures = f"{percent_text(found.mean):>7} {margin_text(found.ci95):<7}"
                     yield f"  {name:<12}{figures}{truth[name]:>8.1f}"
-            yield f"  {ms_text(sample.ms)}"
+            yield from (f"  {headline}" for headline in sample.ms_figures.headlines)
         for field in sample.fields:
             yield from (
                 f"  {copy} is the same field as {field.file}, and counts once." for copy in field.copies

@@ -7,6 +7,7 @@ from rich.cells import cell_len
 
 from phasewatch.constituents.names import CONSTITUENTS, FIGURES
 from phasewatch.rendering.grade_text import result_text
+from phasewatch.rendering.ms_wording import anneal_cell, ms_sections, retained_cell
 from phasewatch.rendering.wording import counted, percent_text, size_text
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
@@ -54,8 +55,9 @@ def sample_lines(sample: Sample) -> Iterator[str]:
     verdict = f": {sample.verdict.outcome}" if sample.verdict else ""
     yield printable(f"{sample.name}{grade}, {counted(field_count(sample), 'field')}{verdict}")
     yield from range_lines(sample)
-    if sample.ms.method != "none":
-        yield sample.ms.headline
+    for section in ms_sections(sample.ms_figures):
+        if section.headline in sample.ms_figures.headlines:
+            yield from (section.headline, *(f"  {each}" for each in (*section.facts, *section.assumptions)))
     if sample.fields:
         shown = [name for name in CONSTITUENTS if any(f.percent and f.percent[name] for f in sample.fields)]
         rows = [
@@ -74,7 +76,8 @@ def sample_lines(sample: Sample) -> Iterator[str]:
         for warning in field.warnings
         if warning not in sample.warnings
     ]
-    yield from map(printable, [*sample.warnings, *notes, *(sample.ms.warnings if sample.row else ())])
+    ms_warnings = sample.ms_figures.warnings if sample.row else sample.ms_figures.retained_warnings
+    yield from map(printable, [*sample.warnings, *notes, *ms_warnings])
     yield from map(printable, sample.row.advice if sample.row else ())
 
 
@@ -108,8 +111,8 @@ def relabelled_lines(before: Sample, after: Sample, number: int | None) -> Itera
         return
     yield printable(f"{after.name}: {before.model or before.cnn} -> {after.model or after.cnn}")
     yield from change_lines(before, after)
-    if before.ms != after.ms:
-        yield f"{before.ms.headline} -> {after.ms.headline}"
+    if before.ms_figures.headlines != after.ms_figures.headlines:
+        yield " -> ".join("; ".join(each.ms_figures.headlines) or "no Ms^σ" for each in (before, after))
     if after.verdict:
         yield f"Verdict: {before.verdict.outcome if before.verdict else 'none'} -> {after.verdict.outcome}"
     if number:
@@ -153,19 +156,21 @@ def _daemon_lines(health: Health) -> Iterator[str]:
 def _totals_lines(samples: Sequence[Sample]) -> Iterator[str]:
     pooled = [sample.totals for sample in samples if sample.totals]
     shown = [name for name in FIGURES if any(totals.estimates[name].mean for totals in pooled)]
+    ms_cells = {"anneal Ms^σ °C @MPa": anneal_cell, "retained Ms^σ °C": retained_cell}
+    ms_cells = {name: cell for name, cell in ms_cells.items() if any(cell(s.ms_figures) for s in samples)}
     rows = []
     for sample in samples:
         estimates = [sample.totals.estimates[name] if sample.totals else None for name in shown]
         figures = [
             f"{e.mean:.1f}" + ("" if e.ci95 is None else f" ±{e.ci95:.1f}") if e else "" for e in estimates
         ]
+        figures += [cell(sample.ms_figures) for cell in ms_cells.values()]
         remarks = [
             sample.verdict.outcome if sample.verdict else "",
-            sample.ms.headline if sample.row and sample.ms.method != "none" else "",
             f"images: {len(sample.images)}" if sample.images else "",
         ]
         rows.append([sample.name, str(field_count(sample)), *figures, "; ".join(filter(None, remarks))])
-    yield from _table(["sample", "fields", *shown, ""], rows)
+    yield from _table(["sample", "fields", *shown, *ms_cells, ""], rows)
     if pooled:
         yield "Percent of area, ± the 95 % interval of sampling alone."
         yield "`phasewatch status SAMPLE` adds the labeler's error, and says what would decide a verdict."

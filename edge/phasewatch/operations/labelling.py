@@ -34,7 +34,7 @@ class ScanLabeler:
             from phasewatch.store.images import load_image
             from phasewatch.store.writing.labellings import save_reading
 
-            reading = self._cnn(cnn).read(load_image(self.store, scan.id), sample.row.specimen)
+            reading = self._cnn(cnn).read(load_image(self.store, scan.id), sample.row.specimen.for_cnn)
             save_reading(self.store, scan.id, reading)
 
     def label_field(self, field: Field, method: Method) -> MapLabels:

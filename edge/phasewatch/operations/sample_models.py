@@ -1,5 +1,6 @@
 """Keeping each sample with its own models, and each of its scans labelled by them."""
 
+import time
 from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,6 +36,7 @@ class SampleModels:
         upgrade(store, self.reader)
         self.scans = ScanLabeler(store, self.reader.catalog)
         self._failed: set[tuple[str, object]] = set()
+        self._started = time.time()
 
     @cached_property
     def teacher(self) -> "Teacher":
@@ -106,6 +108,9 @@ class SampleModels:
                 if attempt not in self._failed:
                     with self._noting(faults, f"{scan.file} cannot be labelled for {sample.name}", attempt):
                         self.scans.label(scan, sample, sample.method, sample.cnn)
+        for sample in _named(self.reader.read()):
+            if sample.last_arrival >= self._started:  # an old store's maps must not hold up new scans
+                _ = sample.mapped_austenite  # into the index, so that readers open no arrays
         return faults
 
     def label_or_refuse(self) -> None:

@@ -122,9 +122,3 @@ def corrected_grains(store, field):  # type: ignore  # noqa
     from phasewatch.samples.loading import load_corrected
 
     return {region: name.code for region, name in load_corrected(store, field).named.items()}
-
-
-def corrected_labelling(store, field):  # type: ignore  # noqa
-    from phasewatch.samples.loading import load_corrected
-
-    return load_corrected(store, field).labelling

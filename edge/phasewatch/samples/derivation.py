@@ -8,11 +8,13 @@ from phasewatch.samples.grade import Grade
 from phasewatch.samples.image import image_of
 from phasewatch.samples.journal import Journal
 from phasewatch.samples.lookup import Lookup
+from phasewatch.samples.ms_figures import grade_shifts, shift_for
 from phasewatch.samples.naming import UNASSIGNED
 from phasewatch.samples.overlaps import shares
 from phasewatch.samples.references import with_references
 from phasewatch.samples.sample import Behind, Sample
 from phasewatch.samples.versions import Versions
+from phasewatch.sheet.row import SampleRow
 from phasewatch.store.actions import Method
 from phasewatch.store.catalog import Catalog
 from phasewatch.store.records import ImageRecord, MapRecord
@@ -50,7 +52,9 @@ def derive(catalog: Catalog, journal: Journal, lookup: Lookup) -> list[Sample]:
         for name, cnn in cnns.items()
     }
     measured_specimens = sum(
-        rows[name].ms_sigma_measured_c is not None and any(image.counted for image in images[name])
+        rows[name].ms_sigma_measured_c is not None
+        and rows[name].specimen.ms_sigma_kind == "anneal"
+        and any(image.counted for image in images[name])
         for name in images.keys() & rows.keys()
     )
     store_is_damaged, samples = bool(catalog.damaged), []
@@ -76,7 +80,13 @@ def derive(catalog: Catalog, journal: Journal, lookup: Lookup) -> list[Sample]:
                 lookup=lookup,
             )
         )
-    return with_references(samples, lookup)
+    return with_references(_with_ms_shifts(samples, rows), lookup)
+
+
+def _with_ms_shifts(samples: list[Sample], rows: dict[str, SampleRow]) -> list[Sample]:
+    by_name = {sample.name: sample for sample in samples}
+    shifts = grade_shifts(rows, lambda name: by_name[name].mapped_austenite if name in by_name else None)
+    return [replace(each, ms_shift=shift_for(each.row, shifts)) for each in samples] if shifts else samples
 
 
 def _counted_once(fields: list[Field]) -> tuple[list[Field], list[str]]:

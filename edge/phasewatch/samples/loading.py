@@ -49,18 +49,3 @@ def stored_labelling(store: Store, field: Field) -> Labelling:
     if field.labels is None:
         raise Refusal(f"{field.file} is not yet labelled by its sample's model. Relabel {field.sample}.")
     return load_labelling(store, field.id, field.labels.model, field.labels.head)
-
-
-def stored_grains(store: Store, field: Field) -> Grains:
-    return load_corrected(store, field).grains
-
-
-def stored_grain_counts(store, field):  # type: ignore  # noqa
-    from phasewatch.constituents.grain_count import count_grains
-    from phasewatch.samples.grain_size import FieldCounts
-
-    found = load_corrected(store, field)
-    return FieldCounts(
-        count_grains(found.grains, found.labelling.label),
-        field.record.area_um2 / field.record.measured_points,
-    )

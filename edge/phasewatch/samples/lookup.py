@@ -53,6 +53,8 @@ class Lookup:
     def remembered(self, depends_on: Any, value_type: type[Value], work: Callable[[], Value]) -> Value:
         """Do the work once for all processes. depends_on must hold all that can change its result."""
         key = digest(depends_on)
+        if key not in self._derived:  # another process may have done it since the table was read
+            self._derived.update(self.store.index.read("derived", [key]))
         if key not in self._derived:
             self._derived[key] = msgspec.json.encode(work())
             self.store.index.write("derived", [(key, self._derived[key])])

@@ -8,14 +8,19 @@ from typing import Literal
 from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS, SteelClass
 from phasewatch.constituents.teaching.declared import Declared
 from phasewatch.errors import Refusal
+from phasewatch.ms_sigma.austenite_summary import MappedAustenite
 from phasewatch.ms_sigma.estimate import MsEstimate
+from phasewatch.ms_sigma.figures import MsFigures
+from phasewatch.ms_sigma.grade_shift import GradeShift
 from phasewatch.ms_sigma.running import running_estimate
+from phasewatch.samples.austenite import mapped_austenite
 from phasewatch.samples.field import Field
 from phasewatch.samples.grade import Grade
 from phasewatch.samples.grain_size import FieldCounts, GrainSize, grain_sizes
 from phasewatch.samples.image import Image
 from phasewatch.samples.labeler_error import LabelerError, Reference
 from phasewatch.samples.lookup import Lookup
+from phasewatch.samples.ms_figures import figures_of
 from phasewatch.samples.ranges import ErrorSource, Interval, Range
 from phasewatch.samples.statistics import Pooled, pool
 from phasewatch.samples.verdict import Findings, Verdict, judge
@@ -56,6 +61,7 @@ class Sample:
     store_is_damaged: bool
     lookup: Lookup = field(compare=False, repr=False)
     references: tuple[Reference, ...] = ()
+    ms_shift: GradeShift | None = None
 
     @property
     def store(self) -> Store:
@@ -154,8 +160,6 @@ class Sample:
         ]
         return max(((high - low) / 2 for low, high in widths), default=None)
 
-    fraction_error = labeler_error_points
-
     @cached_property
     def grain_sizes(self) -> dict[str, GrainSize]:
         fields = []
@@ -188,7 +192,18 @@ class Sample:
         return judge(self._findings(), self.grade.limits, self.grade.rule, self.questions)
 
     @cached_property
+    def mapped_austenite(self) -> MappedAustenite | None:
+        if self.totals is None:
+            return None
+        return mapped_austenite(self.lookup, self.row, self.counted, self.totals.percent["austenite"])
+
+    @cached_property
+    def ms_figures(self) -> MsFigures:
+        return figures_of(self.row, self.ms, self.mapped_austenite, self.ms_shift)
+
+    @cached_property
     def ms(self) -> MsEstimate:
+        """Of the austenite at the anneal only. ms_figures has both figures."""
         return self._estimate([image for image in self.images if image.counted])
 
     def ms_by_image(self) -> list[MsEstimate]:
@@ -237,4 +252,5 @@ class Sample:
             [image.reading for image in sorted(images, key=lambda image: image.id) if image.reading],
             images=len(images),
             measured_specimens=self.measured_specimens,
+            mapped=self.mapped_austenite,
         )

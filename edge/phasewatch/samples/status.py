@@ -58,8 +58,8 @@ def sample_record(sample: Sample) -> dict[str, Any]:
         "limits": msgspec.to_builtins(sample.verdict.results) if sample.verdict else [],
         "open_questions": sample.questions,
         "images": sum(image.counted for image in sample.images),
-        "ms_sigma_c": sample.ms.ms_sigma_c,
-        "ms": msgspec.to_builtins(sample.ms),
+        **sample.ms_figures.summary_record(),
+        "ms": msgspec.to_builtins(sample.ms_figures.record()),
         "warnings": sample.warnings,
         "scans": [*map(_field, sample.fields), *map(_image, sample.images)],
     }

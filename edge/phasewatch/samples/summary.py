@@ -26,14 +26,6 @@ class FigureRow:
     """Against its limits on area."""
     steel_class: SteelClass | None
 
-    @property
-    def check(self) -> LimitResult | None:
-        return self.result
-
-    @property
-    def labelling_error_points(self) -> float:
-        return (self.range.of_labeler[1] - self.range.of_labeler[0]) / 2
-
 
 def figure_rows(sample: Sample) -> list[FigureRow]:
     """List the figures that are present or have limits. Each class follows its constituent."""

@@ -60,13 +60,6 @@ class Verdict:
     questions: tuple[str, ...]
     """While there is one, the outcome is undecided. Each says how to settle it."""
 
-    @property
-    def checks(self) -> tuple[LimitResult, ...]:
-        return self.results
-
-
-Check = LimitResult
-
 
 def judge(findings: Findings, limits: Sequence[Limit], rule: Rule, questions: Sequence[str] = ()) -> Verdict:
     """Pass if every figure is within its limits, and fail if one is not, as the rule reads that."""

@@ -1,5 +1,6 @@
 """The first screen: samples, what is arriving, and what was refused."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar
 
@@ -83,6 +84,7 @@ class Overview(StoreScreen):
             if self._wanted.casefold() in sample.name.casefold()
         ]
         samples.sort(key=lambda sample: -sample.last_arrival)
+        self._choose_columns(samples)
         self._samples.show(samples, "No sample has such a name. Press / and Enter to list all.")
         narrowed = f" of {len(contents.samples):,} with “{self._wanted}”" if self._wanted else ""
         self._samples.border_title = plain(f"Samples ({len(samples):,}{narrowed})")
@@ -135,7 +137,7 @@ class Overview(StoreScreen):
     def action_mark(self) -> None:
         if sample := self._samples.chosen:
             self._marked ^= {sample.name}
-            self._samples.columns = [self._mark_column] * bool(self._marked) + columns.sample_columns()
+            self._choose_columns(self._samples.items)
             self._samples.action_move(1)
 
     def action_compare(self) -> None:
@@ -158,6 +160,9 @@ class Overview(StoreScreen):
 
     def action_models(self) -> None:
         self.app.push_screen(Models())
+
+    def _choose_columns(self, samples: Sequence[Sample]) -> None:
+        self._samples.columns = [self._mark_column] * bool(self._marked) + columns.sample_columns(samples)
 
     def _show_chosen(self) -> None:
         sample = self._samples.chosen

@@ -128,7 +128,8 @@ class SampleScreen(StoreScreen):
             self._fractions.show(figure_rows(sample), "No field counts. The list below says why.")
             self._scans.show([*sample.fields, *sample.also_found, *sample.images])
             self._summary.update(_summary(sample))
-            self._notes.update(Text("\n").join(plain(f"• {note}") for note in sample_notes(sample)))
+            notes = [*sample_notes(sample), *(sample.row.advice if sample.row else ())]
+            self._notes.update(Text("\n").join(plain(f"• {note}") for note in notes))
             self._convergence.show(sample)
             self.call_after_refresh(self._work_out, sample)
 
@@ -190,5 +191,5 @@ def _summary(sample: Sample) -> Text:
         )
     if sample.error_source:
         lines.append(plain(ERROR_SOURCES[sample.error_source], FAINT))
-    lines.append(columns.ms_line(sample))
-    return Text("\n").join([*lines, *(plain(f"! {warning}", DOUBT) for warning in sample.warnings[:1])])
+    lines += (plain(f"! {warning}", DOUBT) for warning in sample.warnings[:1])
+    return Text("\n").join(filter(None, [*lines, columns.ms_line(sample), columns.stability_line(sample)]))

@@ -45,7 +45,7 @@ class Chart(PlotWidget, can_focus=False):
             )
 
     def show_ms(self, estimates: Sequence[MsEstimate]) -> bool:
-        """The running estimate after each image, and whether the images move it at all."""
+        """Plot the running estimate after each image, and tell whether the images move it at all."""
         used = [
             (count, each.ms_sigma_c, *each.interval_c)
             for count, each in enumerate(estimates, 1)
@@ -55,7 +55,7 @@ class Chart(PlotWidget, can_focus=False):
             self.blank("Ms^σ over images: " + ("they are stored, but not used" if estimates else "none yet"))
             return False
         counts, values, lows, highs = zip(*used, strict=True)
-        self._frame("Ms^σ in °C as images are added, with 95 % limits", len(estimates))
+        self._frame("Ms^σ at the anneal in °C as images are added, with 95 % limits", len(estimates))
         self._span(min(lows) - 1, max(highs) + 1)
         for line, colour in ((lows, FAINT), (highs, FAINT), (values, ACCENT)):
             self.plot(counts, line, colour, HiResMode.BRAILLE)

@@ -1,6 +1,7 @@
 """How samples and scans read as rows of a table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from math import ceil
 
 from rich.text import Text
 
@@ -17,7 +18,9 @@ from phasewatch.dashboard.marks import (
     stacked_bar,
 )
 from phasewatch.dashboard.widgets.rows import Cell, TableColumn, from_width
-from phasewatch.rendering.wording import composition_text, estimate_text, fields_advice, ms_text, short_time
+from phasewatch.ms_sigma.austenite_summary import BIN_K
+from phasewatch.rendering.ms_wording import anneal_cell, retained_cell
+from phasewatch.rendering.wording import composition_text, estimate_text, fields_advice, short_time
 from phasewatch.samples.advice import GOOD_HIT_RATE, advise
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
@@ -26,6 +29,7 @@ from phasewatch.samples.statistics import more_fields_needed
 from phasewatch.samples.status import field_count
 
 Scan = Field | Image
+_BARS = " ▁▂▃▄▅▆▇█"
 
 
 def scan_key(scan: Scan) -> str:
@@ -87,16 +91,25 @@ def figure_columns(width: int) -> list[TableColumn[Sample]]:
     ]
 
 
-def sample_columns() -> list[TableColumn[Sample]]:
+def sample_columns(shown: Sequence[Sample] = ()) -> list[TableColumn[Sample]]:
+    """Choose the columns. Each kind of Ms^σ has its own, if a row of the sheet can give that kind."""
+    rows = [sample.row for sample in shown if sample.row]
+    anneal = TableColumn[Sample]("Anneal Ms^σ", lambda sample: anneal_cell(sample.ms_figures), 11)
+    retained = TableColumn[Sample](
+        "Retained Ms^σ", lambda sample: retained_cell(sample.ms_figures), 14, shown=from_width(96)
+    )
+    has_austenite = any(
+        field.percent and field.percent["austenite"] for each in shown for field in each.fields
+    )
     return [
         TableColumn("Sample", lambda sample: path_end(sample.name), 16, grow=2),
         TableColumn("n", lambda sample: str(field_count(sample)), 3, right=True, shown=range(100)),
         TableColumn("Fields", lambda sample: str(field_count(sample)), 6, right=True, shown=from_width(100)),
         TableColumn("More", _more_fields, 4, right=True, shown=from_width(100)),
         TableColumn("Fractions", sample_bar, 9, grow=3),
-        *figure_columns(195),
-        TableColumn("Ms^σ °C @MPa", lambda sample: _ms(sample, short=True), 14, shown=range(130)),
-        TableColumn("Ms^σ", _ms, 30, shown=from_width(130)),
+        *figure_columns(198),
+        *[anneal] * any(row.specimen.composition for row in rows),
+        *[retained] * (has_austenite or any(row.specimen.composition for row in rows)),
         TableColumn("Verdict", verdict_mark, 11),
         TableColumn("Latest", lambda sample: short_time(sample.last_arrival), 8, shown=from_width(110)),
     ]
@@ -121,18 +134,20 @@ def _more_fields(sample: Sample) -> str:
     return f"+{more}" if sample.totals and (more := more_fields_needed(sample.totals)) else ""
 
 
-def _ms(sample: Sample, short: bool = False) -> Text:
-    ms = sample.ms
-    if ms.ms_c is None and ms.ms_sigma_c is None:
-        return Text()
-    if ms.ms_sigma_c is None:
-        value = f"Ms {ms.ms_c:.0f}" + ("" if short else " °C")
-    else:
-        value = ("{:.0f} @{:.0f}" if short else "{:.0f} °C at {:.0f} MPa").format(
-            ms.ms_sigma_c, ms.stress_mpa
-        )
-    return Text.assemble(value, (f" {ms.method[:4] if short else ms.method}", FAINT))
-
-
 def ms_line(sample: Sample) -> Text:
-    return plain(ms_text(sample.ms), FAINT if sample.ms.method == "none" else "")
+    headlines = sample.ms_figures.headlines
+    return plain(" · ".join(headlines)) if headlines else plain(f"No Ms^σ: {sample.ms.warnings[0]}", FAINT)
+
+
+def stability_line(sample: Sample) -> Text | None:
+    """Draw how the austenite's area is spread over its indicative Ms^σ."""
+    percent = sample.ms_figures.distribution()
+    if len(percent) < 2:
+        return None
+    starts_c = range(int(min(percent)), int(max(percent)) + 1, BIN_K)
+    bars = "".join(
+        _BARS[ceil(percent.get(each, 0) / max(percent.values()) * (len(_BARS) - 1))] for each in starts_c
+    )
+    return Text.assemble(
+        ("Austenite by indicative Ms^σ: ", FAINT), f"{starts_c[0]} {bars} {starts_c[-1] + BIN_K} °C"
+    )

@@ -115,7 +115,7 @@ class ContentsReader:
         self.catalog = Catalog(store)
         self._stamps: list[int] | None = None
         self._journal = Journal((), {})
-        self._lookup = Lookup(store)
+        self.lookup = Lookup(store)
         self._samples: dict[str, Sample] = {}
         self._derived_at = 0
         self._journal_of = (0, 0)
@@ -141,7 +141,7 @@ class ContentsReader:
             journal = self.journal()
             if self._derived_at != self.catalog.revision:
                 # An unchanged sample keeps the figures that it has already worked out.
-                old, derived = self._samples, derive(self.catalog, journal, self._lookup)
+                old, derived = self._samples, derive(self.catalog, journal, self.lookup)
                 self._samples = {
                     new.name: old[new.name] if old.get(new.name) == new else new for new in derived
                 }

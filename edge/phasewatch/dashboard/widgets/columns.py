@@ -18,7 +18,7 @@ from phasewatch.dashboard.marks import (
     stacked_bar,
 )
 from phasewatch.dashboard.widgets.rows import Cell, TableColumn, from_width
-from phasewatch.ms_sigma.austenite_summary import BIN_K
+from phasewatch.ms_sigma.figures import DISTRIBUTION_BIN_K
 from phasewatch.rendering.ms_wording import anneal_cell, retained_cell
 from phasewatch.rendering.wording import composition_text, estimate_text, fields_advice, short_time
 from phasewatch.samples.advice import GOOD_HIT_RATE, advise
@@ -144,10 +144,11 @@ def stability_line(sample: Sample) -> Text | None:
     percent = sample.ms_figures.distribution()
     if len(percent) < 2:
         return None
-    starts_c = range(int(min(percent)), int(max(percent)) + 1, BIN_K)
+    starts_c = range(int(min(percent)), int(max(percent)) + 1, DISTRIBUTION_BIN_K)
     bars = "".join(
         _BARS[ceil(percent.get(each, 0) / max(percent.values()) * (len(_BARS) - 1))] for each in starts_c
     )
     return Text.assemble(
-        ("Austenite by indicative Ms^σ: ", FAINT), f"{starts_c[0]} {bars} {starts_c[-1] + BIN_K} °C"
+        ("Austenite by indicative Ms^σ: ", FAINT),
+        f"{starts_c[0]} {bars} {starts_c[-1] + DISTRIBUTION_BIN_K} °C",
     )

@@ -1,4 +1,5 @@
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,7 @@ from phasewatch.models.bundle import STARTER_DIR
 from phasewatch.simulator.exports import write_scan
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
+from tests.support.daemons import Stepper
 
 
 @pytest.fixture
@@ -19,13 +21,18 @@ def export(tmp_path):
     return tmp_path / "map.ctf"
 
 
-def test_the_documented_example_runs(export, monkeypatch):
+def test_the_documented_examples_run(export, monkeypatch):
     monkeypatch.chdir(export.parent)
-    (example,) = re.findall(
-        r"```python\n(.*?)```", (Path(__file__).parents[1] / "docs/api.md").read_text(), re.S
-    )
+    daemon = Stepper(export.with_name("exports"), export.with_name("store"))
+    (daemon.folder / "a").mkdir()
+    shutil.copy(export, daemon.folder / "a")
+    daemon.step()
     names = {}
-    exec(example, names)
+    for example in re.findall(
+        r"```python\n(.*?)```", (Path(__file__).parents[1] / "docs/api.md").read_text(), re.S
+    ):
+        exec(example, names)
+    assert names["labelled"].labels.shape == (120, 150)
     assert names["result"].percent["martensite"] == pytest.approx(30, abs=3)
     assert names["label_map"].shape == (120, 150)
     assert names["table"]["points"].sum() == 120 * 150
@@ -43,3 +50,12 @@ def test_bad_input_is_a_refusal(export):
         phasewatch.analyze(export, grain_angle_deg=-1)
     with pytest.raises(phasewatch.Refusal):
         phasewatch.analyze(export.with_name("missing.ctf"))
+
+
+def test_constituents_limit_the_names(export):
+    for listed in ("Ferrite, bainite", ["ferrite", "bainite"]):
+        result = phasewatch.analyze(export, constituents=listed)
+        assert (result.percent["martensite"], result.possible["martensite"]) == (0, (0, 0))
+        assert result.percent["bainite"] > 5
+    with pytest.raises(phasewatch.Refusal, match="ferite"):
+        phasewatch.analyze(export, constituents="ferite")

@@ -129,6 +129,7 @@ class SemAnalysis:
             "um_per_px": self.um_per_px,
             "data_bar_rows": self.micrograph.data_bar_rows,
             "ms_sigma_c": None,
+            "ms_sigma_kind": None,
             "second_phase": self.second_phase and msgspec.to_builtins(self.second_phase.figures),
             "warnings": list(self.micrograph.warnings),
             "seconds": round(self.seconds, 4),

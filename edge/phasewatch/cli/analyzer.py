@@ -40,6 +40,7 @@ class Analyzer:
 
             self._cnn = DualModeCnn(bundles["ms_sigma"])
         if sheet:
+            from phasewatch.samples.ms_figures import grade_shifts
             from phasewatch.samples.naming import Namer
             from phasewatch.sheet.read import read_sheet
             from phasewatch.sheet.row import rows_by_sample
@@ -47,6 +48,7 @@ class Analyzer:
             rows = read_sheet(sheet)
             self._rows = rows_by_sample(rows)
             self._row_for_all = rows[0] if len(rows) == 1 and not self._rows else None
+            self._shifts = grade_shifts(self._rows)
             self._namer = Namer(self._rows)
 
     def records(self, file: Input, out_stem: Path | None) -> Iterator[Record]:
@@ -101,17 +103,25 @@ class Analyzer:
         self, row: "SampleRow", analysis: EbsdAnalysis | SemAnalysis, warnings: list[str]
     ) -> Record:
         from phasewatch.ms_sigma.running import running_estimate
+        from phasewatch.samples.ms_figures import figures_of, figures_of_map, shift_for
 
-        image = analysis.micrograph if isinstance(analysis, SemAnalysis) else None
-        if image and image.unusable_reason:
+        shift = shift_for(row, self._shifts)
+        if isinstance(analysis, EbsdAnalysis):
+            figures = figures_of_map(row, analysis, shift)
+            of_map = figures.retained.warnings if figures.retained else ()
+            added = figures.warnings if row.specimen.fault else of_map
+        elif analysis.micrograph.unusable_reason:
             return {"sample": row.sample or None}
-        readings = [self._cnn.read(image, row.specimen)] if image and self._cnn else []
-        estimate = running_estimate(row.specimen, readings, images=int(image is not None))
+        else:
+            readings = [self._cnn.read(analysis.micrograph, row.specimen)] if self._cnn else []
+            figures = figures_of(row, running_estimate(row.specimen, readings, images=1), None, shift)
+            added = figures.warnings
+        headline = "; ".join(figures.headlines) or figures.headline
         return {
             "sample": row.sample or None,
-            "ms_sigma_c": estimate.ms_sigma_c,
-            "ms": msgspec.to_builtins(estimate) | {"headline": estimate.headline},
-            "warnings": [*warnings, *(estimate.warnings if image or row.specimen.fault else ())],
+            **figures.summary_record(),
+            "ms": msgspec.to_builtins(figures.record()) | {"headline": headline},
+            "warnings": [*warnings, *added],
         }
 
 

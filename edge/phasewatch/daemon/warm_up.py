@@ -1,5 +1,6 @@
 """A dry run on a small made-up map, which loads or compiles the kernels that a real one needs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,15 +9,19 @@ from phasewatch.constituents.labeler import Labeler
 from phasewatch.daemon.jobs import ReadScan
 from phasewatch.daemon.listing import look_at
 from phasewatch.daemon.scan_job import run_scan_job
+from phasewatch.grains.measurement import measure
 from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
+from phasewatch.ms_sigma.austenite_grains import austenite_grains
+from phasewatch.ms_sigma.load_direction import LoadDirection
 from phasewatch.settings import Settings
 from phasewatch.simulator.exports import write_scan
 
-GRAINS_ACROSS = 4
+GRAINS_ACROSS = 5
 POINTS_ACROSS_GRAIN = 6
 
 
 def warm_up(folder: Path, labeler: Labeler) -> None:
+    """Write a small map into the folder in several formats, and analyse each."""
     rng = np.random.default_rng(0)
     euler_rad = rng.uniform(0, 1.5, (GRAINS_ACROSS, GRAINS_ACROSS, 3)).astype(np.float32)
     euler_rad = euler_rad.repeat(POINTS_ACROSS_GRAIN, axis=0).repeat(POINTS_ACROSS_GRAIN, axis=1)
@@ -28,3 +33,6 @@ def warm_up(folder: Path, labeler: Labeler) -> None:
         write_scan(scan, path)
         if export := look_at(folder, path):
             run_scan_job(ReadScan(export, quiet=True), labeler, Settings(), keep=lambda _: None)
+    austenite = Phase("Iron fcc", "m-3m", (3.6, 3.6, 3.6), 225)
+    measurement = measure(replace(scan, phases=(austenite,)), Settings())
+    austenite_grains(measurement, measurement.grains.phase == 1, LoadDirection())

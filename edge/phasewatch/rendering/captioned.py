@@ -29,7 +29,7 @@ Mark = str | Block | Image.Image
 class Captioned:
     def __init__(self, picture: Image.Image, pixel_um: float | None) -> None:
         """Start the legend with a scale bar, or with the remark that the scale is not known."""
-        self.letter_px = max(12, max(picture.size) // 60, isqrt(picture.width * picture.height) // 38)
+        self.letter_px = max(12, max(picture.size) // 60, isqrt(picture.width * picture.height) // 33)
         self._width = max(picture.width, 30 * self.letter_px)
         self._placed: list[tuple[int, int, Mark]] = [(0, 0, picture)]
         self._x, self._line_top = 0, picture.height + self.letter_px // 2

@@ -11,6 +11,7 @@ from phasewatch.constituents.labelling import Labelling
 from phasewatch.errors import Refusal
 from phasewatch.grains.measurement import Measurement, kam_map_deg
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED
+from phasewatch.ms_sigma.figures import MsFigures
 from phasewatch.rendering.colours import (
     GREY_RAMP,
     HEAT_RAMP,
@@ -22,9 +23,13 @@ from phasewatch.rendering.colours import (
 )
 from phasewatch.rendering.ipf import CUBIC, direction_colours, surface_normals
 from phasewatch.rendering.map_geometry import Indices, MapGeometry
+from phasewatch.rendering.stability import STABILITY_RAMP, StabilityLayer, stability_layer
 
-Layer = Literal["constituents", "quality", "orientation", "KAM", "confidence"]
+Layer = Literal["constituents", "quality", "orientation", "KAM", "confidence", "stability"]
 LAYERS: tuple[Layer, ...] = get_args(Layer)
+NOTHING_TO_SHOW = {"quality": "The file has no pattern quality", "stability": "The map holds no austenite"}
+"""What to say where a layer has no scale."""
+NOT_AUSTENITE = "#4a4a4a"
 BOUNDARY_SHADE = 0.55
 LEAST_PIXELS_FOR_BOUNDARIES = 60
 """In the mean grain. Outlines around smaller ones would hide their colour."""
@@ -45,23 +50,25 @@ class Scale:
     ramp: tuple[str, ...]
     low: float
     high: float
+    title: str
     unit: str = ""
 
     @property
     def ends(self) -> list[str]:
-        """To three digits, with the unit."""
+        """Both ends, to three digits, with the unit."""
         return [f"{float(f'{end:.3g}'):g}{self.unit}" for end in (self.low, self.high)]
 
     def colours(self, values: NDArray[np.floating]) -> Rgb:
         return along_ramp(self.ramp, (values - self.low) / (self.high - self.low))
 
 
-CONFIDENCE_SCALE = Scale(HEAT_RAMP, 25, 100, " %")
+CONFIDENCE_SCALE = Scale(HEAT_RAMP, 25, 100, "Confidence", " %")
 
 
 class MapPainter:
-    def __init__(self, measurement: Measurement, labelling: Labelling) -> None:
-        self.measurement, self.labelling = measurement, labelling
+    def __init__(self, measurement: Measurement, labelling: Labelling, ms: MsFigures | None = None) -> None:
+        """Without the sample's Ms^σ figures, the stability layer shows only differences between grains."""
+        self.measurement, self.labelling, self._ms = measurement, labelling, ms
         self.scan, self.grains = measurement.scan, measurement.grains
         self.grid = MapGeometry.of(self.scan)
 
@@ -87,7 +94,9 @@ class MapPainter:
         if layer == "confidence":
             return CONFIDENCE_SCALE
         if layer == "KAM":
-            return Scale(HEAT_RAMP, 0, min(3.0, self.measurement.settings.grain_angle_deg), "°")
+            return Scale(HEAT_RAMP, 0, min(3.0, self.measurement.settings.grain_angle_deg), "KAM", "°")
+        if layer == "stability" and (found := self._stability):
+            return Scale(STABILITY_RAMP, found.low, found.high, found.title, found.unit)
         return self._quality_scale if layer == "quality" else None
 
     def prepare(self) -> None:
@@ -99,12 +108,16 @@ class MapPainter:
         return kam_map_deg(self.scan, self.measurement.settings)
 
     @cached_property
+    def _stability(self) -> StabilityLayer | None:
+        return stability_layer(self.measurement, self.labelling, self._ms)
+
+    @cached_property
     def _quality_scale(self) -> Scale | None:
         if self.scan.quality is None:
             return None
         measured = self.scan.quality[self.scan.phase != ABSENT]
         low, high = np.percentile(measured[:: 1 + measured.size // 100_000], (0.5, 99.5))
-        return Scale(GREY_RAMP, float(low), float(high)) if high > low else None
+        return Scale(GREY_RAMP, float(low), float(high), "Pattern quality") if high > low else None
 
     def _colours(self, layer: Layer, cells: Indices) -> Rgb:
         if layer == "orientation":
@@ -121,6 +134,12 @@ class MapPainter:
         by_name = code_colours(self.labelling.legend)[self.labelling.code]
         if layer == "constituents":
             return by_name
+        if layer == "stability":
+            colours = np.full_like(by_name, rgb(NOT_AUSTENITE))
+            if (found := self._stability) and (scale := self.scale(layer)):
+                is_austenite = ~np.isnan(found.values)
+                colours[is_austenite] = scale.colours(found.values[is_austenite])
+            return colours
         by_confidence = CONFIDENCE_SCALE.colours(100 * self.labelling.confidence)
         return np.where(self.labelling.excluded[:, None], by_name, by_confidence)
 

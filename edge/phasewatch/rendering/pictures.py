@@ -8,7 +8,7 @@ from PIL import Image
 from phasewatch.rendering.captioned import Captioned
 from phasewatch.rendering.colours import NO_VALUE, along_ramp
 from phasewatch.rendering.ipf import CUBIC, cubic_key
-from phasewatch.rendering.layers import Layer, MapPainter
+from phasewatch.rendering.layers import NOT_AUSTENITE, NOTHING_TO_SHOW, Layer, MapPainter
 from phasewatch.rendering.legend import legend_items
 from phasewatch.rendering.wording import second_phase_text
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from phasewatch.io.sem.sem_image import SemImage
 
 LEAST_SIZE_PX = 1200
-TITLES = {"quality": "Pattern quality", "KAM": "KAM", "confidence": "Confidence"}
 
 
 def map_picture(painter: MapPainter, layer: Layer, size_px: int | None = None) -> Image.Image:
@@ -44,9 +43,12 @@ def captioned_map(painter: MapPainter, layer: Layer, size_px: int | None = None)
     elif scale := painter.scale(layer):
         shares = np.tile(np.linspace(0, 1, 8 * captioned.letter_px), (captioned.letter_px, 1))
         low, high = scale.ends
-        captioned.add(f"{TITLES[layer]}:", low, Image.fromarray(along_ramp(scale.ramp, shares)), high)
+        captioned.add(f"{scale.title}:")
+        captioned.add(low, Image.fromarray(along_ramp(scale.ramp, shares)), high)
+        if layer == "stability":
+            captioned.add_swatch(NOT_AUSTENITE, "not austenite")
     else:
-        captioned.add("The file has no pattern quality")
+        captioned.add(NOTHING_TO_SHOW[layer])
     return captioned
 
 

@@ -1,6 +1,7 @@
 """A sample in sentences."""
 
 from phasewatch.rendering.grade_text import result_text
+from phasewatch.rendering.ms_wording import ms_sections
 from phasewatch.rendering.wording import counted, estimate_text, ms_text
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import figure_rows
@@ -12,20 +13,16 @@ def standing_text(sample: Sample) -> str:
     figures = ", ".join(f"{row.name} {estimate_text(row.estimate)}" for row in figure_rows(sample))
     parts = [f"{counted(len(sample.counted), 'field')}; {figures}" if figures else "no totals"]
     parts += [sample.verdict.outcome] if sample.verdict else []
-    if sample.row and (sample.row.specimen.composition or sample.ms.method != "none"):
-        parts.append(ms_text(sample.ms))
+    parts += ms_headlines(sample)
     return f"{sample.name}: {'; '.join(parts)}"
 
 
 def sample_notes(sample: Sample) -> list[str]:
     """List all that qualifies the figures, in sentences."""
     notes = [result_text(result) for result in (sample.verdict.results if sample.verdict else ())]
-    notes += [
-        *sample.warnings,
-        *filter(None, [sample.error_basis]),
-        *sample.ms.warnings,
-        *sample.ms.assumptions,
-    ]
+    notes += [*sample.warnings, *filter(None, [sample.error_basis])]
+    for section in ms_sections(sample.ms_figures):
+        notes += [*section.facts, *section.warnings, *section.assumptions]
     if sample.grade.is_named:
         notes.append(f"Grade: {sample.grade.name}")
     if sample.model and sample.step_um:
@@ -37,9 +34,7 @@ def sample_notes(sample: Sample) -> list[str]:
     ]
 
 
-def ms_facts(sample: Sample) -> list[tuple[str, str]]:
-    return [("Martensite start", sample.ms.headline)]
-
-
-def ms_notes(sample: Sample) -> list[str]:
-    return []
+def ms_headlines(sample: Sample) -> list[str]:
+    """State each figure of the martensite start, or why there is none. The list is empty if none is due."""
+    is_due = sample.row and sample.row.specimen.composition
+    return sample.ms_figures.headlines or ([ms_text(sample.ms)] if is_due else [])

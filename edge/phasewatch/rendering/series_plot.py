@@ -1,5 +1,6 @@
 """Plotting results of many samples against one column, with their ranges and limits."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -39,6 +40,7 @@ class Panel:
     y_label: str
     colour: str
     points: list[Point]
+    range_meaning: str = "95 % range"
 
 
 @dataclass(frozen=True)
@@ -57,22 +59,29 @@ def series_plot(series: Series, kind: str) -> bytes:
         "svg.fonttype": "none",
     }
     with mpl.rc_context(style):  # type: ignore[arg-type]
-        figure = Figure(figsize=(6.7, 1.3 + 1.6 * max(1.6, len(series.panels))), layout="constrained")
+        figure = Figure(figsize=(6.7, 1.3 + 1.7 * max(1.6, len(series.panels))), layout="constrained")
         column = figure.subplots(len(series.panels), sharex=True, squeeze=False)[:, 0]
-        for axes, panel in zip(column, series.panels, strict=True):
-            _draw_panel(axes, panel)
         points = [point for panel in series.panels for point in panel.points]
-        _label_x(column[-1], series.x_label, points)
+        names = sorted({each.x for each in points if isinstance(each.x, str)}, key=natural_order)
+        for axes, panel in zip(column, series.panels, strict=True):
+            _draw_panel(axes, panel, {name: place for place, name in enumerate(names)})
+        _label_x(column[-1], series.x_label, points[0].x, names)
+        figure.align_ylabels()
         if series.title:
             figure.suptitle(printable(series.title), x=0.01, ha="left", size=11)
-        if handles := _key(points):
+        if handles := _key(points, series.panels[0].range_meaning):
             figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False)
         return figure_bytes(figure, kind)
 
 
-def _draw_panel(axes: Axes, panel: Panel) -> None:
+def natural_order(text: str) -> str:
+    """Give a key that sorts coil-9 before coil-17."""
+    return re.sub(r"\d+", lambda found: found[0].zfill(20), text)
+
+
+def _draw_panel(axes: Axes, panel: Panel, places: dict[str, int]) -> None:
     def drawn(points: list[Point]) -> list[Any]:
-        return [printable(each.x) if isinstance(each.x, str) else each.x for each in points]
+        return [places[each.x] if isinstance(each.x, str) else each.x for each in points]
 
     points, size = panel.points, 6 if len(panel.points) < 60 else 3
     joined = "-" if isinstance(points[0].x, datetime) else "none"
@@ -107,14 +116,14 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def _label_x(axes: Axes, label: str, points: list[Point]) -> None:
+def _label_x(axes: Axes, label: str, first: Position, names: list[str]) -> None:
     axes.set_xlabel(printable(label))
-    if isinstance(points[0].x, datetime):
+    if isinstance(first, datetime):
         locator = AutoDateLocator()
         axes.xaxis.set_major_locator(locator)
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-    elif isinstance(points[0].x, str):
-        names = [each.get_text() for each in axes.get_xticklabels()]
+    elif names:
+        names = [printable(name) for name in names]
         shown = range(0, len(names), 1 + len(names) // MOST_TICKS)
         labels = [
             names[at] if len(names[at]) <= LONGEST_LABEL else f"{names[at][:LONGEST_LABEL]}…" for at in shown
@@ -126,10 +135,10 @@ def _label_x(axes: Axes, label: str, points: list[Point]) -> None:
         axes.ticklabel_format(axis="x", useOffset=False)
 
 
-def _key(points: list[Point]) -> list[Line2D]:
+def _key(points: list[Point], range_meaning: str) -> list[Line2D]:
     key = []
     if any(each.possible for each in points):
-        key.append(Line2D([], [], color=INK, marker="|", markersize=12, ls="none", label="95 % range"))
+        key.append(Line2D([], [], color=INK, marker="|", markersize=12, ls="none", label=range_meaning))
     if any(each.limits != (None, None) for each in points):
         key.append(Line2D([], [], color=LIMIT_COLOUR, linestyle="--", linewidth=1, label="limit"))
     if any(each.fails for each in points):

@@ -6,7 +6,7 @@ from phasewatch.reports.blocks import Column, Table, row_of
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
-from phasewatch.samples.summary import outliers
+from phasewatch.samples.summary import TRACE_PERCENT, outliers
 
 
 def field_list(sample: Sample) -> Table:
@@ -39,6 +39,6 @@ def _field_remark(field: Field, outlying_in: str | None) -> str:
     remarks = [] if field.counted else [f"Not counted ({field.not_counted})."]
     remarks += ["A partial scan, accepted."] if field.record.partial and field.accepted else []
     remarks += [f"Outlying in {outlying_in}, and counted."] if outlying_in else []
-    if field.summary and field.summary.excluded_points:
+    if field.summary and field.summary.tally.excluded_percent >= TRACE_PERCENT:
         remarks.append(f"{percent_text(field.summary.tally.excluded_percent)} % is not steel, and left out.")
     return " ".join([*remarks, *map(sentence, field.warnings)])

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from phasewatch.rendering.colours import CONSTITUENT_COLOURS
 from phasewatch.rendering.results import Result, colour_of, fraction_results, size_results
-from phasewatch.rendering.sample_text import ms_facts
+from phasewatch.rendering.sample_text import ms_headlines
 from phasewatch.rendering.wording import (
     counted,
     limits_text,
@@ -54,16 +54,33 @@ def result_blocks(sample: Sample, most_warnings: int | None = None) -> list[Bloc
         ("sizes", "Grain size", size_results(sample)),
     ):
         blocks += [_table(sample, name, heading, results, with_corrected)] if results else []
-    facts = [*_verdict_facts(sample.verdict), *_measurement_facts(sample, with_corrected), *ms_facts(sample)]
+    facts = [*_verdict_facts(sample.verdict), *_measurement_facts(sample, with_corrected), *_ms_facts(sample)]
     return [*blocks, Facts(facts)]
+
+
+def why_undecided(verdict: Verdict) -> str:
+    """Give each reason once, with the results that it holds for."""
+    names: dict[str, list[str]] = defaultdict(list)
+    for each in verdict.results:
+        if each.outcome == "undecided":
+            names[each.reason].append(f"{each.name} {'area' if each.quantity == 'percent' else 'grain size'}")
+    return " ".join(
+        sentence(
+            f"for {', '.join(dict.fromkeys(whose))}: {reason}"
+            if len(whose) < len(verdict.results)
+            else reason
+        )
+        for reason, whose in names.items()
+    )
 
 
 def _table(sample: Sample, name: str, heading: str, results: list[Result], with_corrected: bool) -> Table:
     def row(result: Result) -> TableRow:
         quantity, judged = result.quantity, result.judged
+        part_of = "of which " if any(each.name == result.name for each in sample.classes) else ""
         corrected = "" if result.corrected is None else value_text(result.corrected, quantity)
         return row_of(
-            Cell(quantity_name(result.name, quantity), swatch=colour_of(sample, result.name)),
+            Cell(part_of + quantity_name(result.name, quantity), swatch=colour_of(sample, result.name)),
             Cell("–" if result.value is None else value_text(result.value, quantity), "strong"),
             *([corrected] if with_corrected else []),
             range_text(result.possible, quantity) if result.possible else "–",
@@ -80,11 +97,7 @@ def _table(sample: Sample, name: str, heading: str, results: list[Result], with_
 def _verdict_facts(verdict: Verdict | None) -> list[tuple[str, str]]:
     if verdict is None:
         return [("Decision rule", "None: the sample has no limits, so there is no verdict.")]
-    names: dict[str, list[str]] = defaultdict(list)
-    for each in verdict.results:
-        if each.outcome == "undecided":
-            names[each.reason].append(quantity_name(each.name, each.quantity))
-    reasons = " ".join(f"For {'; '.join(whose)}: {reason.rstrip('.')}." for reason, whose in names.items())
+    reasons = why_undecided(verdict)
     return [*([("Why undecided", reasons)] if reasons else []), ("Decision rule", RULES[verdict.rule])]
 
 
@@ -114,3 +127,10 @@ def _measurement_facts(sample: Sample, with_corrected: bool) -> list[tuple[str, 
     if too_fine := [name for name, size in sample.grain_sizes.items() if not size.is_resolved]:
         measured.append(f"many grains of {', '.join(too_fine)} are too small to be sized at this step")
     return [("Basis of the error", " ".join(error)), ("Measured", " ".join(map(sentence, measured)))]
+
+
+def _ms_facts(sample: Sample) -> list[tuple[str, str]]:
+    headlines = list(map(sentence, ms_headlines(sample)))
+    if sample.ms_figures.headlines:
+        headlines.append("An estimate is not a measurement, and is no part of the verdict.")
+    return [("Martensite start", "\n".join(headlines))] if headlines else []

@@ -24,6 +24,13 @@ def field_pictures(store: Store, field: Field) -> tuple[bytes, bytes]:
     )
 
 
+def stability_picture(store: Store, sample: Sample, field: Field) -> bytes:
+    """Draw each austenite grain's Ms^σ as PNG."""
+    analysis = load_analysis(store, field)
+    painter = MapPainter(analysis.measurement, analysis.labelling, sample.ms_figures)
+    return picture_bytes(map_picture(painter, "stability", SIZE_PX))
+
+
 def stored_image_picture(store: Store, sample: Sample, image: Image) -> bytes:
     """Draw an SEM image as JPEG, with its second phase marked if it has one."""
     from phasewatch.io.sem.second_phase import segment

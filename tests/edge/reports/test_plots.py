@@ -5,12 +5,13 @@ from xml.etree import ElementTree
 import msgspec
 import pytest
 
+import phasewatch
 from phasewatch.errors import NotAScan
 from phasewatch.io.acquisition import Acquisition
 from phasewatch.io.read import read_scan
 from phasewatch.reports.plots.series import series_of
 from phasewatch.samples.contents import read_contents
-from tests.support.commands import pdf_pages, run
+from tests.support.commands import pdf_pages, run, words
 from tests.support.labs import sheet_row, striped
 from tests.support.stores import add_scan, add_sheet
 
@@ -85,3 +86,36 @@ def test_each_format_is_written_with_names_as_text(series_store, tmp_path):
 )
 def test_a_plot_of_nothing_is_refused(series_store, tmp_path, options, message):
     assert message in run(series_store, "plot", *options, "--out", tmp_path / "p.svg", status=1)
+
+
+def test_the_two_kinds_of_ms_sigma_never_share_a_plot_or_a_column(lab_store, tmp_path):
+    steel = ("C=0.2", "Mn=1.5", "Si=1.5", "retained_C=1.2")
+    rows = [
+        sheet_row("coil-17", *steel, "stress_mpa=300", "ms_sigma_measured_c=400"),
+        sheet_row("coil-9", *steel, "yield_mpa=500", "ms_sigma_measured_c=12"),
+    ]
+    add_sheet(lab_store, rows)
+    said = run(lab_store, "plot", "--by", "C", "--show", "ms-sigma", "--out", tmp_path / "p.svg", status=1)
+    assert "--show ms-sigma-anneal or --show ms-sigma-retained" in said
+
+    def values(show):
+        panels = plotted(lab_store, "sample", show, ())[0].panels
+        return [{each.sample: each.y for each in panel.points} for panel in panels]
+
+    samples = read_contents(lab_store).samples
+    anneal_c = samples["coil-17"].ms.ms_sigma_c
+    retained_c = {name: sample.ms_figures.retained.estimate_c for name, sample in samples.items()}
+    assert values("ms-sigma-anneal") == [{"coil-17": 400}, {"coil-17": anneal_c}]
+    assert values("ms-sigma-retained") == [{"coil-9": 12}, retained_c]
+
+    table = phasewatch.open_store(lab_store.folder).samples().set_index("sample")
+    assert table.ms_sigma_c.dropna().to_dict() == {"coil-17": anneal_c}
+    assert table.retained_ms_sigma_c.to_dict() == {"coil-17": retained_c["coil-17"], "coil-9": 12}
+    assert [name for name in table if (table[name] == 400).any()] == ["anneal_ms_sigma_measured_c"]
+
+    run(lab_store, "report", "coil-9", "--out", tmp_path / "r.html")
+    assert all(
+        text in words(tmp_path / "r.html") for text in ("(measured) 12 °C", "Stability in a.ctf and b.ctf")
+    )
+    run(lab_store, "map", "a.ctf", "--layer", "stability", "--out", tmp_path / "a.svg")
+    assert any("Retained-austenite Ms^σ (indicative)" in text for text in texts(tmp_path / "a.svg"))

@@ -20,7 +20,7 @@ from phasewatch.cli.options import store_option
     "--layer",
     default="constituents",
     show_default=True,
-    help="What a .png or .svg shows: constituents, quality, orientation, KAM or confidence.",
+    help="What a .png or .svg shows: constituents, quality, orientation, KAM, confidence or stability.",
 )
 def map_command(scan: str, store_dir: Path, out: Path, layer: str) -> None:
     """Write a field's map after teaching and corrections. SCAN is its file name or its id."""
@@ -38,5 +38,7 @@ def map_command(scan: str, store_dir: Path, out: Path, layer: str) -> None:
     contents = read_contents(store)
     field = field_named(contents, scan)
     check_destination(out, contents)
-    write_map(load_analysis(store, field), out, layer_named(layer))
+    shown = layer_named(layer)
+    ms = contents.sample(field.sample).ms_figures if shown == "stability" else None
+    write_map(load_analysis(store, field), out, shown, ms)
     click.echo(f"The map of {printable(field.file)} is in {click.format_filename(out)}.", err=True)

@@ -5,7 +5,8 @@ from importlib.metadata import version
 from itertools import groupby
 
 from phasewatch.constituents.teaching.declared import Declared, name_key
-from phasewatch.rendering.sample_text import ms_notes
+from phasewatch.rendering.ms_wording import ms_caveats, ms_sections
+from phasewatch.rendering.sample_text import ms_headlines
 from phasewatch.rendering.wording import counted, entry_text, full_time, sentence
 from phasewatch.reports.blocks import Block, Cell, Column, Facts, Heading, Paragraph, Table, TableRow, row_of
 from phasewatch.reports.certificate.pictures import ReportPictures
@@ -33,6 +34,8 @@ def detail_blocks(store: Store, contents: Contents, sample: Sample, pictures: Re
     blocks: list[Block] = []
     if sample.fields:
         blocks += [Heading("Fields"), field_list(sample), *pictures.running_totals(sample)]
+    if ms_headlines(sample):
+        blocks += [Heading("Martensite start"), *_ms_paragraphs(sample), *pictures.stability(sample)]
     blocks += [Heading("Corrections and other actions"), _actions(actions_of(contents, sample))]
     blocks += [Heading("Method"), _method(store, sample), Heading("Source files"), _files(sample)]
     return [*blocks, *pictures.maps(sample), *pictures.images(sample)]
@@ -56,6 +59,15 @@ def _moved_out(entry: Entry, contents: Contents, sample: Sample) -> bool:
     scan = contents.by_id.get(entry.action.measurement) if isinstance(entry.action, Assign) else None
     places = scan.versions.places if scan else ()
     return any(contents.journal.filing.sample_at(place) == sample.name for place in places)
+
+
+def _ms_paragraphs(sample: Sample) -> list[Paragraph]:
+    paragraphs = []
+    for section in ms_sections(sample.ms_figures):
+        paragraphs += [Paragraph(section.headline, "strong"), Paragraph(" ".join(section.facts))]
+        paragraphs.append(Paragraph(" ".join((*section.warnings, *section.assumptions)), "note"))
+    paragraphs.append(Paragraph(" ".join(ms_caveats([sample.ms_figures])), "note"))
+    return [each for each in paragraphs if each.text]
 
 
 def _actions(entries: list[Entry]) -> Block:
@@ -98,10 +110,9 @@ def _method(store: Store, sample: Sample) -> Facts:
         rows += [
             ("Phase mapping", f"{name} counts as {role}") for name, role in sample.settings.phases.items()
         ]
-    rows += [("Martensite start", notes)] if (notes := " ".join(ms_notes(sample))) else []
     if sample.row:
         pairs = row_pairs(sample.row)
-        rows += [("Sample sheet", ", ".join(pairs))] if pairs else []
+        rows += [("Sample sheet", ", ".join(pair.replace(",", ", ") for pair in pairs))] if pairs else []
         rows += sample.row.notes.items()
     return Facts(rows)
 

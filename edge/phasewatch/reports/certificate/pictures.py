@@ -3,8 +3,9 @@
 from phasewatch.parallel import in_threads
 from phasewatch.rendering.wording import counted
 from phasewatch.reports.blocks import Block, Figure, Heading, Paragraph, Picture
-from phasewatch.reports.certificate.running_totals import running_totals_svg
-from phasewatch.reports.scan_pictures import field_pictures, stored_image_picture
+from phasewatch.reports.certificate.charts import running_totals_svg, stability_svg
+from phasewatch.reports.field_list import short_file
+from phasewatch.reports.scan_pictures import field_pictures, stability_picture, stored_image_picture
 from phasewatch.samples.field import Field
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import outliers, running_totals
@@ -29,6 +30,18 @@ class ReportPictures:
         caption = "The totals as fields were added, with their 95 % intervals from sampling"
         plot = running_totals_svg(running_totals(sample))
         return [Figure(caption, [self._keep(plot, "svg", caption)], per_row=1)]
+
+    def stability(self, sample: Sample) -> list[Block]:
+        """Show how the retained austenite's Ms^σ is distributed, and where, in the first fields."""
+        if not (chart := stability_svg(sample.ms_figures)):
+            return []
+        caption = "The retained austenite's area by its Ms^σ. Colder is more stable."
+        blocks: list[Block] = [Figure(caption, [self._keep(chart, "svg", caption)], per_row=1)]
+        if fields := [each for each in sample.counted if each.percent and each.percent["austenite"]][:2]:
+            drawn = in_threads(lambda field: stability_picture(self._store, sample, field), fields)
+            pictures = [self._keep(each, "png", "Stability of the austenite") for each in drawn]
+            blocks.append(Figure(f"Stability in {' and '.join(map(short_file, fields))}", pictures))
+        return blocks
 
     def maps(self, sample: Sample) -> list[Block]:
         """Of too many fields, the outlying ones are shown first, and those not counted last."""

@@ -6,18 +6,22 @@ from pathlib import Path
 
 from phasewatch.analysis import EbsdAnalysis, SemAnalysis
 from phasewatch.files import write_file
+from phasewatch.ms_sigma.figures import MsFigures
 from phasewatch.parallel import in_threads
 from phasewatch.rendering.encoding import picture_bytes
-from phasewatch.rendering.layers import Layer, MapPainter
+from phasewatch.rendering.layers import LAYERS, Layer, MapPainter
 from phasewatch.rendering.pictures import image_picture, map_picture
 from phasewatch.reports.maps.label_image import write_label_image
 from phasewatch.reports.tables.csv_file import write_csv
 from phasewatch.reports.tables.grains import grain_table
 
-DRAWN: tuple[Layer, ...] = ("constituents", "quality", "orientation", "KAM", "confidence")
+LEAST_AUSTENITE_PERCENT = 1.0
+"""For a picture of its stability."""
 
 
-def write_outputs(analysis: EbsdAnalysis | SemAnalysis, stem: Path) -> list[Path]:
+def write_outputs(
+    analysis: EbsdAnalysis | SemAnalysis, stem: Path, ms: MsFigures | None = None
+) -> list[Path]:
     """Write a scan's pictures and tables, each named after the stem, and list them."""
 
     def named(ending: str) -> Path:
@@ -30,10 +34,12 @@ def write_outputs(analysis: EbsdAnalysis | SemAnalysis, stem: Path) -> list[Path
         write_file(named("second-phase.png"), picture_bytes(picture))
         return [named("second-phase.png")]
 
-    painter = MapPainter(analysis.measurement, analysis.labelling)
+    painter = MapPainter(analysis.measurement, analysis.labelling, ms)
     painter.prepare()
+    has_austenite = analysis.percent["austenite"] >= LEAST_AUSTENITE_PERCENT
+    layers = [layer for layer in LAYERS if layer != "stability" or has_austenite]
     writers: dict[Path, Callable[[Path], None]] = {
-        named(f"{layer.lower()}.png"): partial(_write_picture, painter, layer) for layer in DRAWN
+        named(f"{layer.lower()}.png"): partial(_write_picture, painter, layer) for layer in layers
     }
     writers[named("labels.tif")] = partial(write_label_image, analysis)
     writers[named("grains.csv")] = lambda path: write_csv(path, [grain_table(analysis)])

@@ -5,6 +5,7 @@ from pathlib import Path
 from phasewatch.analysis import EbsdAnalysis
 from phasewatch.errors import Refusal
 from phasewatch.files import format_of, write_file
+from phasewatch.ms_sigma.figures import MsFigures
 from phasewatch.rendering.encoding import picture_bytes
 from phasewatch.rendering.layers import Layer, MapPainter
 from phasewatch.rendering.pictures import captioned_map
@@ -15,11 +16,13 @@ MAP_FORMATS = ("ctf", "ang", "tif", "png", "svg")
 _DATA_WRITERS = {"ctf": write_ctf, "ang": write_ang, "tif": write_label_image}
 
 
-def write_map(analysis: EbsdAnalysis, path: Path, layer: Layer = "constituents") -> None:
+def write_map(
+    analysis: EbsdAnalysis, path: Path, layer: Layer = "constituents", ms: MsFigures | None = None
+) -> None:
     """Write a labelled map in the format that the path's extension asks for."""
     kind = format_of(path, MAP_FORMATS)
     if kind not in _DATA_WRITERS:
-        captioned = captioned_map(MapPainter(analysis.measurement, analysis.labelling), layer)
+        captioned = captioned_map(MapPainter(analysis.measurement, analysis.labelling, ms), layer)
         write_file(path, captioned.svg() if kind == "svg" else picture_bytes(captioned.pixels()))
     elif layer == "constituents":
         _DATA_WRITERS[kind](analysis, path)

@@ -18,7 +18,7 @@ from phasewatch.reports.blocks import (
 from phasewatch.reports.field_list import field_list
 from phasewatch.reports.pages.folder import PAGES_FOLDER
 from phasewatch.reports.pages.names import page_file, picture_files
-from phasewatch.reports.result_list import result_blocks, title_of
+from phasewatch.reports.result_list import result_blocks, title_of, why_undecided
 from phasewatch.samples.advice import advise
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
@@ -125,14 +125,17 @@ def _quality(scan: Field | Image) -> tuple[Cell, str]:
         remarks += advise(record.measured_points, record.indexed_points, record.grains, record.step_um)
     if scan.not_counted:
         return Cell("not counted", "fail"), " ".join(map(sentence, [scan.not_counted, *remarks]))
-    state = Cell("could be better", "undecided") if remarks else Cell("good", "pass")
+    fine = Cell("good" if isinstance(scan, Field) else "arrived", "pass")  # images are not judged
+    state = Cell("could be better", "undecided") if remarks else fine
     return state, " ".join(map(sentence, remarks))
 
 
 def _sample_row(sample: Sample) -> TableRow:
     composition = composition_text(sample.totals.percent) if sample.totals else ""
     verdict = Cell(sample.verdict.outcome, sample.verdict.outcome) if sample.verdict else ""
-    return row_of(_link(sample.name), str(len(sample.counted)), _enough(sample), composition, verdict)
+    why = why_undecided(sample.verdict) if sample.verdict and sample.verdict.outcome == "undecided" else ""
+    cells = (_link(sample.name), str(len(sample.counted)), _enough(sample), composition, verdict)
+    return row_of(*cells, remark=why and f"Why undecided: {why}")
 
 
 def _enough(sample: Sample) -> Cell:

@@ -8,7 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from phasewatch.errors import Refusal
-from phasewatch.rendering.series_plot import Position
+from phasewatch.rendering.series_plot import Position, natural_order
 from phasewatch.rendering.wording import listed
 from phasewatch.reports.tables.sheet_columns import sheet_columns
 from phasewatch.samples.sample import Sample
@@ -58,7 +58,7 @@ def _typed(cells: dict[str, Position]) -> dict[str, Position]:
 
 def _first_time(sample: Sample) -> datetime:
     """Take the instrument's date where a file states one, since an old scan may have arrived only today."""
-    records = [*(each.record for each in sample.fields), *(each.record for each in sample.images)]
+    records = [each.record for each in sample.fields or sample.images]
     stated = [datetime.fromisoformat(each.acquisition.date) for each in records if each.acquisition.date]
     arrived = min((each.time for each in records), default=sample.last_arrival)
     return min((each.replace(tzinfo=None) for each in stated), default=datetime.fromtimestamp(arrived))
@@ -66,12 +66,6 @@ def _first_time(sample: Sample) -> datetime:
 
 def _in_order(label: str, positions: dict[str, Position]) -> Axis:
     def order(item: tuple[str, Position]) -> Any:
-        """Numbers inside a text count as numbers, so coil-9 comes before coil-17."""
-        position = item[1]
-        return (
-            re.sub(r"\d+", lambda found: found[0].zfill(20), position)
-            if isinstance(position, str)
-            else position
-        )
+        return natural_order(item[1]) if isinstance(item[1], str) else item[1]
 
     return Axis(label, dict(sorted(positions.items(), key=order)))

@@ -18,7 +18,7 @@ from phasewatch.samples.sample import Sample
 LEAST_PERCENT = 1.0
 """Unless it is asked for or has limits, a constituent that is below this in every sample is not plotted."""
 _NO_COLOUR = "#8a93a5"
-_Y_LABELS = {"percent": "Area, %", "grain_um": "Mean grain diameter, µm", "g": "ASTM G"}
+_Y_LABELS = {"percent": "Area, %", "grain_um": "Grain diameter, µm", "g": "ASTM G"}
 
 
 def series_of(samples: Sequence[Sample], by: str, show: str, only: Sequence[str]) -> tuple[Series, list[str]]:

@@ -14,6 +14,8 @@ from phasewatch.samples.statistics import Estimate
 from phasewatch.samples.status import field_count
 
 SampleColumn = ExportColumn[Sample]
+_STATED_OTHERWISE = ("grade", "ms_sigma_measured_c")
+"""Columns of the sheet that our own columns hold. The second would mix the two kinds of Ms^σ."""
 
 
 def sample_columns(samples: Sequence[Sample]) -> list[SampleColumn]:
@@ -34,7 +36,8 @@ def sample_columns(samples: Sequence[Sample]) -> list[SampleColumn]:
             "warnings", "", "What qualifies the figures", lambda each: " ".join(each.warnings) or None, str
         ),
     ]
-    return with_unique_names([*columns, *(each for each in sheet_columns(samples) if each.name != "grade")])
+    of_sheet = [each for each in sheet_columns(samples) if each.name not in _STATED_OTHERWISE]
+    return with_unique_names([*columns, *of_sheet])
 
 
 def _outcome(sample: Sample) -> str | None:

@@ -1,6 +1,6 @@
 // A page that is opened as a file may not fetch, but it may load a script. So it loads heartbeat.js again and again.
 (function () {
-  var ASK_EVERY_MS = 1000, STALE_AFTER_MS = 120000, RELOAD_EVERY_MS = 60000;
+  var ASK_EVERY_MS = 1000, STALE_AFTER_MS = 120000, RELOAD_EVERY_MS = 60000, KEEP_AT_LEAST_MS = 3000;
   var address = document.currentScript.src.replace(/refresh\.js$/, "heartbeat.js");
   var opened = Date.now(), current = 1000 * document.body.dataset.written, firstChange = null;
 
@@ -8,7 +8,7 @@
     current = Math.max(current, 1000 * checked_s);
     if (firstChange === null) firstChange = changed_s;
     // Only after an answer: loading a page from a dead share would leave the browser's error page for good.
-    if (changed_s !== firstChange || Date.now() - opened > RELOAD_EVERY_MS) location.reload();
+    if (Date.now() - opened > (changed_s === firstChange ? RELOAD_EVERY_MS : KEEP_AT_LEAST_MS)) location.reload();
   };
 
   function show() {

@@ -20,7 +20,7 @@
 }
 
 #set document(title: report.title, author: report.lab)
-#set text(font: ("Noto Sans", "Noto Sans CJK JP", "DejaVu Sans"), size: 9pt, fill: ink, number-width: "tabular")
+#set text(font: ("Noto Sans", (name: "DejaVu Sans", covers: regex("[≤≥]")), "Noto Sans CJK JP"), size: 9pt, fill: ink, number-width: "tabular")
 #set par(spacing: 0.9em, leading: 0.55em)
 #set page(paper: "a4", margin: (x: 18mm, top: 15mm, bottom: 20mm), footer: context text(8pt, grey, grid(
   columns: (1fr, auto),
@@ -28,6 +28,7 @@
   [Page #counter(page).display("1 of 1", both: true)],
 )))
 #set table(stroke: (x: none, top: none, bottom: rule), inset: (x: 4pt, y: 4pt))
+#show table: set block(spacing: 1.3em)
 #show heading: it => block(above: 1.5em, below: 0.6em, sticky: true, text(11pt, it.body))
 
 #let letterhead() = block(stroke: (bottom: 1pt + ink), inset: (bottom: 6pt), grid(
@@ -102,9 +103,9 @@
   } else if it.type == "paragraph" and it.tone == "warning" {
     block(width: 100%, fill: rgb("#fdf3ea"), stroke: (left: 2pt + rgb("#d55e00")), inset: 6pt, wrapping(it.text))
   } else if it.type == "paragraph" {
-    block(toned(wrapping(it.text), it.tone))
+    block(above: 1.2em, toned(wrapping(it.text), it.tone))
   } else if it.type == "bar" {
-    block(sticky: true, stack(dir: ltr, ..it.parts.map(((colour, percent)) => rect(width: percent * 1%, height: 9pt, fill: rgb(colour)))))
+    block(sticky: true, above: 1.3em, stack(dir: ltr, ..it.parts.map(((colour, percent)) => rect(width: percent * 1%, height: 9pt, fill: rgb(colour)))))
   } else if it.type == "facts" {
     table(columns: (36mm, 1fr), ..it.rows.map(((name, words)) => (text(fill: grey, wrapping(name)), wrapping(words))).flatten())
   } else if it.type == "table" {

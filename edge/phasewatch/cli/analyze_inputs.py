@@ -50,7 +50,7 @@ def gather_inputs(paths: Sequence[Path]) -> list[Input]:
 
 
 def output_stems(paths: Sequence[Path]) -> dict[Path, str]:
-    """A name for each file, as short as keeps them apart even where letter case does not count."""
+    """Give each file the shortest name that keeps it apart, even where letter case does not count."""
     stems = {path: path.stem for path in paths}
     longer_names = (lambda path: path.name, lambda path: f"{path.absolute().parent.name}-{path.name}")
     for longer in longer_names:

@@ -41,6 +41,7 @@ def try_out(bundle: Bundle) -> Runner:
 
 
 def check_model(bundle: Bundle) -> Iterator[Finding]:
+    """Run a model, and say what it runs on."""
     runner = try_out(bundle)
     detail = f"{bundle.id} runs on {runner.description}"
     if gpu.has_driver() and runner.description.startswith("ONNX") and not gpu.is_declined():
@@ -52,6 +53,7 @@ def check_model(bundle: Bundle) -> Iterator[Finding]:
 
 
 def check_gpu() -> Iterator[Finding]:
+    """Say which GPU is usable, or why none is."""
     if not gpu.has_driver() or gpu.is_declined():
         why = "CUDA_VISIBLE_DEVICES is empty" if gpu.is_declined() else "there is no NVIDIA driver"
         yield Finding("gpu", "ok", f"none is used, because {why}; none is needed")
@@ -66,6 +68,7 @@ def check_gpu() -> Iterator[Finding]:
 
 
 def check_folder(folder: Path) -> Iterator[Finding]:
+    """Check that a watched folder can be read and is not empty."""
     try:
         with os.scandir(folder) as entries:
             empty = next(entries, None) is None
@@ -81,6 +84,7 @@ def check_folder(folder: Path) -> Iterator[Finding]:
 
 
 def check_disk(store_dir: Path) -> Iterator[Finding]:
+    """Check that the store's disk is local, writable and not full."""
     nearest = next(path for path in (store_dir, *store_dir.parents) if os.path.exists(path))  # noqa: PTH110
     if not os.access(nearest, os.W_OK | os.X_OK):
         remedy = "Run as the service's user or a member of its group, or choose another folder."
@@ -98,6 +102,7 @@ def check_disk(store_dir: Path) -> Iterator[Finding]:
 
 
 def check_records(store: Store, deep: bool) -> Iterator[Finding]:
+    """Look for damaged records, and with deep also for damaged arrays."""
     if not store.folder.exists():
         remedy = "Check the path. `phasewatch watch` creates the store when it starts."
         yield Finding("store", "warning", f"{store.folder} does not exist yet", remedy)
@@ -112,6 +117,7 @@ def check_records(store: Store, deep: bool) -> Iterator[Finding]:
 
 
 def check_daemon(store: Store) -> Iterator[Finding]:
+    """Give the daemon's state and its problems."""
     health = read_health(store)
     if health.state == "running":
         runner = f", on {health.runner}" if health.runner else ""
@@ -128,6 +134,7 @@ def check_daemon(store: Store) -> Iterator[Finding]:
 
 
 def check_store_models(store: Store) -> Iterator[Finding]:
+    """Run the store's current models, and name any that wait to be promoted."""
     for kind in ("labeler", "ms_sigma"):
         try:
             if bundle := store.models.current(kind):

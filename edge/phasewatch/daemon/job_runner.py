@@ -144,6 +144,7 @@ def take_sheet(sample_models: SampleModels, job: ReadSheet) -> Done | Declined:
 
 
 def serve(descriptor: int, daemon_pid: int, store_folder: str) -> None:
+    """Do the jobs that arrive on a connection, until the daemon ends."""
     libc = ctypes.CDLL(None)
     libc.prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
     if os.getppid() != daemon_pid:

@@ -32,6 +32,7 @@ class Changes:
 
 
 def is_sheet(path: Path) -> bool:
+    """Tell whether a file has the name by which a sample sheet is found."""
     return path.name.lower() in SHEET_NAMES
 
 
@@ -41,6 +42,7 @@ def left_out(store_folder: Path, config: Config) -> list[Path]:
 
 
 def look_at(folder: Path, path: Path) -> Export | None:
+    """Give a file's present state with that of its companions, or None if it is gone."""
     # The change time is part of it because a copy can keep both the size and the modification time.
     try:
         stats = [file.stat() for file in (path, *companions(path))]

@@ -26,6 +26,7 @@ class _Lines(logging.Formatter):
 
 
 def log_to_stderr(level: int = logging.INFO) -> None:
+    """Send phasewatch's log to standard error."""
     stream = os.fstat(2)
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(_Lines(os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"))

@@ -99,12 +99,12 @@ def why_unreadable(path: Path) -> str | None:
 
 
 def main_file(path: Path) -> Path:
-    """The file that stands for a scan: a .crc's .cpr, once that is there."""
+    """Give the file that stands for a scan: for a .crc, its .cpr once that is there."""
     return (sibling(path, ".cpr") if path.suffix.lower() == ".crc" else None) or path
 
 
 def companions(path: Path) -> list[Path]:
-    """The other existing files that a scan's result depends on."""
+    """List the other existing files that a scan's result depends on."""
     suffix = path.suffix.lower()
     if suffix in IMAGE_SUFFIXES:
         return [sidecar for sidecar in sidecar_paths(path) if sidecar.is_file()]
@@ -113,7 +113,7 @@ def companions(path: Path) -> list[Path]:
 
 
 def sibling(path: Path, suffix: str) -> Path | None:
-    """The file of the same name but for its suffix, in any letter case."""
+    """Find the file of the same name with this suffix, in any letter case."""
     for likely in (path.with_suffix(suffix), path.with_suffix(suffix.upper())):
         if likely.is_file():
             return likely

@@ -31,11 +31,12 @@ class Engine:
 
 
 def installed_flavours() -> list[str]:
-    """Full TensorRT comes first: it supports every GPU that TensorRT-RTX does, and more."""
+    """List the installed TensorRT modules. The full one is first, because it supports more GPUs."""
     return [name for name in (FULL, RTX) if importlib.util.find_spec(name)]
 
 
 def load_tensorrt(gpu: Gpu | None) -> ModuleType:
+    """Import the first TensorRT that can build for this GPU, or without one. Raises GpuFault."""
     reason = f"TensorRT is missing ({INSTALL_HINT})"
     for name in installed_flavours():
         if name == FULL and gpu is None:
@@ -50,12 +51,12 @@ def load_tensorrt(gpu: Gpu | None) -> ModuleType:
 
 @cache
 def logger_of(tensorrt: ModuleType) -> Any:
-    """TensorRT keeps the first logger that it is given for the life of the process."""
+    """Give the one logger of this process. TensorRT keeps the first that it is given."""
     return tensorrt.Logger(tensorrt.Logger.ERROR)
 
 
 def build_engine(tensorrt: ModuleType, network_path: Path) -> Engine:
-    """TensorRT reports a failure by its return value, so each is checked."""
+    """Build an engine for batches of any size up to a limit. Raises GpuFault."""
     builder = tensorrt.Builder(logger_of(tensorrt))
     # Always so from TensorRT 11. Version 10, as on Jetson, must be asked.
     network = builder.create_network(1 << int(tensorrt.NetworkDefinitionCreationFlag.STRONGLY_TYPED))

@@ -17,12 +17,14 @@ KEPT_ENGINES = 32
 
 
 def cache_dir() -> Path:
+    """Give the folder in which engines are kept."""
     if chosen := os.environ.get("PHASEWATCH_ENGINE_CACHE"):
         return Path(chosen)
     return Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "phasewatch" / "engines"
 
 
 def engine_path(bundle: Bundle, tensorrt: ModuleType, gpu: Gpu | None) -> Path:
+    """Name the engine of a bundle for this TensorRT and this GPU."""
     target = f"{gpu.name}-sm{gpu.compute_capability}" if gpu else "portable"
     name = f"{bundle.sha256[:24]}-{tensorrt.__name__}-{tensorrt.__version__}-{target}.engine"
     return cache_dir() / re.sub(r"[^\w.-]+", "_", name)
@@ -34,7 +36,7 @@ def kernels_path(bundle: Bundle, tensorrt: ModuleType, gpu: Gpu) -> Path:
 
 
 def read_plan(bundle: Bundle, tensorrt: ModuleType, gpu: Gpu) -> bytes | None:
-    """The engine for this GPU, or else one that TensorRT-RTX built where there was no GPU."""
+    """Read the engine for this GPU, or else one that TensorRT-RTX built where there was no GPU."""
     for target in (gpu, None):
         with suppress(OSError):
             return engine_path(bundle, tensorrt, target).read_bytes()

@@ -22,7 +22,7 @@ class Gpu:
 
 
 def has_driver() -> bool:
-    """Takes well under a millisecond where there is none."""
+    """Tell whether an NVIDIA driver is installed. It takes under a millisecond where there is none."""
     try:
         ctypes.CDLL("libcuda.so.1")
     except OSError:
@@ -42,14 +42,17 @@ def allow_gpu() -> None:
 
 
 def is_allowed() -> bool:
+    """Tell whether both this process and the user allow the GPU."""
     return _allowed.is_set() and not is_declined()
 
 
 def is_declined() -> bool:
+    """Tell whether the user keeps phasewatch on the CPU."""
     return os.environ.get("CUDA_VISIBLE_DEVICES") == ""
 
 
 def cuda_runtime() -> ModuleType:
+    """Import the CUDA runtime. Raises GpuFault."""
     try:
         return importlib.import_module("cuda.bindings.runtime")
     except ImportError as error:
@@ -69,7 +72,7 @@ def cuda(function: str, *arguments: Any) -> Any:
 
 
 def find_gpu() -> Gpu:
-    """The first GPU that CUDA_VISIBLE_DEVICES leaves. CUDA reports having none as an error."""
+    """Describe the first GPU that CUDA_VISIBLE_DEVICES leaves. Raises GpuFault if there is none."""
     cuda("cudaGetDeviceCount")
     device = cuda("cudaGetDeviceProperties", 0)
     return Gpu(device.name.partition(b"\0")[0].decode(), f"{device.major}.{device.minor}")

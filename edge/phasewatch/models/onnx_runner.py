@@ -28,7 +28,7 @@ class OnnxRunner:
 
 
 def relative_gap(output: NDArray[np.float32], expected: NDArray[np.float32]) -> float:
-    """The largest difference, over its column's largest value or 1. Infinite for a wrong shape or NaN."""
+    """Give the largest difference over its column's largest value or 1; infinite for a wrong shape or NaN."""
     if output.shape != expected.shape:
         return np.inf
     gap = (np.abs(output - expected) / np.abs(expected).max(axis=0).clip(min=1)).max()

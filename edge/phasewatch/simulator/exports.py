@@ -41,7 +41,7 @@ def write_scan(scan: EbsdMap, path: Path) -> None:
 
 
 def export_bytes(scan: EbsdMap, suffix: str) -> bytes:
-    """The content of a .ctf or .ang file. Cells that were never measured are left out."""
+    """Give the content of a .ctf or .ang file. Cells that were never measured are left out."""
     header, columns, separator = {".ctf": _ctf, ".ang": _ang}[suffix](scan)
     lines = "".join(f"{line}\r\n" for line in header).encode()
     return lines + format_rows(columns, scan.phase != ABSENT, separator)

@@ -25,7 +25,7 @@ _NANOMETRE_WRITERS = re.compile(r"created from ACOM|\bASTAR\b|NanoMEGAS")
 
 
 def split_comments(text: TextFile) -> tuple[list[str], int, str]:
-    """The lines that start with #, and the offset and text of the first row below them."""
+    """Give the lines that start with #, and the offset and text of the first row below them."""
     comments: list[str] = []
     for offset, line in text.lines():
         if line.lstrip().startswith("#"):
@@ -36,6 +36,7 @@ def split_comments(text: TextFile) -> tuple[list[str], int, str]:
 
 
 def read_ang(text: TextFile) -> EbsdMap:
+    """Read the map of an .ang file."""
     comments, offset, row = split_comments(text)
     width = len(values_in(row))
     if width < _FEWEST_COLUMNS:

@@ -8,7 +8,7 @@ from phasewatch.io.ebsd.grid import PointGrid, StatedGrid
 
 
 def header_fits(stated: StatedGrid, grid: PointGrid, count: int) -> bool:
-    """Whether the points are all or part of the grid that the header states."""
+    """Tell whether the points are all or part of the grid that the header states."""
     if not stated.points or count > stated.points:
         return False
     if count == stated.points:
@@ -20,7 +20,7 @@ def header_fits(stated: StatedGrid, grid: PointGrid, count: int) -> bool:
 
 
 def rows_are_missing(stated: StatedGrid | None, grid: PointGrid, count: int) -> bool:
-    """`stated` is a header that fits, if there is one."""
+    """Tell whether a file ends early. stated is a header that fits, if there is one."""
     if stated and count == stated.points:
         return False
     if grid.cells is None:
@@ -38,7 +38,7 @@ def rows_are_missing(stated: StatedGrid | None, grid: PointGrid, count: int) -> 
 
 
 def unreached_tail(number: NDArray[np.uint8], columns: int) -> int:
-    """How many placeholders at the end show that the scan was stopped; 0 if they only outline its area."""
+    """Count the last placeholders if they show a stopped scan. Gives 0 if they only outline its area."""
     if number[-1] != ABSENT:
         return 0
     measured = number != ABSENT

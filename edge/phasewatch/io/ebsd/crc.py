@@ -35,6 +35,7 @@ Sections = dict[str, dict[str, str]]
 
 
 def read_pair(path: Path) -> EbsdMap:
+    """Read a map from its .cpr and .crc, given the path of either."""
     cpr, crc = (
         path if path.suffix.lower() == suffix else sibling(path, suffix) for suffix in (".cpr", ".crc")
     )

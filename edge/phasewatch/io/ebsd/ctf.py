@@ -34,10 +34,12 @@ _LATTICE_LINE = re.compile(r'\s*"?(?:[-+\d.,eE]+;){2}')
 
 
 def has_column_names(text: TextFile) -> bool:
+    """Tell whether an early line names the columns of a .ctf or a Channel table."""
     return any(_NAME_LINE.match(line[:2000]) for _, line in text.lines(most=300))
 
 
 def read_ctf(text: TextFile) -> EbsdMap:
+    """Read the map of a .ctf or a Channel table."""
     lines, above = text.lines(), []
     for _, line in lines:
         if _NAME_LINE.match(line[:2000]):

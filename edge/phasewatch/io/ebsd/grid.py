@@ -82,7 +82,7 @@ class PointGrid:
 
 
 def stated_raster(stated: StatedGrid, count: int) -> PointGrid:
-    """The grid of a file that has no coordinates."""
+    """Take the grid from the header, for a file of count points that has no coordinates."""
     if not stated.points:
         raise Refusal("the header states no grid, so this is not a map")
     if count > stated.points:
@@ -92,6 +92,7 @@ def stated_raster(stated: StatedGrid, count: int) -> PointGrid:
 
 
 def find_grid(x: Coordinates, y: Coordinates, stated: StatedGrid) -> PointGrid:
+    """Find the square or hexagonal grid of the (points,) coordinates in µm."""
     return _raster(x, y, stated) or _scattered(x, y, stated)
 
 

@@ -37,6 +37,7 @@ _PHASE_ANCHOR = re.compile(rb"(?=[\x01-\x3e\x64-\x83]\0\0\0...[\x3f-\x42])", re.
 
 
 def read_osc(file: BinaryIO) -> EbsdMap:
+    """Read the map of an open .osc file."""
     descriptor = file.fileno()
     size, head = os.fstat(descriptor).st_size, os.pread(descriptor, _LONGEST_HEAD, 0)
     phases_at = head.find(_PHASES, _SIZES.size)

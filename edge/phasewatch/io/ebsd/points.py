@@ -54,6 +54,7 @@ class Points:
 
 
 def check_size(points: int) -> None:
+    """Refuse a map that has more points than the limit."""
     if points > MAX_POINTS:
         raise Refusal(f"the map has more than the limit of {MAX_POINTS:,} points; export it in parts")
 
@@ -89,7 +90,7 @@ class PointList:
 
 
 def points_from(columns: Mapping[int, NDArray[Any]], convention: Convention) -> Points:
-    """Points from whole columns of any numeric type."""
+    """Make Points from whole (points,) columns of any numeric type."""
     count = len(columns[PHI1])
     if any(values.shape != (count,) for values in columns.values()):
         raise Refusal("the columns of data differ in length")

@@ -22,6 +22,7 @@ Cells = NDArray[np.int64]
 
 
 def line_scan() -> Refusal:
+    """Make the refusal for points that lie on one line."""
     return Refusal("this is a line scan, not a map; phase fractions need an area")
 
 

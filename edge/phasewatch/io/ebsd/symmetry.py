@@ -48,7 +48,7 @@ class UnknownSymmetry:
 
 
 def number_in(text: str | None) -> float | None:
-    """A header's finite number, with a decimal point or comma."""
+    """Read a header's finite number, with a decimal point or comma, or give None."""
     try:
         value = float((text or "").replace(",", "."))
     except ValueError:

@@ -22,10 +22,12 @@ _MEANINGS = (("phi1", PHI1, 3), ("x, y", X, 2), ("iq", QUALITY, 1), ("ci", STATU
 
 
 def is_grain_file(text: TextFile) -> bool:
+    """Tell whether the header describes its columns as OIM's grain files do."""
     return re.search(rb"(?i)#\s*column\s+\d+-\d+:", text.head[:8192]) is not None
 
 
 def read_grain_file(text: TextFile) -> EbsdMap:
+    """Read the map of an OIM grain file of type 1."""
     comments, offset, row = split_comments(text)
     described = {int(match[1]) - 1: match[2].lower() for match in map(_DESCRIPTION.match, comments) if match}
     wanted = {

@@ -73,11 +73,12 @@ class RowLayout:
 
 
 def values_in(line: str, separator: str = " ", blanks_in_values: bool = False) -> list[str]:
+    """Split a line into its values, as the row parser does."""
     return re.findall(f"[^\0-\x1f{separator}{'' if blanks_in_values else ' '}]+", line)
 
 
 def read_rows(text: TextFile, layout: RowLayout, convention: Convention) -> Points:
-    """All whole rows, up to the end of the file or to the zeros of a pre-allocated copy."""
+    """Read all whole rows, up to the end of the file or to the zeros of a pre-allocated copy."""
     sample = text.head[layout.offset : layout.offset + 4 * LONGEST_LINE]
     expected = (text.size - layout.offset) * sample.count(text.newline) // len(sample)
     # Rows grow longer with their coordinates, so the first ones overestimate the count.

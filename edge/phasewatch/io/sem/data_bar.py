@@ -10,7 +10,7 @@ _MOST_TRIES = 24
 
 
 def find_bar_rows(grey: NDArray[np.uint8]) -> int:
-    """Rows from the top of a solid bar that bears text to the bottom edge; 0 if there is none."""
+    """Count the bottom rows that are a solid bar with text; 0 if there is none."""
     height = int(len(grey) * _TALLEST_SHARE)
     if height < 12:
         return 0
@@ -47,7 +47,7 @@ def _top_of_margin(on_paper: NDArray[np.float64], top: int) -> int:
 
 
 def find_empty_rows(grey: NDArray[np.uint8]) -> int:
-    """Rows of one level below a sharp edge: a bar without text, or a scan or copy that stopped early."""
+    """Count the bottom rows of one level: a bar without text, or a scan or copy that stopped early."""
     filled_share = (grey != grey[-1, -1]).mean(axis=1)
     filled = np.flatnonzero(filled_share)
     if len(filled) < 2 or filled_share[filled[-2]] < 0.8 or filled[-1] >= len(grey) - 8:
@@ -56,7 +56,7 @@ def find_empty_rows(grey: NDArray[np.uint8]) -> int:
 
 
 def find_text_rows(grey: NDArray[np.uint8]) -> int:
-    """Rows from the top of white text that lies on the image itself; 0 if there is none."""
+    """Count the bottom rows in which white text lies on the image itself; 0 if there is none."""
     height = len(grey) // 8
     white = (grey >= 250).mean(axis=1)
     inked = np.flatnonzero(white[len(grey) - height :] > white[: len(grey) - height].max() + 0.002)

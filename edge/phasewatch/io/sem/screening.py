@@ -15,7 +15,7 @@ _MAP_SOFTWARE = re.compile(r"mtex|matlab|matplotlib|\boim\b|channel ?5|tango|dre
 
 
 def why_unusable(pixels: NDArray[np.uint8], grey: NDArray[np.uint8]) -> str | None:
-    """Judge by the pixels, in their own colours and in grey, without the data bar."""
+    """Say why an image is of no use, or give None. Both arrays are without the data bar."""
     if min(grey.shape) < MIN_SIDE_PX:
         return f"it is under {MIN_SIDE_PX} pixels wide or high"
     stride = max(1, min(grey.shape) // 256)
@@ -35,7 +35,7 @@ def why_unusable(pixels: NDArray[np.uint8], grey: NDArray[np.uint8]) -> str | No
 
 
 def why_a_map(stem: str, software: str, grey: NDArray[np.uint8]) -> str | None:
-    """Signs of a grey EBSD map or a figure, for images that no microscope has described."""
+    """Say why an image that no microscope has described seems to be a map or a figure, or give None."""
     if named := _MAP_NAME.search(stem):
         return f'"{named[0]}" in its name marks an EBSD map (rename it if it is an SEM image)'
     if _MAP_SOFTWARE.search(software):

@@ -30,7 +30,7 @@ class SemImage:
 
 
 def sidecar_paths(image: Path) -> list[Path]:
-    """The files in which JEOL, Hitachi and Tescan may describe an image. They need not exist."""
+    """List the files in which JEOL, Hitachi and Tescan may describe an image. They need not exist."""
     tescan_stem = f"{image.stem}-{image.suffix[1:].lower()}"
     endings = (".txt", ".TXT", ".hdr", ".HDR")
     return [*(image.with_suffix(ending) for ending in endings), image.with_name(f"{tescan_stem}.hdr")]

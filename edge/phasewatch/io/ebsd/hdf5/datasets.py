@@ -77,6 +77,7 @@ def _object_at(group: Any, path: str) -> Any:
 
 
 def required(group: h5py.Group, *names: str) -> Any:
+    """Give what member gives, or raise Unfinished if it is missing."""
     if (found := member(group, *names)) is None:
         raise Unfinished(f"{group.name}/{names[0]} is missing; the file is incomplete or still being written")
     return found

@@ -1,17 +1,19 @@
 """A record's arrays. zarr reads a missing chunk as zeros, so each array is held against a checksum."""
 
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+import msgspec
 import numpy as np
 import zarr
+from numcodecs import Blosc
 from numpy.typing import NDArray
-from zarr.codecs import BloscCodec
 
 from phasewatch.errors import Damage
-from phasewatch.store.groups import read_attribute
+from phasewatch.store.groups import GROUP_FILE, read_attribute
 
 CHUNK_BYTES = 8 << 20
 DIMENSIONS = {
@@ -37,18 +39,38 @@ def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any] | None]) -> dic
     for name, values in arrays.items():
         if values is None:
             continue
-        rows = min(len(values), CHUNK_BYTES // max(1, values[:1].nbytes))
-        zarr.create_array(
-            folder / name,
-            data=values,
-            chunks=(max(1, rows), *values.shape[1:]),
-            compressors=BloscCodec(cname="lz4", shuffle="shuffle"),
-            dimension_names=DIMENSIONS[name],
-            chunk_key_encoding={"name": "default", "separator": "."},
-            config={"write_empty_chunks": True},
-        )
-        checksums[name] = crc32(np.ascontiguousarray(values).data)
+        values = np.ascontiguousarray(values)
+        _write_array(folder / name, values, DIMENSIONS[name])
+        checksums[name] = crc32(values.data)
     return checksums
+
+
+def _write_array(folder: Path, values: NDArray[Any], dimensions: tuple[str, ...]) -> None:
+    """Write what zarr.create_array would. That takes 3 ms an array, which is most of a small scan's time."""
+    rows = max(1, min(len(values), CHUNK_BYTES // max(1, values[:1].nbytes)))
+    blosc = {"typesize": values.itemsize, "cname": "lz4", "clevel": 5, "shuffle": "shuffle", "blocksize": 0}
+    metadata = {
+        "zarr_format": 3,
+        "node_type": "array",
+        "shape": values.shape,
+        "data_type": values.dtype.name,
+        "dimension_names": dimensions,
+        "fill_value": np.zeros((), values.dtype).item(),
+        "chunk_grid": {"name": "regular", "configuration": {"chunk_shape": (rows, *values.shape[1:])}},
+        "chunk_key_encoding": {"name": "default", "configuration": {"separator": "."}},
+        "codecs": [
+            {"name": "bytes", "configuration": {"endian": sys.byteorder}},
+            {"name": "blosc", "configuration": blosc},
+        ],
+    }
+    folder.mkdir()
+    (folder / GROUP_FILE).write_bytes(msgspec.json.encode(metadata))
+    for start in range(0, len(values), rows):
+        chunk = values[start : start + rows]
+        if len(chunk) < rows:
+            chunk = np.concatenate([chunk, np.zeros((rows - len(chunk), *values.shape[1:]), values.dtype)])
+        name = f"c.{start // rows}" + ".0" * (values.ndim - 1)
+        (folder / name).write_bytes(Blosc("lz4", clevel=5, shuffle=Blosc.SHUFFLE).encode(chunk))
 
 
 def read_arrays(folder: Path, *names: str) -> dict[str, NDArray[Any]]:

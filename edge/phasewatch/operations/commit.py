@@ -13,6 +13,7 @@ from phasewatch.analysis import EbsdAnalysis
 from phasewatch.errors import Damage
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
 from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.samples.austenite import remember_austenite
 from phasewatch.samples.contents import ContentsReader
 from phasewatch.samples.stays import Stays, export_of, written_over
 from phasewatch.settings import Settings
@@ -55,7 +56,7 @@ class Committed:
 
 class Committer:
     def __init__(self, store: WritableStore, reader: ContentsReader) -> None:
-        self._store, self._catalog = store, reader.catalog
+        self._store, self._catalog, self._lookup = store, reader.catalog, reader.lookup
         self._stored = reader.catalog.measurements
         self._forget()
 
@@ -81,8 +82,6 @@ class Committer:
                 self._configured = max(self._configured, (record.number, record.action), key=lambda c: c[0])
         maps = sorted((each for each in new if isinstance(each, MapRecord)), key=lambda each: each.time)
         self._relatives.add(stored_landmarks(self._store, maps))
-
-    fingerprints = prepare
 
     def settings(self) -> Settings:
         """Give the analysis settings for new scans."""
@@ -135,6 +134,7 @@ class Committer:
             sought = (landmarks or find_landmarks(scan, grain_map)).sought
             return [*from_file, *self._relatives.find(scan, grain_map, sought)]
 
+        remember_austenite(self._lookup, record.id, result.analysis)
         save_map(self._store, record, measurement, labelling, result.fingerprint, links)
         return record
 

@@ -7,6 +7,7 @@ from phasewatch.operations.sample_models import SampleModels
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
+from phasewatch.samples.versions import version_name
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.filing_actions import Assign, Enter, Prefer
 from phasewatch.store.records import MapRecord, MeasurementRecord
@@ -44,19 +45,14 @@ def _version_named(contents: Contents, text: str) -> MeasurementRecord:
         if stay.until == stays[-1].until and isinstance(stay.record, MapRecord)
     ]
     at_path = [stay for stay in at_path if stay.present] or at_path
-    found = {getattr(stay.record, "points_digest", ""): stay.record for stay in at_path}
+    found = {getattr(stay.record, "points_digest", ""): stay for stay in at_path}
     if len(found) > 1:
-        choices = ", ".join(f"{each.id[:8]} ({_describe(each)})" for each in found.values())
+        choices = ", ".join(version_name(each.record, each.place) for each in found.values())
         raise Refusal(f"{text} fits {len(found)} scans. Give one's id: {choices}.")
     if found:
-        return found.popitem()[1]
+        return found.popitem()[1].record
     scan = contents.find(text)
     return next((each for each in scan.versions.records if each.id.startswith(text)), scan.record)
-
-
-def _describe(record: MeasurementRecord) -> str:
-    processed = "processed" if isinstance(record, MapRecord) and record.processed else ""
-    return ", ".join(filter(None, (record.source.place.path, record.part, processed)))
 
 
 def enter(store: WritableStore, sample: str, pairs: Iterable[str]) -> int:

@@ -11,6 +11,7 @@ from phasewatch.constituents.tally import Tally
 from phasewatch.errors import Damage
 from phasewatch.samples.contents import ContentsReader
 from phasewatch.samples.filing import Filing
+from phasewatch.samples.naming import sample_key
 from phasewatch.samples.overlaps import shares
 from phasewatch.samples.stays import Stays, written_over
 from phasewatch.samples.versions import Scan, Versions, best_version, exclusion
@@ -120,6 +121,11 @@ def _keeps(released: Filing, standing: list[ActionRecord], catalog: Catalog, cha
             ]
             if sample not in keeps or (regrouped and not keeps[sample].regrouped):
                 keeps[sample] = Keep(sample, tuple(scans_of[sample]), regrouped, _listed(words))
+        regrouped_keys = {sample_key(name): name for name, keep in keeps.items() if keep.regrouped}
+        for sample in (name for name in scans_of if sample_key(name) in regrouped_keys):
+            if sample not in keeps or not keeps[sample].regrouped:
+                words = [f"it would be one sample with {regrouped_keys[sample_key(sample)]}"]
+                keeps[sample] = Keep(sample, tuple(scans_of[sample]), True, _listed(words))
         if keeps == before:
             return list(keeps.values())
 

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 import msgspec
 
 from phasewatch.samples.claims import NO_SAMPLE
+from phasewatch.samples.filing_words import filing_words
 from phasewatch.samples.moves import WatchedFolders
 from phasewatch.samples.naming import UNASSIGNED, sample_key
 from phasewatch.samples.placement import Placement
 from phasewatch.samples.released import ReleasedRules, released_rows
 from phasewatch.samples.scan_filing import file_scans
-from phasewatch.samples.sheets import Identity, SheetRow, Sheets, StoredSheet, same_values
+from phasewatch.samples.sheets import EVERYWHERE, Identity, SheetRow, Sheets, StoredSheet, same_values
 from phasewatch.samples.stays import Stays
 from phasewatch.samples.typed import Typed, merge_questions, typed_over
 from phasewatch.samples.versions import Versions, group_versions
@@ -23,6 +24,7 @@ from phasewatch.sheet.names import changed_by_spreadsheet, changed_name_message
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.actions import ActionRecord
 from phasewatch.store.filing_actions import Configure, Enter, Keep, Sheet, Upgrade, Watch
+from phasewatch.store.naming_actions import Answers
 from phasewatch.store.records import MeasurementRecord, Place
 
 NAMES_SHOWN = 5
@@ -39,14 +41,14 @@ class Filing:
     """All but the replay of the actions is worked out when it is first asked for."""
 
     def __init__(
-        self, standing: Iterable[ActionRecord], measurements: Mapping[str, MeasurementRecord] = {}
+        self, standing: Iterable[ActionRecord], measurements: Mapping[str, MeasurementRecord]
     ) -> None:
         """standing holds the actions that were not undone, oldest first."""
         self._standing = {record.number: record for record in standing}
         self._measurements = dict(measurements)
         self._on_measurement: dict[str, list[ActionRecord]] = defaultdict(list)
         self._entered: list[tuple[Enter, float]] = []
-        self._kept: list[Keep] = []
+        self._kept: dict[int, Keep] = {}
         self._upgrade: Upgrade | None = None
         self.sheets: dict[str, StoredSheet] = {}
         self.watched = WatchedFolders()
@@ -103,12 +105,6 @@ class Filing:
         """Name the sample that a file in this place would belong to."""
         claim = self._placement.claim(self.watched.today(place))
         return self._placement.names.get(self._placement.merged(claim.identity), claim.name)
-
-    @property
-    def namer(self) -> Any:
-        from types import SimpleNamespace
-
-        return SimpleNamespace(claim=lambda place: SimpleNamespace(sample=self.sample_at(place)))
 
     def partners(self, sheet_file: str) -> Partners:
         """List a stored sheet's rows that have no scans, and the samples below it that have no row."""
@@ -169,9 +165,12 @@ class Filing:
             case Upgrade():
                 self._upgrade = action
             case Keep():
-                self._kept.append(action)
+                self._kept[record.number] = action
                 for ids in action.scans:
                     self._on_measurement[ids[0]].append(record)
+            case Answers():
+                for name in {answer.question.measurement for answer in action.answers}:
+                    self._on_measurement[name].append(record)
             case _ if measurement := getattr(action, "measurement", None):
                 self._on_measurement[measurement].append(record)
 
@@ -188,8 +187,10 @@ class Filing:
                 for name, supplement in self._upgrade.supplements.items()
                 if name in records
             }
-        groups = group_versions(records, [ids for keep in self._kept for ids in keep.scans])
-        kept_in = {ids[0]: keep.sample for keep in self._kept if keep.regrouped for ids in keep.scans}
+        groups = group_versions(records, [ids for keep in self._kept.values() for ids in keep.scans])
+        kept_in = {
+            ids[0]: keep.sample for keep in self._kept.values() if keep.regrouped for ids in keep.scans
+        }
         patterns = self.configuration.name_patterns
         return Placement(groups, self.stays, self.watched, self._sheets, patterns, kept_in)
 
@@ -202,7 +203,10 @@ class Filing:
     def _sheet_rows(self) -> dict[Identity, list[SheetRow]]:
         rows: dict[Identity, list[SheetRow]] = defaultdict(list)
         for identity, found in self._sheets.rows.items():
-            rows[self._placement.merged(identity)] += found
+            for each in found:
+                kept_apart = Identity(EVERYWHERE, each.row.sample)  # by the upgrade, as "a" from "A"
+                is_kept = kept_apart in self._placement.homes
+                rows[kept_apart if is_kept else self._placement.merged(identity)].append(each)
         return rows
 
     def _trace(self, name: str, time: float) -> tuple[str, float]:
@@ -224,6 +228,9 @@ class Filing:
                     found.rows[name], note = self._sheets.choose(name, rows)
                     found.notes[name] += [note] if note else []
                     added_at[name] = min(sheet.added_at[row.sample] for sheet, row in rows)
+            for number, keep in self._kept.items():
+                words = f"Action {number}: {filing_words(keep, keep.sample)}. Undo it if that is right."
+                found.notes[self.current_name(keep.sample, number)].append(words)
             for name, question in self._merged_rows(found.rows):
                 found.questions[name].append(question)
         typed = defaultdict(list)

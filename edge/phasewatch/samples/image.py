@@ -1,4 +1,4 @@
-"""One SEM picture as its sample sees it."""
+"""One SEM image as its sample sees it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -30,5 +30,5 @@ def image_of(
     record = max(versions.records, key=lambda each: (each.um_per_px is not None, each.time))
     reason = exclusion(versions)
     not_counted = record.unusable_reason if reason is None else f"excluded: {reason}"
-    labels = labellings.get(labelling_name(record.id, cnn, row.specimen)) if cnn and row else None
+    labels = labellings.get(labelling_name(record.id, cnn, row.specimen.for_cnn)) if cnn and row else None
     return Image(versions, record, not_counted, labels.reading if isinstance(labels, ImageLabels) else None)

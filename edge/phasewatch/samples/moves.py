@@ -1,11 +1,12 @@
 """Following folders that were renamed or moved, by the exports that went with them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from phasewatch.samples.stays import Stay, Stays
+from phasewatch.samples.naming import PART_FOLDER, sample_key
+from phasewatch.samples.stays import Stay
 from phasewatch.store.filing_actions import Watch
 from phasewatch.store.records import Place
 
@@ -54,20 +55,21 @@ class Move:
 class Moves:
     """A folder has moved if it is gone and most of its exports are in another, or if it kept its inode."""
 
-    def __init__(self, stays: Stays, watched: WatchedFolders) -> None:
+    def __init__(self, scans: Iterable[list[Stay]], watched: WatchedFolders) -> None:
+        """scans holds the stays of all versions of each field or image."""
         self._today = watched.today
         self._of_stay: dict[Stay, Move] = {}
         self._from: dict[Place, list[Move]] = defaultdict(list)
-        lost: Counter[tuple[Place, float]] = Counter()
+        lost: Counter[tuple[Place, float | None]] = Counter()
         pairs: dict[tuple[Place, Place, float | None], list[tuple[Stay, Stay]]] = defaultdict(list)
-        for same_export in stays.of_export.values():
-            for stay in (each for each in same_export if not each.present):
+        for stays in scans:
+            for stay in (each for each in stays if not each.present):
                 if stay.lost_folder:
                     lost.update((folder, stay.until) for folder in _folders_above(self._today(stay.place)))
-                if (after := _next_stay(stay, same_export)) and (folders := self._folders(stay, after)):
+                if (after := _next_stay(stay, stays)) and (folders := self._folders(stay, after)):
                     pairs[(*folders, stay.until if stay.lost_folder else None)].append((stay, after))
         for (old, new, lost_at), moved in pairs.items():
-            if lost_at is None or 2 * len(moved) > lost[old, lost_at]:
+            if any(_kept_inode(*pair) for pair in moved) or 2 * len(moved) > lost[old, lost_at]:
                 began = min(stay.until for stay, _ in moved)
                 move = Move(old, new, began, max(began, *(after.since for _, after in moved)))
                 self._from[old].append(move)
@@ -87,6 +89,11 @@ class Moves:
             move = self._first(place, moved_at, inclusive=False)
         return place, moved_at
 
+    def next_place(self, stay: Stay) -> Place | None:
+        """Give the place to which an export's own folder took it, if that has moved."""
+        move = self._of_stay.get(stay)
+        return move.apply(self._today(stay.place)) if move else None
+
     def _first(self, place: Place, time: float, inclusive: bool) -> Move | None:
         moves = (move for folder in _folders_above(place) for move in self._from.get(folder, ()))
         later = (move for move in moves if move.began > time or (inclusive and move.began == time))
@@ -96,22 +103,35 @@ class Moves:
         """Give the folder that took an export from one place to the next, before and after."""
         start, end = self._today(stay.place), self._today(after.place)
         old, new = PurePosixPath(start.path).parent, PurePosixPath(end.path).parent
-        kept_inode = stay.folder_inode is not None and stay.folder_inode == after.folder_inode
-        if not old.name or (start.folder, old) == (end.folder, new) or not (stay.lost_folder or kept_inode):
+        if (
+            not old.name
+            or (start.folder, old) == (end.folder, new)
+            or not (stay.lost_folder or _kept_inode(stay, after))
+        ):
             return None
         while stay.lost_folder and str(old) != stay.lost_folder and old.name == new.name and old.parent.name:
             old, new = old.parent, new.parent
+        while stay.lost_folder and str(old) != stay.lost_folder and _is_part(old):
+            old, new = old.parent, new.parent if _is_part(new) else new  # the file has changed its site too
         return Place(start.folder, str(old)), Place(end.folder, str(new))
 
 
-def _next_stay(stay: Stay, same_export: list[Stay]) -> Stay | None:
+def _is_part(folder: PurePosixPath) -> bool:
+    return bool(folder.parent.name and PART_FOLDER.fullmatch(sample_key(folder.name)))
+
+
+def _kept_inode(stay: Stay, after: Stay) -> bool:
+    return stay.folder_inode is not None and stay.folder_inode == after.folder_inode
+
+
+def _next_stay(stay: Stay, stays: list[Stay]) -> Stay | None:
     """Find where an export went: a new place before an older copy, and the same file name before another."""
     name = PurePosixPath(stay.place.path).name
 
     def merit(after: Stay) -> tuple[bool, bool, float]:
         return after.since >= stay.until, PurePosixPath(after.place.path).name == name, -after.since
 
-    return max((after for after in same_export if after.until > stay.until), key=merit, default=None)
+    return max((after for after in stays if after.until > stay.until), key=merit, default=None)
 
 
 def _folders_above(place: Place) -> list[Place]:

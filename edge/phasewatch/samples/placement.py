@@ -10,7 +10,7 @@ from phasewatch.samples.claims import NO_SAMPLE, Claim, Claims, Rule, specimen_l
 from phasewatch.samples.moves import Moves, WatchedFolders
 from phasewatch.samples.naming import UNASSIGNED, folder_name, sample_key
 from phasewatch.samples.sheets import EVERYWHERE, Identity, Sheets
-from phasewatch.samples.stays import Stay, Stays, export_of
+from phasewatch.samples.stays import Stay, Stays
 from phasewatch.store.records import MeasurementRecord, Place
 
 
@@ -43,9 +43,16 @@ class Placement:
     ) -> None:
         """kept_in gives, by the id of a record, the sample in which the upgrade has fixed it."""
         self._watched, self._sheets = watched, sheets
-        self._claims, self.moves = Claims(sheets, patterns), Moves(stays, watched)
+        self.scans = [
+            Placed(records, stays.of_records(records), specimen_label(records), []) for records in groups
+        ]
+        self._claims, self.moves = (
+            Claims(sheets, patterns),
+            Moves((scan.stays for scan in self.scans), watched),
+        )
         self._divided: set[Identity] = set()
-        self.scans = [self._place(records, stays) for records in groups]
+        for scan in self.scans:
+            self._place(scan)
         self._part_specimens()
         self._keep(kept_in)
         named = (claim.identity for scan in self.scans for _, claim in scan.claims)
@@ -89,6 +96,8 @@ class Placement:
     def trace(self, name: str, time: float) -> Traced:
         """Find the sample that a name meant at some time, by the exports that were then filed under it."""
         key, today = sample_key(name), self.named(name)
+        if name in self._by_name and today in self.homes and key not in self._left_under:
+            return Traced(today, 0.0)
         then = [each for each in self._filed_under.get(key, ()) if each[1].since <= time < each[1].until]
         if not any(is_own for _, _, is_own in then) and today in self._sheets.rows:
             return Traced(today, 0.0)  # a row that had no scans yet
@@ -101,9 +110,9 @@ class Placement:
             ends[end] += 1
             if last_move and end != self.merged(self.claim(stay.place, scan.specimen).identity):
                 moved_at = max(moved_at, last_move)
-        if not then or today in ends.keys() & self.homes:
+        if not then or (today in ends and today in self.homes):
             return Traced(today, 0.0)
-        if found := [end for end, _ in ends.most_common() if end in self.homes - {NO_SAMPLE}]:
+        if found := [end for end, _ in ends.most_common() if end in self.homes and end != NO_SAMPLE]:
             return Traced(found[0], moved_at or self._row_added_at(found[0]))
         now = {self.home(scan) for scan, _, _ in then}
         if len(now) == 1 and now != {NO_SAMPLE} and any(len(scan.stays) > 1 for scan, _, _ in then):
@@ -111,14 +120,11 @@ class Placement:
             return Traced(now.pop(), max(scan.stays[-1].since for scan, _, _ in then))
         return Traced(today, 0.0)
 
-    def _place(self, records: list[MeasurementRecord], stays: Stays) -> Placed:
-        own = [stay for export in dict.fromkeys(map(export_of, records)) for stay in stays.of_export[export]]
-        scan = Placed(records, sorted(own, key=lambda stay: stay.since), specimen_label(records), [])
+    def _place(self, scan: Placed) -> None:
         # Once a folder has a successor, what was seen there says more than what was seen in the old one.
-        current = [stay for stay in own if self._watched.today(stay.place) is stay.place] or own
-        deciding = [stay for stay in current if stay.present] or [max(current, key=lambda stay: stay.until)]
-        self._claim_places(scan, {self.moves.follow(stay)[0] for stay in deciding})
-        return scan
+        current = [stay for stay in scan.stays if self._watched.today(stay.place) is stay.place] or scan.stays
+        last = max(stay.until for stay in current)
+        self._claim_places(scan, {self.moves.follow(stay)[0] for stay in current if stay.until == last})
 
     def _claim_places(self, scan: Placed, places: Iterable[Place]) -> None:
         def precedence(claimed: tuple[Place, Claim]) -> tuple[Any, ...]:
@@ -156,7 +162,12 @@ class Placement:
                     EVERYWHERE, sample_key(name) if spellings[sample_key(name)] == 1 else name
                 )
                 claim = Claim(Rule.PATTERN, identity, name, "the upgrade kept it here, as `history` shows")
-                scan.claims = [(place, claim) for place, _ in scan.claims]
+                # Its places in other samples remain a question.
+                own = max(
+                    (each.identity for _, each in scan.claims), key=lambda each: each.key == identity.key
+                )
+                kept = [(place, claim) for place, each in scan.claims if each.identity == own]
+                scan.claims = kept + [(place, each) for place, each in scan.claims if each.identity != own]
 
     def _name_samples(self) -> dict[Identity, str]:
         """Spell each sample as its sheet does. Equal names get the folders in which they hold before them."""
@@ -176,19 +187,29 @@ class Placement:
 
     @cached_property
     def _filed_under(self) -> dict[str, list[tuple[Placed, Stay, bool]]]:
-        """Each stay under every name that its sample may have had. True marks a name by today's rules."""
         filed = defaultdict(list)
         for scan in self.scans:
             for stay in scan.stays:
-                place = self._watched.today(stay.place)
-                claim, folders = self._claims.of(place, scan.specimen), stay.place.path.split("/")[:-1]
-                own = {claim.name, f"{claim.identity.scope.rpartition('/')[2]}/{claim.name}"}
-                if scan.specimen:
-                    own.add(with_specimen(claim, place, scan.specimen).name)
-                former = {folder_name(folders), "/".join(folders), *folder_name(folders).split("/")[-1:]}
-                for key, is_own in ({sample_key(n): n in own for n in (*former, *own)}).items():
+                for key, is_own in self._keys_of(scan, stay).items():
                     filed[key].append((scan, stay, is_own))
         return filed
+
+    @cached_property
+    def _left_under(self) -> set[str]:
+        """The names that exports have left. Any other name of a sample has always meant that sample."""
+        left = ((scan, stay) for scan in self.scans for stay in scan.stays if not stay.present)
+        return {key for scan, stay in left for key in self._keys_of(scan, stay)}
+
+    def _keys_of(self, scan: Placed, stay: Stay) -> dict[str, bool]:
+        """Give every name that a stay's sample may have had. True marks a name by today's rules."""
+        place = self._watched.today(stay.place)
+        claim, folders = self._claims.of(place, scan.specimen), stay.place.path.split("/")[:-1]
+        own = {claim.name, f"{claim.identity.scope.rpartition('/')[2]}/{claim.name}"}
+        if scan.specimen:
+            own.add(with_specimen(claim, place, scan.specimen).name)
+        by_folder = folder_name(folders)
+        former = by_folder, by_folder.rpartition("/")[2], "/".join(folders)
+        return {sample_key(name): name in own for name in (*former, *own)}
 
     def _row_added_at(self, identity: Identity) -> float:
         rows = self._sheets.rows.get(identity, ())

@@ -10,9 +10,9 @@ from typing import Any
 
 from phasewatch.samples.naming import UNASSIGNED, WORD_END, sample_key
 from phasewatch.samples.sheets import StoredSheet
-from phasewatch.samples.versions import Choice, Versions, group_versions
+from phasewatch.samples.versions import Choice, Versions, corrected_exports, group_versions
 from phasewatch.sheet.row import SampleRow, rows_by_sample
-from phasewatch.store.actions import ActionRecord, Correct
+from phasewatch.store.actions import ActionRecord
 from phasewatch.store.filing_actions import Assign, Found
 from phasewatch.store.records import MapRecord, MeasurementRecord, Place
 
@@ -91,6 +91,5 @@ class ReleasedRules:
 
 
 def _best(versions: Versions[MapRecord]) -> MapRecord:
-    corrected_ids = {correction.measurement for correction in versions.standing(Correct)}
-    corrected = {record.export for record in versions.records if record.id in corrected_ids}
+    corrected = corrected_exports(versions)
     return max(versions.records, key=lambda each: (not each.partial, each.export in corrected, each.rank))

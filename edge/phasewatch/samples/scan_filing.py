@@ -40,6 +40,7 @@ def _versions(
         _find_exports(versions, scan, placement)
     if isinstance(records[0], MapRecord) and (standing or len(records) > 1):
         versions.choice = choice_of(records, standing, prefer_version)
+        versions.choice.replaced |= _written_over_unseen(scan, placement)
     for each in standing:
         if isinstance(each.action, Assign):
             identity = placement.trace(each.action.sample, each.time).identity
@@ -54,14 +55,28 @@ def _versions(
     return versions
 
 
+def _written_over_unseen(scan: Placed, placement: Placement) -> set[str]:
+    """Find the versions whose folder has moved, and whose file was first seen there with other points."""
+    replaced = set()
+    for old in (stay for stay in scan.stays if stay.lost_folder):
+        place = placement.moves.next_place(old)
+        new = next((each for each in scan.stays if each.place == place and each.since >= old.until), old)
+        if (
+            _points(new.record) != _points(old.record)
+            and new.record.source.content != old.record.source.content
+        ):
+            replaced.add(_points(old.record))
+    return replaced - {_points(stay.record) for stay in scan.stays if stay.present}
+
+
+def _points(record: MeasurementRecord) -> str:
+    return record.points_digest if isinstance(record, MapRecord) else record.pixels_digest
+
+
 def _find_exports(versions: Versions[Any], scan: Placed, placement: Placement) -> None:
     """Note the place of each version, and which are gone."""
-
-    def points(record: MeasurementRecord) -> str:
-        return record.points_digest if isinstance(record, MapRecord) else record.pixels_digest
-
-    present = {points(stay.record) for stay in scan.stays if stay.present}
-    versions.gone = frozenset(record.id for record in scan.records if points(record) not in present)
+    present = {_points(stay.record) for stay in scan.stays if stay.present}
+    versions.gone = frozenset(record.id for record in scan.records if _points(record) not in present)
     for record in scan.records:
         stays = [stay for stay in scan.stays if export_of(stay.record) == export_of(record)]
         last = placement.moves.follow(max(stays, key=lambda stay: stay.until))[0]

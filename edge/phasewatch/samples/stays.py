@@ -56,6 +56,13 @@ class Stays:
             elif isinstance(event.action, Gone):
                 self._go(event.action, event.time)
 
+    def of_records(self, records: Iterable[MeasurementRecord]) -> list[Stay]:
+        """List the stays of these records' exports, oldest first."""
+        exports = dict.fromkeys(map(export_of, records))
+        return sorted(
+            (stay for each in exports for stay in self.of_export[each]), key=lambda stay: stay.since
+        )
+
     def present_at(self, place: Place) -> list[Stay]:
         return [stay for stay in self.at_place.get(place, ()) if stay.present]
 

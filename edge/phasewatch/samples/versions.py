@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from phasewatch.store.actions import ActionRecord, Correct, Exclude
+from phasewatch.store.actions import ActionRecord, Exclude
 from phasewatch.store.filing_actions import Found, Keep, Prefer
+from phasewatch.store.naming_actions import Answers, Correction
 from phasewatch.store.records import MapRecord, MeasurementRecord, Place
 
 Record = TypeVar("Record", bound=MeasurementRecord, covariant=True)
@@ -133,13 +134,6 @@ def exclusion(versions: Versions[MeasurementRecord]) -> str | None:
     return exclusions[-1].reason if exclusions else None
 
 
-def gather(measurements: Mapping[str, MeasurementRecord], filing: Any) -> list[Versions[Any]]:
-    standing = list(filing._standing.values())
-    vars(filing).clear()
-    filing.__init__(standing, measurements)
-    return list(filing.scans)
-
-
 def group_versions(
     measurements: Mapping[str, MeasurementRecord], kept: Iterable[Sequence[str]] = ()
 ) -> list[list[MeasurementRecord]]:
@@ -199,8 +193,7 @@ def best_version(versions: Versions[MapRecord], among: Sequence[MapRecord]) -> M
     if len(among) == 1:
         return among[0]
     choice = versions.choice
-    corrected_ids = {correction.measurement for correction in versions.standing(Correct)}
-    corrected = {record.export for record in versions.records if record.id in corrected_ids}
+    corrected = corrected_exports(versions)
     in_place = {record.source.place: record.export for record in versions.records}.values()
     best_hit_rate = max(record.hit_rate for record in among)
 
@@ -223,6 +216,13 @@ def best_version(versions: Versions[MapRecord], among: Sequence[MapRecord]) -> M
     return max(among, key=merit)
 
 
+def corrected_exports(versions: Versions[MapRecord]) -> set[str]:
+    """Give the exports on which a user has named grains, by corrections or by answers."""
+    ids = {each.action.measurement for each in versions.actions if isinstance(each.action, Correction)}
+    ids |= {answer.question.measurement for each in versions.standing(Answers) for answer in each.answers}
+    return {record.export for record in versions.records if record.id in ids}
+
+
 def difference(one: MapRecord, other: MapRecord) -> str | None:
     """Put into words the fraction on which two maps of one area disagree most, if they do."""
     same_method = (one.model, one.settings) == (other.model, other.settings)
@@ -239,6 +239,12 @@ def difference(one: MapRecord, other: MapRecord) -> str | None:
     return f"{name} is {one.first_percent[name]:.1f} % in the first and {other.first_percent[name]:.1f} %"
 
 
+def version_name(record: MeasurementRecord, place: Place) -> str:
+    """Name a version so that it can be told from the others in its file."""
+    processed = "processed" if isinstance(record, MapRecord) and record.processed else ""
+    return f"{place.path} ({', '.join(filter(None, (record.part, processed, record.id[:8])))})"
+
+
 def _disagreement(versions: Versions[MapRecord], used: MapRecord) -> str | None:
     choice = versions.choice
     known = {record.points_digest for record in versions.records if record.time <= choice.preferred_at}
@@ -248,7 +254,7 @@ def _disagreement(versions: Versions[MapRecord], used: MapRecord) -> str | None:
         if other.partial or other.points_digest in settled or by_default:
             continue
         if words := difference(used, other):
-            first, second = (f"{versions.shown_at[each.id].path} ({each.id[:8]})" for each in (used, other))
+            first, second = (version_name(each, versions.shown_at[each.id]) for each in (used, other))
             return (
                 f"Two versions of one field disagree, {first} and {second}: {words} in the second. "
                 "The first counts for now. Choose one with `phasewatch prefer`."

@@ -15,6 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from phasewatch.samples.contents import ContentsReader, read_contents
@@ -32,6 +33,9 @@ from tests.support.daemons import (
     totals,
     wait_for,
 )
+from tests.support.filing_lab import save
+from tests.support.maps import patchwork
+from tests.support.relatives import cut
 
 KILLS = 200
 TARGET = "the totals of a clean run"
@@ -39,10 +43,12 @@ QUIETLY = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def add_export(folder, number):
-    """Mostly new fields in three formats, and now and then a copy in another sample or a changed sheet."""
+    """Mostly new fields in three formats, and now and then a copy, a trimmed copy or a changed sheet."""
     path = export(folder / f"coil-{number % 7}/{number}{('.ctf', '.ang', '.cpr')[number % 3]}", number)
     if number % 15 == 0:
         export(folder / f"coil-{(number + 1) % 7}" / path.name, number)
+    if number % 22 == 0:
+        save(path.with_name(f"{number} trimmed.ctf"), cut(patchwork(24, 30, number), np.s_[2:]))
     if number % 40 == 0:
         (folder / "samples.csv").write_text(f"sample,C\ncoil-1,{0.1 + number / 1e4}\n")
 

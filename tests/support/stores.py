@@ -6,6 +6,7 @@ import time
 from pathlib import PurePath
 
 import msgspec
+import numpy as np
 
 from phasewatch.analysis import analyze_map
 from phasewatch.daemon.job_runner import JobRunner
@@ -21,19 +22,25 @@ from phasewatch.store.fingerprint import fingerprint
 from phasewatch.store.groups import GROUP_FILE, write_attributes
 from phasewatch.store.labellings import labelling_name
 from phasewatch.store.records import Place, Source, SourceFile, digest
+from phasewatch.store.relatives.landmarks import LANDMARK
+from phasewatch.store.relatives.stored import remember_landmarks
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.store import WritableStore
 
 FOLDER = "/exports"
 
 
+def source_of(scan, path):
+    content = (scan.euler_rad if isinstance(scan, EbsdMap) else scan.pixels).tobytes()
+    file = SourceFile(PurePath(path).name, len(content), hashlib.sha256(content).hexdigest())
+    return Source(Place(FOLDER, path), (file,))
+
+
 def add_scan(store, scan, path):
     """Analyse an EbsdMap or a SemImage as if it had been found at this path, and return its id."""
     job_runner = JobRunner(store)
     upgrade(store, job_runner.sample_models.reader)
-    content = (scan.euler_rad if isinstance(scan, EbsdMap) else scan.pixels).tobytes()
-    file = SourceFile(PurePath(path).name, len(content), hashlib.sha256(content).hexdigest())
-    source = Source(Place(FOLDER, path), (file,))
+    source = source_of(scan, path)
     if isinstance(scan, EbsdMap):
         settings = job_runner.committer.settings()
         result = MapResult(source, analyze_map(scan, job_runner.labeler(), settings), fingerprint(scan))
@@ -68,14 +75,21 @@ def simulated_store(folder, fields, shape=(40, 50), seed=0):
 
 
 def large_store(folder, scans=10_000, per_sample=5, shape=(40, 50)):
-    """Records of many distinct fields whose arrays are links to those of a few simulated maps."""
+    """Records of many distinct fields whose arrays are links to those of a few simulated maps.
+
+    Their landmarks are random.
+    """
     store = simulated_store(folder, {"coil-00000": per_sample}, shape)
     first = read_contents(store).sample("coil-00000")
+    rng, landmarks = np.random.default_rng(0), []
     for number in range(per_sample, scans):
         field, name = first.fields[number % per_sample], digest(number)
         place = Place(FOLDER, f"coil-{number // per_sample:05}/map{number % per_sample + 1}.ctf")
         source = msgspec.structs.replace(field.record.source, place=place)
-        record = msgspec.structs.replace(field.record, id=name, export=name, source=source, time=time.time())
+        record = msgspec.structs.replace(
+            field.record, id=name, export=name, rank=(name,), source=source, time=time.time()
+        )
+        landmarks.append((record, rng.integers(1 << 32, size=195).astype(LANDMARK)))
         labels = msgspec.structs.replace(field.labels, measurement=name)
         _clone(store.folder / "measurements", field.id, name, record)
         _clone(
@@ -83,6 +97,7 @@ def large_store(folder, scans=10_000, per_sample=5, shape=(40, 50)):
             *(labelling_name(each, field.model) for each in (field.id, name)),
             labels,
         )
+    remember_landmarks(store, landmarks)
     record_action(store, Hold(dict.fromkeys(read_contents(store).samples, first.method), {}))
     return store
 

@@ -9,7 +9,7 @@ from phasewatch.models.runner import open_runner
 from phasewatch.ms_sigma.cnn_spec import CnnSpec
 from phasewatch.ms_sigma.reading import NO_STRESS, ImageReading
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.ms_sigma.tiles import TILE_PX, cut_tiles
+from phasewatch.ms_sigma.tiles import TILE_PX, cut_tiles, why_unfit
 
 
 class DualModeCnn:
@@ -43,7 +43,7 @@ class DualModeCnn:
     def predict_tiles_c(self, image: SemImage, specimen: Specimen) -> tuple[float, ...]:
         """Give the Ms^σ of each tile in °C. Refuses input outside the training range."""
         um_per_px = image.um_per_px or specimen.um_per_px
-        if reason := image.unusable_reason or self.spec.why_outside(specimen):
+        if reason := why_unfit(image) or self.spec.why_outside(specimen):
             raise Refusal(reason)
         if um_per_px is None:
             raise Refusal("the scale is missing (um_per_px).")

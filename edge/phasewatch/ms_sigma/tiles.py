@@ -7,10 +7,20 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from phasewatch.errors import Refusal
+from phasewatch.io.sem.sem_image import SemImage
 
 TILE_PX = 336
 MOST_RESAMPLING = 3.0
 _LEAST_SIDE_PX = 64
+_MOST_TILT_DEG = 20
+
+
+def why_unfit(image: SemImage) -> str | None:
+    """Say why the CNN must neither read this image nor learn from it; None if it may."""
+    tilt_deg = image.acquisition.tilt_deg or 0
+    if abs(tilt_deg) > _MOST_TILT_DEG:
+        return f"the specimen was tilted by {abs(tilt_deg):.0f}°, and the CNN needs a view from above."
+    return image.unusable_reason
 
 
 def cut_tiles(pixels: NDArray[np.uint8], um_per_px: float, tile_um_per_px: float) -> NDArray[np.uint8]:

@@ -14,7 +14,6 @@ from phasewatch.ms_sigma.grade_shift import GradeShift, grade_shift
 from phasewatch.ms_sigma.retained import estimate_retained
 from phasewatch.ms_sigma.running import running_estimate
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.samples.austenite import summary_of
 from phasewatch.sheet.row import SampleRow
 
 if TYPE_CHECKING:
@@ -69,6 +68,8 @@ def figures_of_map(
     row: SampleRow | None, analysis: "EbsdAnalysis", shift: GradeShift | None = None
 ) -> MsFigures:
     """Give both figures for one map that is in no store."""
+    from phasewatch.samples.austenite import summary_of  # `ms` starts faster without the store
+
     specimen = row.specimen if row else None
     summary = summary_of(analysis, (specimen or Specimen()).direction)
     mapped = MappedAustenite.of(analysis.percent["austenite"], [summary])

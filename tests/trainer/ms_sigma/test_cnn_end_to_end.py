@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from phasewatch.cli.main import main as phasewatch
+from phasewatch.io.acquisition import Acquisition
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.ms_sigma.cnn import DualModeCnn
 from phasewatch.store.writing.store import WritableStore
@@ -110,8 +111,10 @@ def test_numbers_outside_the_training_range_are_declined(cnn, change, cause):
     assert cause in reading.declined
 
 
-def test_a_foreign_texture_is_declined_and_a_small_image_is_padded(cnn):
+def test_a_foreign_texture_or_a_tilt_is_declined_and_a_small_image_is_padded(cnn):
     assert "texture" in cnn.read(SemImage(etched(islands(0.3, 1)), None), NEW.specimen).declined
+    tilted = SemImage(etched(), None, acquisition=Acquisition(tilt_deg=70))
+    assert "tilted" in cnn.read(tilted, NEW.specimen).declined
     small = cnn.read(SemImage(NEW.images[0].load().pixels[:250, :300], None), NEW.specimen)
     assert small.tiles_c[0] == pytest.approx(NEW.ms_sigma_c, abs=15)
     assert "padded" in small.warnings[0]

@@ -8,16 +8,20 @@ import torchvision
 from safetensors.torch import save_file
 
 from phasewatch.errors import Refusal
+from phasewatch.io.acquisition import Acquisition
 from phasewatch.ms_sigma.cnn import DualModeCnn
 from phasewatch.ms_sigma.physical import physical_estimate
-from phasewatch_train.ms_sigma.candidate import compare_on
-from phasewatch_train.ms_sigma.dataset import TooFewSpecimens, prepare
+from phasewatch.sheet.row import SampleRow
+from phasewatch.store.writing.store import WritableStore
+from phasewatch_train.ms_sigma.candidate import compare_on, measured_specimens
+from phasewatch_train.ms_sigma.dataset import StoredImage, TooFewSpecimens, prepare
 from phasewatch_train.ms_sigma.network import EQUAL
 from phasewatch_train.ms_sigma.paper_method import SplicedHead, convolutions
 from phasewatch_train.ms_sigma.resnet_method import ResnetMethod, TextureBranch
 from phasewatch_train.ms_sigma.scoring import draw_folds, held_out_tiles, r_squared
 from phasewatch_train.ms_sigma.training import Options, train
 from tests.support.micrographs import lab
+from tests.support.stores import add_scan, add_sheet
 
 
 def changed(one, **fields):
@@ -40,6 +44,24 @@ def test_specimens_that_cannot_be_used_are_named():
         prepare(measured[:-1], 100)
     with pytest.raises(TooFewSpecimens, match="there are 0"):
         prepare([], 100)
+
+
+def test_tilted_images_are_not_learned_from():
+    first, *rest = lab(9)
+    tilted = replace(first.images[0].load(), acquisition=Acquisition(tilt_deg=70))
+    data = prepare([replace(first, images=[StoredImage(None, lambda: tilted)]), *rest], 100)
+    assert "tilted by 70°" in data.left_out[first.name]
+
+
+def test_only_a_measurement_under_a_load_on_cooling_is_learned_from(tmp_path):
+    store, (loaded, unloaded) = WritableStore(tmp_path), lab(2)
+    measured = [loaded, changed(unloaded, load_n=None, yield_mpa=500)]
+    add_sheet(
+        store, [SampleRow(sample=one.name, specimen=one.specimen, ms_sigma_measured_c=20) for one in measured]
+    )
+    for one in measured:
+        add_scan(store, one.images[0].load(), f"{one.name}/1.tif")
+    assert [one.name for one in measured_specimens(tmp_path)] == [loaded.name]
 
 
 def test_one_piece_at_two_loads_stays_in_one_fold():

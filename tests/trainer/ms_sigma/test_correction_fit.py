@@ -22,12 +22,12 @@ def simulated_table(path, rows, seed):
 
 
 def test_the_command_learns_what_the_closed_form_lacks(tmp_path):
-    table, out = simulated_table(tmp_path / "a.csv", 150, 0), tmp_path / "fit.npz"
+    table, out = simulated_table(tmp_path / "a.csv", 400, 0), tmp_path / "fit.npz"
     result = CliRunner().invoke(
         main, ["ms-correction", str(table), "--out", str(out), "--credit", "A lab", "--no-score"]
     )
     assert result.exit_code == 0, result.output
-    unseen = read_measured(simulated_table(tmp_path / "b.csv", 500, 1))
+    unseen = read_measured(simulated_table(tmp_path / "b.csv", 1500, 1))
     scored = score(unseen, predict(unseen, load_correction(out)))
     assert scored.mae_k < 5.5
     assert 88 < scored.coverage_percent < 99.5

@@ -13,7 +13,7 @@ from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.ms_sigma.cnn_spec import NUMBER_NAMES, CnnSpec, numbers_of
 from phasewatch.ms_sigma.reading import LEAST_SPECIMENS
 from phasewatch.ms_sigma.specimen import Specimen
-from phasewatch.ms_sigma.tiles import cut_tiles
+from phasewatch.ms_sigma.tiles import cut_tiles, why_unfit
 
 Indices = NDArray[np.intp]
 
@@ -119,7 +119,10 @@ def _cut(one: Measured, um_per_px: float, most: int, rng: np.random.Generator) -
     for index in rng.permutation(len(one.images)):
         if len(cut) < most and (scale := _scale(one, one.images[index])):
             try:
-                cut.append(cut_tiles(one.images[index].load().pixels, scale, um_per_px))
+                image = one.images[index].load()
+                if unfit := why_unfit(image):
+                    raise Refusal(unfit)
+                cut.append(cut_tiles(image.pixels, scale, um_per_px))
             except Refusal as refusal:
                 reason = str(refusal)
     if not cut:

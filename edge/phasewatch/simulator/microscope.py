@@ -87,7 +87,7 @@ class Microscope:
             self._export(path, content)
             self._truths[steel.name].append(truth)
             if seed == len(STEELS):
-                self._mishaps(path, content, seed=len(turns))
+                self._export_faulty_files(path, content, seed=len(turns))
             if self.stop.is_set():
                 return
 
@@ -102,7 +102,7 @@ class Microscope:
             simulated.percent,
         )
 
-    def _mishaps(self, latest: Path, content: bytes, seed: int) -> None:
+    def _export_faulty_files(self, latest: Path, content: bytes, seed: int) -> None:
         """A copy, a scan that stopped early, and a file that is no scan."""
         self._export(latest.with_stem(f"{latest.stem} - Copy"), content)
         path, aborted, _ = self._scan(STEELS[-1], STEELS[-1].fields + 1, seed)

@@ -34,18 +34,18 @@ class Microstructure:
 def grow_microstructure(recipe: Recipe, x: Field, y: Field, patterns: Patterns) -> Microstructure:
     if unknown := set(recipe.fractions) - set(CONSTITUENTS[: Constituent.OTHER]):
         raise ValueError(f"Not a constituent of steel: {', '.join(sorted(unknown))}")
-    furnace = _Furnace(recipe, x, y, patterns)
+    cooling = _Cooling(recipe, x, y, patterns)
     if recipe.austenite_form == "grains":
-        furnace.keep_austenite_grains()
-    furnace.form_ferrite()
-    furnace.form_pearlite()
+        cooling.keep_austenite_grains()
+    cooling.form_ferrite()
+    cooling.form_pearlite()
     if recipe.austenite_form == "films":
-        furnace.keep_austenite_films()
-    furnace.form_laths(Constituent.BAINITE, recipe.bainite)
+        cooling.keep_austenite_films()
+    cooling.form_laths(Constituent.BAINITE, recipe.bainite)
     if recipe.austenite_form == "islands":
-        furnace.keep_austenite_islands()
-    furnace.form_laths(Constituent.MARTENSITE, recipe.martensite)
-    return furnace.steel
+        cooling.keep_austenite_islands()
+    cooling.form_laths(Constituent.MARTENSITE, recipe.martensite)
+    return cooling.steel
 
 
 def _same_throughout(grain: Keys, values: Keys) -> Keys:
@@ -54,7 +54,7 @@ def _same_throughout(grain: Keys, values: Keys) -> Keys:
     return values[first][position]
 
 
-class _Furnace:
+class _Cooling:
     """Each step scores the points that are still austenite, and takes its share from the lowest scores."""
 
     def __init__(self, recipe: Recipe, x: Field, y: Field, patterns: Patterns) -> None:

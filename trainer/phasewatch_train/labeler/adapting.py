@@ -22,8 +22,8 @@ from phasewatch_train.labeler.trained import Trained, score_on_simulation
 from phasewatch_train.progress import Progress, quietly
 
 FEWEST_GRAINS = 500
-_REHEARSED_MAPS, _GAN_STEPS, _MLP_STEPS = 1000, 2000, 3000
-_REHEARSAL_SEED = 1
+_SIMULATED_MAPS, _GAN_STEPS, _MLP_STEPS = 1000, 2000, 3000
+_SIMULATION_SEED = 1
 _GENERATED_SHARE = 0.1
 _JITTER = 0.03
 """More would smear the lab's commonest constituent over its neighbours."""
@@ -69,19 +69,19 @@ def adapt(
     anchors = [(real, 1 - correction_share(table) / 2)]
     if table.is_known.any():
         anchors.append((Pool(inputs, shares, table.known.sum(1)), correction_share(table) / 2))
-    rehearsal = (
-        [(_rehearsal(starter, round(effort * _REHEARSED_MAPS), progress), 1.0)]
+    simulated = (
+        [(_simulated_anchors(starter, round(effort * _SIMULATED_MAPS), progress), 1.0)]
         if steps.simulated_anchors
         else []
     )
     generated, history = [], None
     if steps.infogan:
-        gan = train_infogan(real, anchors + rehearsal, names, round(effort * _GAN_STEPS), progress)
+        gan = train_infogan(real, anchors + simulated, names, round(effort * _GAN_STEPS), progress)
         # Samples stray beyond the real grains, where they would claim constituents that the lab lacks.
         generated, history = [(gan.samples(20_000, starter.classifier), _GENERATED_SHARE)], gan.history
     train_classifier(
         starter.classifier,
-        anchors + rehearsal + generated,
+        anchors + simulated + generated,
         round(effort * _MLP_STEPS),
         7e-4,
         [_JITTER] * len(names),
@@ -106,10 +106,10 @@ def write_adapted(
     return write_labeler(folder, name, trained, lab.table, provenance, score_on_simulation(trained))
 
 
-def _rehearsal(starter: Trained, maps: int, progress: Progress) -> Pool:
+def _simulated_anchors(starter: Trained, maps: int, progress: Progress) -> Pool:
     """Simulated steels, so that constituents which this lab has not yet scanned are not forgotten."""
     progress("Simulating", 0, 1)
-    table = _rehearsed_table(maps)
+    table = _simulated_table(maps)
     progress("Simulating", 1, 1)
     # The starter has seen many more maps than these, so its opinion is mixed in with their truth.
     targets = 0.25 * table.known + 0.75 * starter.probabilities(table.features)
@@ -117,5 +117,5 @@ def _rehearsal(starter: Trained, maps: int, progress: Progress) -> Pool:
 
 
 @cache
-def _rehearsed_table(maps: int) -> GrainTable:
-    return simulated_table(_REHEARSAL_SEED, range(maps))
+def _simulated_table(maps: int) -> GrainTable:
+    return simulated_table(_SIMULATION_SEED, range(maps))

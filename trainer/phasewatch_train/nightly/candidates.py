@@ -10,7 +10,7 @@ from phasewatch_train.data.lab_grains import TooFewGrains, store_table
 from phasewatch_train.evaluation.training_report import write_training_report
 from phasewatch_train.labeler.adapting import adapt, write_adapted
 from phasewatch_train.ms_sigma import candidate as cnn
-from phasewatch_train.nightly.decision import Contest, Trial
+from phasewatch_train.nightly.decision import Trial, TriedCandidate
 from phasewatch_train.nightly.labeler_trials import try_labeler
 from phasewatch_train.progress import Progress
 
@@ -22,9 +22,9 @@ CNN_GAIN_K = 0.5
 """Less than this is the luck of one training."""
 
 
-def labeler_contest(
-    store: Store, lab: Contents, folder: Path, deadline: float, progress: Progress
-) -> Contest:
+def tried_labeler(
+    store: Store, contents: Contents, folder: Path, deadline: float, progress: Progress
+) -> TriedCandidate:
     """A short budget means fewer steps. A labeler stopped halfway is of no use, so running late fails."""
     effort = min(1.0, max(LEAST_EFFORT, _seconds_left(deadline) / FULL_EFFORT_S))
 
@@ -40,10 +40,12 @@ def labeler_contest(
         write_training_report(
             report, trained.history, trained.classifier, trained.spec.classes, {"Model": candidate.id}
         )
-    return try_labeler(store, lab, store.models.labeler(), candidate, in_time)
+    return try_labeler(store, contents, store.models.labeler(), candidate, in_time)
 
 
-def cnn_contest(store: Store, lab: Contents, folder: Path, deadline: float, progress: Progress) -> Contest:
+def tried_cnn(
+    store: Store, contents: Contents, folder: Path, deadline: float, progress: Progress
+) -> TriedCandidate:
     budget_s = CNN_SHARE_OF_TIME_LEFT * _seconds_left(deadline)
     candidate = cnn.train_candidate(store.folder, folder / "ms-sigma", budget_s=budget_s, seed=SEED)
     current = store.models.current("ms_sigma")
@@ -54,7 +56,7 @@ def cnn_contest(store: Store, lab: Contents, folder: Path, deadline: float, prog
         "worse" if not compared.better else "better" if clearly else "no worse",
         compared.reason,
     )
-    return Contest(candidate, current, [trial], specimens=compared.rows)
+    return TriedCandidate(candidate, current, [trial], specimens=compared.rows)
 
 
 def _seconds_left(deadline: float) -> float:

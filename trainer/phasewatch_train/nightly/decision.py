@@ -19,7 +19,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Contest:
+class TriedCandidate:
     """A candidate, tried against the current model."""
 
     candidate: Bundle
@@ -36,7 +36,7 @@ class NightResult:
     kind: Kind
     decision: Decision
     reason: str
-    contest: Contest | None = None
+    tried: TriedCandidate | None = None
 
     @property
     def title(self) -> str:

@@ -1,4 +1,4 @@
-"""The trials that a candidate labeler must pass. Numbers in, findings out."""
+"""The trials that a candidate labeler must pass. Each turns scores into a finding."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,17 +32,17 @@ def on_corrections(
     if not len(corrected):
         return Trial(name, "no evidence", "None is in a held-out field.")
     was_right, is_right = current == corrected, candidate == corrected
-    mended, spoilt = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
+    put_right, made_wrong = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
     changed = int((current != candidate).sum())
     before, after = (100 * area[right].sum() / area.sum() for right in (was_right, is_right))
     detail = (
-        f"Of {len(corrected):,} grains, the candidate mends {mended:,}, spoils {spoilt:,} and gives "
-        f"{changed - mended - spoilt:,} another wrong name; "
+        f"Of {len(corrected):,} grains, the candidate puts {put_right:,} right, makes {made_wrong:,} wrong and gives "
+        f"{changed - put_right - made_wrong:,} another wrong name; "
         f"area right goes from {before:.1f} to {after:.1f} %."
     )
-    if spoilt > mended:
+    if made_wrong > put_right:
         return Trial(name, "worse", detail)
-    significant = changed and binomtest(mended, changed, alternative="greater").pvalue < SIGNIFICANCE
+    significant = changed and binomtest(put_right, changed, alternative="greater").pvalue < SIGNIFICANCE
     return Trial(name, "better" if significant and after > before else "no worse", detail)
 
 

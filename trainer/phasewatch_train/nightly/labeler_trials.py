@@ -14,7 +14,7 @@ from phasewatch_train.data.holdout import corrections_are_held_out
 from phasewatch_train.data.simulated import varied_steels
 from phasewatch_train.evaluation.scores import Confusion, score_labelers
 from phasewatch_train.nightly import gate
-from phasewatch_train.nightly.decision import Contest, Trial
+from phasewatch_train.nightly.decision import Trial, TriedCandidate
 from phasewatch_train.progress import Progress
 
 CORRECTED_FIELDS = 300
@@ -24,18 +24,18 @@ _STAGE = "Judging"
 
 
 def try_labeler(
-    store: Store, lab: Contents, current_bundle: Bundle, candidate_bundle: Bundle, progress: Progress
-) -> Contest:
+    store: Store, contents: Contents, current_bundle: Bundle, candidate_bundle: Bundle, progress: Progress
+) -> TriedCandidate:
     current, candidate = Labeler(current_bundle), Labeler(candidate_bundle)
-    on_corrections, asked_for = _try_on_corrections(store, lab, current, candidate)
+    on_corrections, asked_for = _try_on_corrections(store, contents, current, candidate)
     progress(_STAGE, 1, 4)
-    measured = evidence.measured_steels(store, evidence.held_out_samples(lab)[:MEASURED_SAMPLES])
+    measured = evidence.measured_steels(store, evidence.held_out_samples(contents)[:MEASURED_SAMPLES])
     on_measurements = gate.on_measurements(*score_labelers(measured, [current, candidate]))
     progress(_STAGE, 2, 4)
 
     moved = np.zeros((len(CONSTITUENTS),) * 2)
     changes = {}
-    scanned = [sample for sample in lab.samples.values() if sample.fields]
+    scanned = [sample for sample in contents.samples.values() if sample.fields]
     for sample in sorted(scanned, key=lambda sample: sample.last_arrival, reverse=True)[:RECENT_SAMPLES]:
         sample_moved, change = _preview(store, sample, current, candidate)
         moved += sample_moved
@@ -50,14 +50,14 @@ def try_labeler(
         gate.on_recent_maps(moved, asked_for, on_measurements),
     ]
     progress(_STAGE, 4, 4)
-    return Contest(candidate_bundle, current_bundle, trials, changes)
+    return TriedCandidate(candidate_bundle, current_bundle, trials, changes)
 
 
 def _try_on_corrections(
-    store: Store, lab: Contents, current: Labeler, candidate: Labeler
+    store: Store, contents: Contents, current: Labeler, candidate: Labeler
 ) -> tuple[Trial, set[tuple[int, int]]]:
     """Also gives the changes of name that corrections ask of the current model, held out or not."""
-    corrected_fields = [field for field in evidence.usable_fields(lab) if field.corrections]
+    corrected_fields = [field for field in evidence.usable_fields(contents) if field.corrections]
     asked_for: set[tuple[int, int]] = set()
     held_out: list[tuple[float, ...]] = []
     for field, regions in evidence.readable(store, corrected_fields[:CORRECTED_FIELDS]):

@@ -11,45 +11,45 @@ from phasewatch.samples.contents import Contents
 from phasewatch.store.writing.store import WritableStore
 from phasewatch_train.nightly.lock import training_dir
 
-MEMORY_FILE = "nightly.json"
+STATE_FILE = "nightly.json"
 
 
-class Marks(msgspec.Struct, frozen=True):
+class Digests(msgspec.Struct, frozen=True):
     data: str
     """A digest of all that one kind of model trains on."""
     evidence: str
     """A digest of the part of it that people gave."""
 
 
-class Memory(msgspec.Struct):
-    seen: dict[Kind, Marks] = {}
-    promoted: dict[Kind, tuple[str, Marks]] = {}
+class NightState(msgspec.Struct):
+    seen: dict[Kind, Digests] = {}
+    promoted: dict[Kind, tuple[str, Digests]] = {}
     """The last model that a night promoted, and what it had to go on."""
 
 
-def recall(store: WritableStore) -> Memory:
+def read_state(store: WritableStore) -> NightState:
     """Losing it costs one needless training."""
     try:
-        return msgspec.json.decode((training_dir(store) / MEMORY_FILE).read_bytes(), type=Memory)
+        return msgspec.json.decode((training_dir(store) / STATE_FILE).read_bytes(), type=NightState)
     except (OSError, ValueError):
-        return Memory()
+        return NightState()
 
 
-def remember(store: WritableStore, memory: Memory) -> None:
-    store.replace_file(training_dir(store) / MEMORY_FILE, msgspec.json.encode(memory))
+def write_state(store: WritableStore, state: NightState) -> None:
+    store.replace_file(training_dir(store) / STATE_FILE, msgspec.json.encode(state))
 
 
-def marks_of(lab: Contents, kind: Kind) -> Marks | None:
+def digests_of(contents: Contents, kind: Kind) -> Digests | None:
     """None if the store holds nothing that this kind of model could learn from."""
-    samples = lab.samples.values()
+    samples = contents.samples.values()
     if kind == "ms_sigma":
         specimens = [
-            (sample.name, row.specimen, row.ms_sigma_measured_c, pictures)
+            (sample.name, row.specimen, row.ms_sigma_measured_c, images)
             for sample in samples
             if (row := sample.row) and row.ms_sigma_measured_c is not None
-            if (pictures := sorted(image.id for image in sample.images if image.counted))
+            if (images := sorted(image.id for image in sample.images if image.counted))
         ]
-        return Marks(_digest(specimens), _digest(specimens)) if specimens else None
+        return Digests(_digest(specimens), _digest(specimens)) if specimens else None
     fields = [field for sample in samples for field in sample.fields if field.excluded is None]
     corrections = {field.id: field.corrections for field in fields if field.corrections}
     measured = {
@@ -59,7 +59,7 @@ def marks_of(lab: Contents, kind: Kind) -> Marks | None:
     }
     evidence = _digest([corrections, measured])
     data = _digest([FEATURE_VERSION, sorted(field.id for field in fields), evidence])
-    return Marks(data, evidence) if fields else None
+    return Digests(data, evidence) if fields else None
 
 
 def _digest(value: Any) -> str:

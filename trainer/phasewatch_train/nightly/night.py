@@ -12,7 +12,7 @@ from phasewatch.samples.contents import Contents, read_contents
 from phasewatch.store.writing.models import promote_model, propose_model
 from phasewatch.store.writing.store import WritableStore
 from phasewatch_train.nightly.decision import NightResult, decide
-from phasewatch_train.nightly.last_night import Marks, Memory, marks_of, recall, remember
+from phasewatch_train.nightly.last_night import Digests, NightState, digests_of, read_state, write_state
 from phasewatch_train.nightly.lock import training_dir, training_lock
 from phasewatch_train.progress import Progress
 
@@ -27,69 +27,69 @@ def run_night(
     """Also gives the report's path, if there was anything to report."""
     started = time.monotonic()
     with training_lock(store):
-        lab, memory = read_contents(store), recall(store)
+        contents, state = read_contents(store), read_state(store)
         folder = training_dir(store) / time.strftime("%Y-%m-%dT%H%M%S")
         outcomes = []
         for kind in get_args(Kind):
-            marks = marks_of(lab, kind)
-            if marks is None or (marks == memory.seen.get(kind) and not force):
+            digests = digests_of(contents, kind)
+            if digests is None or (digests == state.seen.get(kind) and not force):
                 outcomes.append(
-                    NightResult(kind, "nothing new", "" if marks else "The store has no data for it.")
+                    NightResult(kind, "nothing new", "" if digests else "The store has no data for it.")
                 )
                 continue
-            outcome = _train_and_judge(store, lab, kind, folder, started + budget_s, progress)
-            outcomes.append(_unless_rolled_back(store, outcome, memory, marks))
+            outcome = _train_and_judge(store, contents, kind, folder, started + budget_s, progress)
+            outcomes.append(_unless_rolled_back(store, outcome, state, digests))
             _write_report(store, folder, outcomes)
-            _carry_out(store, outcomes[-1], folder, memory, marks)
+            _carry_out(store, outcomes[-1], folder, state, digests)
         _prune_reports(store)
     return outcomes, folder / REPORT_FILE if folder.exists() else None
 
 
 def _train_and_judge(
-    store: WritableStore, lab: Contents, kind: Kind, folder: Path, deadline: float, progress: Progress
+    store: WritableStore, contents: Contents, kind: Kind, folder: Path, deadline: float, progress: Progress
 ) -> NightResult:
     """A failure with one model does not stop the other."""
     from phasewatch_train.nightly import candidates
 
     try:
         folder.mkdir(exist_ok=True)
-        train = candidates.labeler_contest if kind == "labeler" else candidates.cnn_contest
-        contest = train(store, lab, folder, deadline, progress)
+        train = candidates.tried_labeler if kind == "labeler" else candidates.tried_cnn
+        tried = train(store, contents, folder, deadline, progress)
     except candidates.TOO_LITTLE_DATA as refusal:
         return NightResult(kind, "too little data", str(refusal))
     except (Refusal, OSError) as error:
         return NightResult(kind, "failed", str(error))
-    return NightResult(kind, *decide(contest.trials), contest)
+    return NightResult(kind, *decide(tried.trials), tried)
 
 
 def _unless_rolled_back(
-    store: WritableStore, outcome: NightResult, memory: Memory, marks: Marks
+    store: WritableStore, outcome: NightResult, state: NightState, digests: Digests
 ) -> NightResult:
     """Otherwise the next night would undo a person's rollback with a near copy of the same model."""
-    if outcome.decision != "promoted" or outcome.kind not in memory.promoted:
+    if outcome.decision != "promoted" or outcome.kind not in state.promoted:
         return outcome
-    model, marks_then = memory.promoted[outcome.kind]
+    model, digests_then = state.promoted[outcome.kind]
     stands = any(promotion.model == model for promotion in store.models.history(outcome.kind))
-    if stands or marks.evidence != marks_then.evidence:
+    if stands or digests.evidence != digests_then.evidence:
         return outcome
     reason = f"It scores better, but so did {model} on the same evidence, and that was rolled back."
     return replace(outcome, decision="waiting", reason=reason)
 
 
 def _carry_out(
-    store: WritableStore, outcome: NightResult, folder: Path, memory: Memory, marks: Marks
+    store: WritableStore, outcome: NightResult, folder: Path, state: NightState, digests: Digests
 ) -> None:
-    if contest := outcome.contest:
+    if tried := outcome.tried:
         report = folder / REPORT_FILE
         if outcome.decision == "promoted":
-            promote_model(store, contest.candidate, f"{outcome.reason} See {report}")
-            memory.promoted[outcome.kind] = contest.candidate.id, marks
+            promote_model(store, tried.candidate, f"{outcome.reason} See {report}")
+            state.promoted[outcome.kind] = tried.candidate.id, digests
         elif outcome.decision == "waiting":
-            propose_model(store, contest.candidate, outcome.reason, contest.changes, report)
-        shutil.rmtree(contest.candidate.folder)
+            propose_model(store, tried.candidate, outcome.reason, tried.changes, report)
+        shutil.rmtree(tried.candidate.folder)
     if outcome.decision != "failed":
-        memory.seen[outcome.kind] = marks
-        remember(store, memory)
+        state.seen[outcome.kind] = digests
+        write_state(store, state)
 
 
 def _write_report(store: WritableStore, folder: Path, outcomes: list[NightResult]) -> None:

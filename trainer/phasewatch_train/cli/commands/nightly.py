@@ -26,7 +26,7 @@ def nightly(store_dir: Path, budget_min: float, force: bool) -> None:
     with progress_bars() as progress:
         outcomes, report = run_night(WritableStore(store_dir), 60 * budget_min, force, progress)
     for outcome in outcomes:
-        candidate = f"{outcome.contest.candidate.id} is " if outcome.contest else ""
+        candidate = f"{outcome.tried.candidate.id} is " if outcome.tried else ""
         click.echo(f"{outcome.title}: {candidate}{outcome.decision}. {outcome.reason}".strip())
         if outcome.decision == "waiting":
             click.echo("Run `phasewatch-train promote` to use it for new samples.")

@@ -47,15 +47,15 @@ def busy_lab(folder):
     samples = read_contents(store).samples
     for field in [field for sample in samples.values() for field in sample.fields][::3]:
         actions.correct(store, field, 500, 500, Constituent.MARTENSITE)
-    specimens = micrographs.contents(40, pictures=2, shape=(768, 1024))
+    specimens = micrographs.lab(40, images=2, shape=(768, 1024))
     sheet = [SampleRow(sample=name, measured_percent={"martensite": 60}) for name in samples]
     sheet += [
         SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens
     ]
     add_sheet(store, sheet)
     for specimen in specimens:
-        for number, picture in enumerate(specimen.pictures):
-            add_scan(store, picture.load(), f"{specimen.name}/{number}.tif")
+        for number, image in enumerate(specimen.images):
+            add_scan(store, image.load(), f"{specimen.name}/{number}.tif")
     return store
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from phasewatch.constituents.names import BCC_CONSTITUENTS, NOT_STEEL, Constituent
-from phasewatch.constituents.naming import Names
+from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
+from phasewatch.constituents.naming import Names, steel_points
 from phasewatch.constituents.range_check import Regions
 
 _LATHS = np.isin(BCC_CONSTITUENTS, ("bainite", "martensite"))
@@ -59,7 +59,3 @@ def warnings_about(
     if len(names.rows) and not regions["has_quality"][0]:
         warnings.append(_NO_QUALITY)
     return tuple(warnings)
-
-
-def steel_points(regions: Regions, names: Names) -> int:
-    return max(int(regions.points @ (names.label != NOT_STEEL).astype(np.int64)), 1)

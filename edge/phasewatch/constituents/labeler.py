@@ -12,11 +12,10 @@ from phasewatch.constituents.error_model import (
     Opinion,
     error_points,
     same_figure,
-    sample_by_area,
 )
 from phasewatch.constituents.labelling import Labelling
-from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS, Constituent, figure
-from phasewatch.constituents.naming import Names, label_by_phase, name_regions, opinion_of
+from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent, figure
+from phasewatch.constituents.naming import Names, label_by_phase, name_regions, opinion_of, summarise
 from phasewatch.constituents.range_check import Regions
 from phasewatch.constituents.spec import LabelerSpec
 from phasewatch.constituents.teaching.head import Head
@@ -97,15 +96,11 @@ class Labeler:
 
         A labeler that has adapted to a lab is surer of itself there, whether or not it is more often right.
         """
-        to_percent = 100 / cautions.steel_points(regions, names)
-        by_label = np.bincount(names.label, regions.points, len(CONSTITUENTS)) * to_percent
-        percent = dict(zip(CONSTITUENTS, by_label.tolist(), strict=False))
-        chosen, area = sample_by_area(regions.points[names.rows])
-        own = Opinion(area * to_percent, names.taught.probabilities[chosen])
+        percent, sampled, own = summarise(regions, names)
         opinions, calibrated = [own], self
         if not self.spec.error_model:
             calibrated = starter_labeler()
-            second = opinion_of(calibrated.probabilities, head, regions, names.rows[chosen])
+            second = opinion_of(calibrated.probabilities, head, regions, sampled)
             opinions.append(Opinion(own.percent, second.probabilities))
 
         errors = {"unresolved": (0.0, 0.0)}

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.constituents.names import BCC_CONSTITUENTS, NOT_STEEL, Constituent
+from phasewatch.constituents.error_model import Opinion, sample_by_area
+from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS, NOT_STEEL, Constituent
 from phasewatch.constituents.range_check import Regions, doubtful_islands, nameable, not_steel
 from phasewatch.constituents.teaching.head import BCC_CODES, Head, Taught
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED, Phase
@@ -74,3 +75,17 @@ def opinion_of(network: Network, head: Head | None, regions: Regions, rows: NDAr
     return Taught(
         BCC_CODES[best], probabilities[np.arange(len(best)), best], probabilities, np.zeros(shape, bool)
     )
+
+
+def steel_points(regions: Regions, names: Names) -> int:
+    """Count the points that are not left out, as at least one."""
+    return max(int(regions.points.sum(where=names.label != NOT_STEEL)), 1)
+
+
+def summarise(regions: Regions, names: Names) -> tuple[dict[str, float], NDArray[np.intp], Opinion]:
+    """Give the percentages, a sample of the regions that the network named, and its opinion of those."""
+    to_percent = 100 / steel_points(regions, names)
+    by_label = np.bincount(names.label, regions.points, len(CONSTITUENTS)) * to_percent
+    chosen, area = sample_by_area(regions.points[names.rows])
+    opinion = Opinion(area * to_percent, names.taught.probabilities[chosen])
+    return dict(zip(CONSTITUENTS, by_label.tolist(), strict=False)), names.rows[chosen], opinion

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.grid import Grid
 from phasewatch.grains.local_misorientation import local_misorientation
-from phasewatch.grains.segmentation import MIN_GRAIN_POINTS, segment
-from phasewatch.grains.symmetry import Symmetries
+from phasewatch.grains.segmentation import MIN_GRAIN_POINTS, RawGrains, segment
+from phasewatch.grains.symmetry import Symmetries, symmetries_of
 from phasewatch.io.ebsd.ebsd_map import Phase
 
 PEARLITE_CEMENTITE_SHARE = 0.03
@@ -21,6 +21,7 @@ _NAME = re.compile(r"[cz][eé]mentit|cohenit|fe3\s?c\b|c\s?fe3|iron carbide|eise
 _LATTICE_ANGSTROM = (4.52, 5.09, 6.74)
 _REACH_POINTS = 3
 _FEWEST_POINTS = 5
+_CLEAR_POINTS = 7
 _PARTICLE_POINTS, _PARTICLE_FILL = 4, 0.55
 
 
@@ -69,7 +70,9 @@ def join_lamellae(
     # A film on a boundary has another grain within reach, and a lamella has the same one on both sides.
     in_grain = (grain_map >= 0) & (raw.points[grain_map] >= MIN_GRAIN_POINTS)
     highest = ndimage.maximum_filter(np.where(in_grain, grain_map, -1), 5)
-    lowest = ndimage.minimum_filter(np.where(in_grain, grain_map, len(raw.points)), 5)
+    lowest = ndimage.minimum_filter(
+        np.where(in_grain, grain_map, len(raw.points)), 5, mode="constant", cval=-1
+    )
     is_inner = in_grain & (highest == lowest)
     inner_points = np.bincount(grain_map[is_inner], minlength=len(raw.points))
     grain = grain_map.take(thin)
@@ -78,3 +81,27 @@ def join_lamellae(
     joined, donor = thin[is_colony[grain]], donor[is_colony[grain]]
     planes.reshape(4, -1)[:, joined], phase.flat[joined] = planes.reshape(4, -1)[:, donor], phase.take(donor)
     return joined
+
+
+def part_from_ferrite(
+    grid: Grid,
+    planes: NDArray[np.float32],
+    links: NDArray[np.uint8],
+    raw: RawGrains,
+    joined: NDArray[np.intp],
+) -> None:
+    """Cut the links, in place, between a colony and a ferrite grain of the same orientation.
+
+    Pearlite often grows from the ferrite beside it. That part of the grain is far from any cementite.
+    """
+    from scipy import ndimage
+
+    in_colony = np.isin(raw.grain_map, raw.grain_map[joined]).reshape(links.shape)
+    is_clear = np.ones(links.shape, bool)
+    is_clear.flat[joined] = False
+    is_far = in_colony & (ndimage.distance_transform_edt(is_clear) > _CLEAR_POINTS)
+    if is_far.any():
+        is_ferrite = ndimage.distance_transform_edt(~is_far) < _CLEAR_POINTS
+        two_phases = symmetries_of([Phase("", "m-3m")] * 2)
+        within_part = local_misorientation(grid, planes, is_ferrite + np.uint8(1), two_phases, 180).links
+        links[in_colony] &= within_part[in_colony]

@@ -44,9 +44,9 @@ def mark_dark_areas(
     candidates = gap_quality < min(_OF_DARK_END * dark_end, _OF_BRIGHT_END * bright_end)
     if _is_blank_where_unindexed(grid, gaps, gap_quality, grain_map):
         candidates &= gap_quality > 0
-    if not candidates.any():
+    if not _mark_blocks(grid.columns, gaps[candidates], grain_map):
         return gaps, gaps[:0]
-    _mark(grid, gaps[candidates], gaps[gap_quality < min(dark_end, bright_end / 2)], grain_map)
+    _mark_rim(grid, gaps[gap_quality < min(dark_end, bright_end / 2)], grain_map)
     is_dark = grain_map[gaps] == DARK
     return gaps[~is_dark], gaps[is_dark]
 
@@ -65,20 +65,26 @@ def _is_blank_where_unindexed(
 
 
 @kernel
-def _mark(grid: Grid, dark: NDArray[np.int32], dim: NDArray[np.int32], grain_map: NDArray[np.int32]) -> None:
-    """Keep the dark points in blocks of two by two, since thinner ones are boundaries. Add their dim rim."""
-    is_dark, columns = np.zeros(len(grain_map), np.bool_), grid.columns
-    for point in dark:
-        is_dark[point] = True
-    for point in dark:
-        below = point + columns
-        inside = point % columns + 1 < columns and below < len(grain_map)
-        if inside and is_dark[point + 1] and is_dark[below] and is_dark[below + 1]:
+def _mark_blocks(columns: int, dark: NDArray[np.int32], grain_map: NDArray[np.int32]) -> bool:
+    """Mark the sorted dark points that form blocks of two by two. Thinner ones are boundaries."""
+    any_marked, later = False, 0
+    for i in range(len(dark) - 1):
+        point, below = dark[i], dark[i] + columns
+        while later < len(dark) - 2 and dark[later] < below:
+            later += 1
+        is_pair = dark[i + 1] == point + 1 and dark[i + 1] % columns > 0
+        if is_pair and dark[later] == below and dark[later + 1] == below + 1:
             grain_map[point] = grain_map[point + 1] = grain_map[below] = grain_map[below + 1] = DARK
+            any_marked = True
+    return any_marked
+
+
+@kernel
+def _mark_rim(grid: Grid, dim: NDArray[np.int32], grain_map: NDArray[np.int32]) -> None:
     touches = np.zeros(len(dim), np.bool_)
     for _ in range(_RIM_POINTS):
         for i, point in enumerate(dim):
-            row, column = divmod(point, columns)
+            row, column = divmod(point, grid.columns)
             for direction in range(2 * back_directions(grid)):
                 other = neighbour(grid, row, column, direction)
                 touches[i] |= other != OUTSIDE and grain_map[other] == DARK

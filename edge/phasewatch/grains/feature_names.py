@@ -52,6 +52,9 @@ VARIANT_FEATURES = (
     "unrelated_share",
     "map_variant_share",
     "map_unrelated_share",
+    "map_hard_variant_share",
+    "map_hard_unrelated_share",
+    "map_soft_variant_share",
 )
 LATH_FEATURES = (
     "map_lath_quality",

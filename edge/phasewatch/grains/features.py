@@ -25,6 +25,7 @@ BRIGHT_END_PERCENTILE = 95
 _WINDOW_REACH_CELLS = {"near": 1, "far": 5}
 _MAP_SAMPLE_POINTS = 4096
 _ALIKE_QUALITY, _ALIKE_GAM = 0.12, 0.5  # differences of logarithms
+_SOFT_PERCENTILE, _HARD_PERCENTILE = 30, 80
 _ALIKE_ROUNDS = 2
 _SQUARE_PER_HEXAGONAL_PAIRS = 0.62  # across the same length of boundary
 
@@ -121,6 +122,13 @@ class FeatureTable:
         for name, weight in (("lath", lath), ("polygonal", (1 - lath**0.25) ** 4)):
             self[f"map_{name}_quality"] = np.average(self["inner_quality"][self._sample], weights=weight)
             self[f"map_{name}_gam_deg"] = np.average(self["gam_deg"][self._sample], weights=weight)
+        hardness = gam - 2 * quality
+        softest, hardest = np.percentile(hardness, (_SOFT_PERCENTILE, _HARD_PERCENTILE))
+        # A narrow ramp in place of a step keeps rounding from moving a large grain in or out.
+        soft, hard = ((1 + 20 * side).clip(0, 1) for side in (softest - hardness, hardness - hardest))
+        for name, weight in (("hard_variant", hard), ("hard_unrelated", hard), ("soft_variant", soft)):
+            shares = self[f"{name.partition('_')[2]}_share"][self._sample]
+            self[f"map_{name}_share"] = np.average(shares, weights=weight)
         covariance = np.cov(quality, gam, aweights=lath, bias=True)
         spreads = np.sqrt(covariance.diagonal())
         self["map_lath_quality_spread"], self["map_lath_gam_spread"] = spreads

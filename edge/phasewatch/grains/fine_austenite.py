@@ -11,7 +11,7 @@ from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour
 from phasewatch.grains.orientations import cubic_disorientation_deg, quaternion_at
 from phasewatch.grains.segmentation import MIN_GRAIN_POINTS, RawGrains
 from phasewatch.grains.variants import References, misfit_deg, parent_references
-from phasewatch.parallel import in_blocks, inline, kernel
+from phasewatch.parallel import inline, kernel
 
 _REACH_POINTS = 2
 _COPY_DEG = 0.005  # a copy by the vendor's clean-up is no second measurement
@@ -31,37 +31,29 @@ def confirmed_austenite(
     Maps are flat. is_austenite and is_ferritic are by phase number.
     """
     confirmed = np.zeros(len(raw.points), bool)
-    for number in np.unique(raw.phase[is_austenite[raw.phase] & (raw.points < MIN_GRAIN_POINTS)]).tolist():
-        arguments = grid, raw, planes, phase, number, is_ferritic, parent_references(), confirmed
-        in_blocks(_confirm, len(phase), 1 << 18, *arguments)
+    small = np.flatnonzero(is_austenite[raw.phase] & (raw.points < MIN_GRAIN_POINTS))
+    confirmed[small] = _confirm(grid, raw.first_point[small], planes, phase, is_ferritic, parent_references())
     return confirmed
 
 
 @kernel
 def _confirm(
-    start: int,
-    stop: int,
     grid: Grid,
-    raw: RawGrains,
+    points: NDArray[np.int32],
     planes: NDArray[np.float32],
     phase: NDArray[np.uint8],
-    austenite: int,
     is_ferritic: NDArray[np.bool_],
     references: References,
-    confirmed: NDArray[np.bool_],
-) -> None:
-    grain_map, points = raw.grain_map, raw.points
-    for point in range(np.uint64(start), np.uint64(stop)):
-        if phase[point] != austenite or points[grain_map[point]] >= MIN_GRAIN_POINTS:
-            continue
-        row, column = divmod(np.int64(point), grid.columns)
-        own, found = quaternion_at(planes, point), _has_like_point(grid, row, column, planes, phase)
+) -> NDArray[np.bool_]:
+    found = np.empty(len(points), np.bool_)
+    for i, point in enumerate(points):
+        row, column = divmod(point, grid.columns)
+        own, found[i] = quaternion_at(planes, point), _has_like_point(grid, row, column, planes, phase)
         for direction in range(2 * back_directions(grid)):
             other = neighbour(grid, row, column, direction)
-            if not found and other != OUTSIDE and is_ferritic[phase[other]]:
-                found = misfit_deg(own, quaternion_at(planes, other), references) < _PARENT_MISFIT_DEG
-        if found:
-            confirmed[grain_map[point]] = True
+            if not found[i] and other != OUTSIDE and is_ferritic[phase[other]]:
+                found[i] = misfit_deg(own, quaternion_at(planes, other), references) < _PARENT_MISFIT_DEG
+    return found
 
 
 @inline

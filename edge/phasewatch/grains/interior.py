@@ -15,6 +15,7 @@ from phasewatch.parallel import inline, kernel
 
 FILLED = 255
 """In place of a point's count of close neighbours, where clean-up gave it its region. Its KAM is 0."""
+_UNITS_PER_RAD = 1 << 29
 _SAME_VARIANT = f32(np.cos(np.radians(29) / 2))  # no two crystal rotations are closer than 60 degrees
 
 
@@ -125,7 +126,8 @@ def _average_orientations(
 ) -> None:
     """Bring each point to the symmetric variant nearest the region's first point, then average."""
     spans, rotations = runs.spans, symmetries.rotations
-    aligned = np.empty((runs.points[start:stop].max(), 4), np.float32)
+    aligned = np.empty((4, runs.points[start:stop].max() | 1), np.float32)
+    ws, xs, ys, zs = aligned[0], aligned[1], aligned[2], aligned[3]
     for region in range(start, stop):
         phase = region_phase[region]
         reference = (f32(0), f32(0), f32(0), f32(0))
@@ -144,21 +146,18 @@ def _average_orientations(
                     )
                     q = multiply(q, (np.copysign(f32(1), dot(q, reference)), f32(0), f32(0), f32(0)))
                 at = u64(count)
-                aligned[at, 0], aligned[at, 1], aligned[at, 2], aligned[at, 3] = q
+                ws[at], xs[at], ys[at], zs[at] = q
                 count, w, x, y, z = count + 1, w + q[0], x + q[1], y + q[2], z + q[3]
         if count == 0:
             continue
         scale = 1 / np.sqrt(w * w + x * x + y * y + z * z)
         mean = f32(w * scale), f32(x * scale), f32(y * scale), f32(z * scale)
-        spread = 0.0
+        spread = 0  # in whole units, since only a sum of integers is vectorised
         for i in range(u64(count)):
-            apart = (
-                aligned[i, 0] - mean[0],
-                aligned[i, 1] - mean[1],
-                aligned[i, 2] - mean[2],
-                aligned[i, 3] - mean[3],
-            )
+            apart = ws[i] - mean[0], xs[i] - mean[1], ys[i] - mean[2], zs[i] - mean[3]
             chord_squared = dot(apart, apart)
-            spread += np.sqrt(chord_squared) * (f32(1) + chord_squared * f32(1 / 24))  # 2 arcsin(chord / 2)
-        out.oriented_points[region], out.gos_deg[region] = count, spread / count * 360 / np.pi
+            half_rad = np.sqrt(chord_squared) * (f32(1) + chord_squared * f32(1 / 24))  # 2 arcsin(chord / 2)
+            spread += np.int32(half_rad * f32(_UNITS_PER_RAD))
+        out.oriented_points[region] = count
+        out.gos_deg[region] = spread / (count * _UNITS_PER_RAD) * 360 / np.pi
         orientation[0, region], orientation[1, region], orientation[2, region], orientation[3, region] = mean

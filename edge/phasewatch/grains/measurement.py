@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from phasewatch.errors import Refusal
 from phasewatch.grains.adjacency import find_adjacency
 from phasewatch.grains.boundaries import measure_boundaries
-from phasewatch.grains.cementite import cementite_phases, join_lamellae
+from phasewatch.grains.cementite import cementite_phases, join_lamellae, part_from_ferrite
 from phasewatch.grains.cleanup import Regions, clean_up
 from phasewatch.grains.feature_names import FEATURE_VERSION
 from phasewatch.grains.features import FeatureTable
@@ -27,7 +27,7 @@ from phasewatch.grains.speckles import repair_speckles
 from phasewatch.grains.symmetry import Symmetries, symmetries_of
 from phasewatch.grains.windows import summed_cells
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
-from phasewatch.io.ebsd.iron import phases_with_role, role_of
+from phasewatch.io.ebsd.iron import how_to_map, phases_with_role, role_of
 from phasewatch.settings import Settings
 
 _LARGEST_QUALITY = 1e30  # junk beyond this would overflow float32 sums
@@ -116,7 +116,7 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
     features = table.finish(has_quality, grid.hexagonal, settings.grain_angle_deg)
     grains = Grains(grain_map.reshape(scan.phase.shape), regions.phase, points, features)
     found = [scan.phases[number - 1] for number in np.flatnonzero(indexed_points)]
-    warnings = tuple(_how_to_map(phase.name) for phase in found if role_of(phase, settings.phases) is None)
+    warnings = tuple(how_to_map(phase) for phase in found if role_of(phase, settings.phases) is None)
     return Measurement(scan, settings, grains, FEATURE_VERSION, grains_min10, mean_kam_deg, warnings)
 
 
@@ -148,7 +148,10 @@ def _cleaned(
         cementite = join_lamellae(
             grid, planes, phase, is_cementite[phase], is_ferritic[phase], symmetries, angle_deg
         )
+    if len(cementite):
         local, raw = segmented()
+        part_from_ferrite(grid, planes, local.links, raw, cementite)
+        raw = segment(grid, local.links, phase)
 
     reduce_cubic(flat_planes, phase, symmetries)
     phase, kam_deg = phase.reshape(-1), local.kam_deg.reshape(-1)
@@ -207,10 +210,3 @@ def _usable_quality(scan: EbsdMap) -> tuple[NDArray[np.float32], bool]:
             in_range = lowest >= 0 and highest <= _LARGEST_QUALITY
             return quality if in_range else quality.clip(0, _LARGEST_QUALITY), True
     return np.ones(scan.phase.size, np.float32), False
-
-
-def _how_to_map(name: str) -> str:
-    return (
-        f'The phase "{name}" is not known to be bcc or fcc iron, so it counts as other. To map it, pass '
-        f'--phase "{name}=bcc" (or fcc, or other), or set it under [analysis.phases] in the configuration.'
-    )

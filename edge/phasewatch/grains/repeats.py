@@ -46,7 +46,7 @@ def distinct_points(scan: EbsdMap) -> Distinct:
     columns = np.stack([np.flatnonzero(each)[-width:] for each in new_columns])
     kept = np.flatnonzero(new_row)[:, None], columns[parity]
     euler_rad = scan.euler_rad[kept]
-    if (euler_rad[:, 1:] == euler_rad[:, :-1]).all(2).mean() > _MOST_EQUAL_NEIGHBOURS:
+    if max(np.mean(~np.diff(euler_rad, axis=axis).any(2)) for axis in (0, 1)) > _MOST_EQUAL_NEIGHBOURS:
         return Distinct(scan, None)
     column_of = np.stack([np.searchsorted(each, np.arange(len(phase)), "right") - 1 for each in columns])
     row_of = new_row.cumsum() - 1

@@ -24,6 +24,7 @@ class RawGrains(NamedTuple):
     """Flat: a grain number, GAP or NO_GRAIN."""
     points: NDArray[np.int32]
     phase: NDArray[np.uint8]
+    first_point: NDArray[np.int32]
 
 
 def segment(grid: Grid, links: NDArray[np.uint8], phase: NDArray[np.uint8]) -> RawGrains:
@@ -81,13 +82,13 @@ def _join_to_row_above(
 @kernel
 def _number_grains(
     grid: Grid, links: NDArray[np.uint8], phase: NDArray[np.uint8], parent: NDArray[np.int32]
-) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+) -> tuple[NDArray[np.int32], NDArray[np.uint8], NDArray[np.int32]]:
     """Stitch the blocks, then overwrite each parent with its grain number."""
     needed = np.empty(grid.columns + 1, np.int32)
     for row in range(ROWS_PER_BLOCK, grid.rows, ROWS_PER_BLOCK):
         _join_to_row_above(row, grid, links, parent, needed)
     points, grain_phase = np.empty(len(parent), np.int32), np.empty(len(parent), np.uint8)
-    count = 0
+    first_point, count = np.empty(len(parent), np.int32), 0
     for point in range(len(parent)):
         if parent[point] != point:
             parent[point] = parent[u64(parent[point])]
@@ -98,5 +99,6 @@ def _number_grains(
             parent[point] = NO_GRAIN
         else:
             parent[point], points[count], grain_phase[count] = count, 1, phase[point]
+            first_point[count] = point
             count += 1
-    return points[:count].copy(), grain_phase[:count].copy()
+    return points[:count].copy(), grain_phase[:count].copy(), first_point[:count].copy()

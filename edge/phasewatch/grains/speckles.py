@@ -61,23 +61,24 @@ def _find_pairs(
 ) -> NDArray[np.int32]:
     """(pairs, 2) neighbouring points that differ by the false turn."""
     pairs, count = np.empty((3 * (stop - start), 2), np.int32), 0
+    flagged, found = np.empty(stop - start + 1, np.int32), 0
     for point in range(start, stop):
-        if links[np.uint64(point)] >> SPECKLE_BIT:
-            row, column = divmod(point, grid.columns)
-            for direction in range(back_directions(grid)):
-                if (links[point] >> (SPECKLE_BIT + direction)) & 1:
-                    other = neighbour(grid, row, column, direction)
-                    pairs[count, 0], pairs[count, 1] = point, other
-                    count += (
-                        _false_turn(quaternion_at(planes, point), quaternion_at(planes, other))[1] > _WITHIN
-                    )
+        flagged[np.uint64(found)] = point
+        found += links[np.uint64(point)] >= 1 << SPECKLE_BIT
+    for point in flagged[:found]:
+        row, column = divmod(point, grid.columns)
+        for direction in range(back_directions(grid)):
+            if (links[point] >> (SPECKLE_BIT + direction)) & 1:
+                other = neighbour(grid, row, column, direction)
+                pairs[count, 0], pairs[count, 1] = point, other
+                count += _false_turn(quaternion_at(planes, point), quaternion_at(planes, other))[1] > _WITHIN
     return pairs[:count].copy()
 
 
 @kernel
 def _turn_back(pairs: NDArray[np.int32], raw: RawGrains, planes: NDArray[np.float32]) -> bool:
     grain_map, points = raw.grain_map, raw.points
-    contacts, a_point = np.zeros(len(points), np.int32), np.zeros(len(points), np.int32)
+    contacts, a_point = np.zeros(len(points), np.int32), raw.first_point.copy()
     for point in pairs.reshape(-1):
         contacts[grain_map[point]] += 1
         a_point[grain_map[point]] = point

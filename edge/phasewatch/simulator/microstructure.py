@@ -60,6 +60,11 @@ class _Cooling:
     def __init__(self, recipe: Recipe, x: Field, y: Field, patterns: Patterns) -> None:
         self.recipe, self.patterns, self.rng, count = recipe, patterns, patterns.rng, len(x)
         self.x, self.y = (axis + recipe.waviness_points * patterns.waves(x, y, 14) for axis in (x, y))
+        if recipe.raggedness_points:
+            length = self.rng.uniform(2, 6)
+            self.x, self.y = (
+                axis + recipe.raggedness_points * patterns.waves(x, y, length) for axis in (self.x, self.y)
+            )
         rolling = self.rng.uniform(0, np.pi)
         self.along = (self.x * np.cos(rolling) + self.y * np.sin(rolling)) / np.sqrt(recipe.elongation)
         self.across = (self.y * np.cos(rolling) - self.x * np.sin(rolling)) * np.sqrt(recipe.elongation)
@@ -109,6 +114,8 @@ class _Cooling:
         grain = cells.key[chosen]
         old_grain = patterns.cells(self.along[points], self.across[points], 2.2 * recipe.ferrite_points).key
         old_grain = _same_throughout(grain, old_grain)
+        if recipe.merged_share:
+            grain = np.where(patterns.uniform(old_grain) < recipe.merged_share, old_grain, grain)
         origin = np.where(patterns.uniform(grain) < recipe.subgrain_share, old_grain, grain)
         turn_deg = np.stack([patterns.spread(grain) for _ in range(3)]) * recipe.subgrain_turn_deg / 2.3
         orientation = crystals.turned(self.ferrite_orientations.take(origin % TABLE_SIZE, 1), turn_deg)

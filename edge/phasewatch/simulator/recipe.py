@@ -63,6 +63,10 @@ class Recipe:
     """How unevenly dislocations are spread, as the standard deviation of their log density."""
     unevenness: float = 0.3
     waviness_points: float = 1.0
+    raggedness_points: float = 0.0
+    """How far boundaries stray within a few points."""
+    merged_share: float = 0.0
+    """Of the ferrite, the part in large grains of irregular outline."""
     parent_points: float = 90.0
     packet_share: float = 0.5
     """A packet's diameter over its parent's."""
@@ -111,5 +115,27 @@ class Instrument:
     """Of the unsolved points, those given a wild solution."""
     zero_where_lost: bool = False
     scratches_per_100_points: float = 0.3
+    lost_on_boundaries: float = 0.0
+    """The chance that a point beside a grain boundary goes unsolved."""
+    lost_boundary_patchiness: float = 0.0
+    """0: that chance is the same everywhere. 1: stretches of boundary are lost, several points wide."""
+    lost_darkening: float = 0.0
+    """How much darker those points are."""
+    lost_in_poor_grains: float = 0.0
+    """The chance that a point goes unsolved in the few grains whose orientation indexes badly."""
+    false_austenite: float = 0.0
+    """Of the unsolved points, those given the fcc solution that is related to their own orientation."""
+    blotches: float = 0.0
+    """Relative variation of quality with the state of the surface, over blotch_points."""
+    blotch_points: float = 8.0
+    saturated_share: float = 0.0
+    """Of the points, those whose quality is at the top of the scale."""
+    dirt_share: float = 0.0
+    """Of the area, under pores and dirt that are about dirt_points wide."""
+    dirt_points: float = 10.0
+    mount_share: float = 0.0
+    """Of the area, along one edge."""
+    dirt_brightness: float = 0.12
+    """Of pores, dirt and mount."""
     clean_up_passes: int = 0
     """Rounds in which the vendor's software copied a neighbour into each unsolved point."""

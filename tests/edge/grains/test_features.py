@@ -112,6 +112,48 @@ def test_boundary_angles_count_only_the_same_phase():
     has(features_at(drawn(SURROUNDED.replace("E", "B")), 1, 1), austenite_share=3 / 12, parent_share=0)
 
 
+def between_variants(axis):
+    """The turn from one Kurdjumov-Sachs variant to the one that a turn of the austenite about axis gives."""
+    relation, _ = Rotation.align_vectors([[1, 1, 1], [-1, 0, 1]], [[0, 1, 1], [-1, -1, 1]], [np.inf, 1])
+    return relation.inv() * axis * relation
+
+
+def boundary_features(turn):
+    scan = drawn("aaaaaa " * 3)
+    scan.euler_rad[:, 3:] = (Rotation.from_euler("ZXZ", scan.euler_rad[0, 0]) * turn).as_euler("ZXZ")
+    return features_at(scan, 0, 0)
+
+
+def test_every_high_angle_pair_of_variants_is_known_by_its_angle_and_axis():
+    measured = [boundary_features(between_variants(each)) for each in Rotation.create_group("O")]
+    high = [each for each in measured if each["boundary_misorientation_deg"] > 15]
+    assert len(high) == 19
+    assert {(each["variant_share"], each["unrelated_share"]) for each in high} == {(1, 0)}
+    assert {each["variant_share"] for each in measured if each not in high} == {0}
+
+
+def test_variant_shares_agree_with_a_search_of_all_equivalents():
+    cubic = Rotation.create_group("O")
+    relations = about([0.9679, 0.1776, 0.1776], 42.85), about([0.9730, 0.1889, 0.1329], 44.23)
+    pairs = Rotation.concatenate([each.inv() * cubic * each for each in relations])
+    equivalents = np.vstack([(left * pairs * right).as_quat() for left in cubic for right in cubic])
+    for turn in Rotation.random(60, rng=0):
+        misfit_deg = np.degrees(2 * np.arccos(np.abs(equivalents @ turn.as_quat()).max().clip(max=1)))
+        features = boundary_features(turn)
+        if features["boundary_misorientation_deg"] > 15:
+            expected = np.clip([(5 - misfit_deg) / 3, (misfit_deg - 5) / 3], 0, 1)
+            assert [features["variant_share"], features["unrelated_share"]] == pytest.approx(
+                expected, abs=0.02
+            )
+
+
+def test_laths_and_polygonal_grains_are_told_apart_by_their_boundaries_alone():
+    scan = simulate(Recipe({"ferrite": 1, "martensite": 1}), Instrument(), (150, 150), seed=2).scan
+    features = features_at(scan, 0, 0)
+    assert features["map_lath_quality"] < 0.75 * features["map_polygonal_quality"]
+    assert features["map_lath_gam_deg"] > 1.5 * features["map_polygonal_gam_deg"]
+
+
 def test_neighbour_and_map_means():
     rng = np.random.default_rng(0)
     scan = drawn(SURROUNDED, rng.uniform(50, 200, (4, 7)), rng.uniform(0, 2, (4, 7)))

@@ -36,7 +36,7 @@ def test_decisions(findings, decision):
         ("111111", "333311", "no worse"),  # four in a row can be luck
         ("111111", "333331", "better"),
         ("333331", "333113", "worse"),
-        ("1" * 30, "023" * 10, "no worse"),  # guessing mends a third
+        ("1" * 30, "023" * 10, "no worse"),  # guessing puts a third right
     ],
 )
 def test_corrections_to_martensite(current, candidate, finding):
@@ -67,8 +67,9 @@ def test_measured_fractions(before, after, finding):
 
 def test_simulation_never_promotes_and_small_losses_do_not_add_up():
     assert gate.on_simulation(score(3), score(3), score(1)).finding == "no worse"
-    assert gate.on_simulation(score(3), score(3), score(4.5)).finding == "no worse"
-    assert gate.on_simulation(score(3), score(4.5), score(6)).finding == "worse"
+    assert gate.on_simulation(score(3), score(3), score(3.9)).finding == "no worse"
+    assert gate.on_simulation(score(3), score(3), score(4.1)).finding == "worse"
+    assert gate.on_simulation(score(3), score(3.9), score(4.5)).finding == "worse"
     assert gate.on_simulation(score(3), score(3), score(3, right=80)).finding == "worse"
 
 

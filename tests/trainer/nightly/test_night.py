@@ -199,7 +199,7 @@ def test_both_models_really_train(plain, monkeypatch):
         [SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens],
     )
     for specimen in specimens:
-        add_scan(plain, specimen.pictures[0].load(), f"{specimen.name}/picture.tif")
+        add_scan(plain, specimen.images[0].load(), f"{specimen.name}/image.tif")
     output = run("nightly", plain)
     report = Path(output.rpartition("Report: ")[2].strip())
     assert "Labeler: lab-" in output and report.with_name("labeler-training.html").exists()

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from phasewatch.constituents.names import CONSTITUENTS
+from phasewatch.constituents.names import CONSTITUENTS, NOT_STEEL
 from phasewatch.errors import Damage, Refusal
 from phasewatch.grains.measurement import measure
 from phasewatch.samples.contents import Contents
@@ -111,14 +111,17 @@ def steels_of_maps(store: Store, contents: Contents, folder: Path) -> Iterator[S
                 raise Refusal(f"{path} holds no array called truth: {error}") from error
             if (
                 true_map.shape != stored.scan.phase.shape
-                or not np.isin(true_map, range(len(CONSTITUENTS))).all()
+                or not np.isin(true_map, range(-1, len(CONSTITUENTS))).all()
             ):
                 raise Refusal(
                     f"The truth in {path} must be {stored.scan.phase.shape} numbers, one for each point of "
-                    f"{field.file}, counting from 0 through {', '.join(CONSTITUENTS)}."
+                    f"{field.file}, counting from 0 through {', '.join(CONSTITUENTS)}, "
+                    "or -1 where it is not steel."
                 )
             yield fully_known_steel(
-                path.stem, measure(stored.scan, stored.settings), true_map.astype(np.uint8)
+                path.stem,
+                measure(stored.scan, stored.settings),
+                np.where(true_map < 0, NOT_STEEL, true_map.astype(int)).astype(np.uint8),
             )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.constituents.labeler import label_by_phase
-from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS
+from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS, NOT_STEEL
 from phasewatch.constituents.range_check import (
     IN_TRAINING,
     IN_USE,
@@ -17,13 +17,14 @@ from phasewatch.constituents.range_check import (
     nameable,
 )
 from phasewatch.grains.grains import Grains
-from phasewatch.grains.measurement import measure
+from phasewatch.grains.measurement import Measurement, measure
 from phasewatch.settings import Settings
 from phasewatch.simulator.steel import simulate
 from phasewatch.simulator.variety import random_instrument, random_recipe
 from phasewatch_train.progress import Progress, quietly
 
 CLASSES = len(BCC_CONSTITUENTS)
+_TINY_SHARE, _TINY_SIDES = 0.06, (8, 40)
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,8 @@ def field_table(
 
 
 def true_points(grains: Grains, truth: NDArray[np.uint8]) -> NDArray[np.int64]:
-    """(regions, constituents): how many of each region's points truly are each constituent."""
-    measured = grains.grain_map >= 0
+    """Count each region's points by true constituent, as (regions, constituents). Only steel is counted."""
+    measured = (grains.grain_map >= 0) & (truth != NOT_STEEL)
     pairs = grains.grain_map[measured].astype(np.int64) * len(CONSTITUENTS) + truth[measured]
     return np.bincount(pairs, minlength=len(grains.points) * len(CONSTITUENTS)).reshape(-1, len(CONSTITUENTS))
 
@@ -96,29 +97,41 @@ def true_points(grains: Grains, truth: NDArray[np.uint8]) -> NDArray[np.int64]:
 def simulated_table(
     seed: int,
     maps: range,
-    most_grains: int = 160,
-    shape: tuple[int, int] | None = None,
+    most_grains: int = 120,
+    sides: tuple[int, int] = (40, 190),
     progress: Progress = quietly,
 ) -> GrainTable:
-    """One small map for each number, each of another steel on another instrument."""
+    """Simulate one small map for each number, each of another steel on another instrument."""
     tables = []
     for number in maps:
-        tables.append(_simulated_field(seed, number, most_grains, shape))
+        tables.append(_simulated_field(seed, number, most_grains, sides))
         progress("Simulating", len(tables), len(maps))
     return concatenate(tables)
 
 
-def _simulated_field(seed: int, number: int, most_grains: int, shape: tuple[int, int] | None) -> GrainTable:
-    rng = np.random.default_rng([seed, number])
-    rows, columns = shape or rng.integers(40, 190, 2).tolist()
+def simulated_measurement(
+    rng: np.random.Generator, sides: tuple[int, int] = (40, 190)
+) -> tuple[Measurement, NDArray[np.uint8]]:
+    """Measure a random steel on a random instrument, and give the truth of each point too.
+
+    sides is the range of the map's rows and columns. A few maps are much smaller.
+    """
+    least, most = _TINY_SIDES if rng.random() < _TINY_SHARE else sides
+    rows, columns = rng.integers(least, most, 2).tolist()
     simulated = simulate(
         random_recipe(rng), random_instrument(rng), (rows, columns), int(rng.integers(1 << 62))
     )
     settings = Settings(rng.uniform(*TRAINED_GRAIN_ANGLES_DEG)) if rng.random() < 0.12 else Settings()
-    grains = measure(simulated.scan, settings).grains
-    counts = true_points(grains, simulated.truth)[:, :CLASSES]
+    return measure(simulated.scan, settings), simulated.truth
+
+
+def _simulated_field(seed: int, number: int, most_grains: int, sides: tuple[int, int]) -> GrainTable:
+    rng = np.random.default_rng([seed, number])
+    measurement, truth = simulated_measurement(rng, sides)
+    grains = measurement.grains
+    counts = true_points(grains, truth)[:, :CLASSES]
     known = (counts / np.maximum(counts.sum(1, keepdims=True), 1)).astype(np.float32)
-    indexed_as = label_by_phase(grains.phase, simulated.scan.phases, settings)
+    indexed_as = label_by_phase(grains.phase, measurement.scan.phases, measurement.settings)
     table = field_table(
         grains.features, grains.points, indexed_as, number, most_grains, rng, known, limits=IN_TRAINING
     )

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from phasewatch.constituents.names import NOT_STEEL
 from phasewatch.constituents.range_check import Regions, nameable
 from phasewatch.grains.measurement import measure
 from phasewatch.settings import Settings
 from phasewatch.simulator.steel import SimulatedMap, simulate
 from phasewatch.simulator.variety import random_instrument, random_recipe
+from phasewatch_train.data.examples import simulated_measurement
 from phasewatch_train.data.steels import Steel, fully_known_steel
 
 # Training draws from streams of two numbers, so these of three are apart from all of them.
@@ -40,6 +42,14 @@ def varied_steels(count: int = 120) -> Iterator[Steel]:
             yield steel
 
 
+def calibration_steels(seed: int, maps: range) -> Iterator[Steel]:
+    """Simulate maps of many sizes, each of another steel and instrument, to calibrate a range on."""
+    for number in maps:
+        measurement, truth = simulated_measurement(np.random.default_rng([seed, number]), (60, 260))
+        if (truth != NOT_STEEL).any():
+            yield fully_known_steel(str(number), measurement, truth)
+
+
 def lab_maps(lab: int, shape: tuple[int, int] = (300, 400), field: int = 0) -> dict[str, SimulatedMap]:
     """One field of each of nine heat treatments of one alloy, scanned on one instrument in good order."""
     rng = np.random.default_rng([*_LAB_STREAM, lab])
@@ -50,6 +60,12 @@ def lab_maps(lab: int, shape: tuple[int, int] = (300, 400), field: int = 0) -> d
         angular_noise_deg=min(drawn.angular_noise_deg, 0.4),
         lost_anywhere=min(drawn.lost_anywhere, 0.05),
         lost_martensite=0.0,
+        lost_on_boundaries=min(drawn.lost_on_boundaries, 0.1),
+        lost_in_poor_grains=0.0,
+        false_austenite=0.0,
+        saturated_share=0.0,
+        dirt_share=0.0,
+        mount_share=0.0,
     )
     rng = np.random.default_rng([*_LAB_STREAM, lab, field + 1])
     return {

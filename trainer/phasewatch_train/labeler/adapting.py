@@ -87,7 +87,7 @@ def adapt(
         [_JITTER] * len(names),
         progress,
     )
-    return Trained(starter.classifier, starter.spec, history)
+    return Trained(starter.classifier, LabelerSpec(starter.spec.inputs, starter.spec.classes), history)
 
 
 def write_adapted(

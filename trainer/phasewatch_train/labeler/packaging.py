@@ -20,7 +20,10 @@ from phasewatch_train.labeler.networks import mlp
 from phasewatch_train.labeler.trained import Trained
 
 # Sizes count in points, so that no label hangs on the step that a file states.
-INPUT_FEATURES = tuple(name for name in FEATURE_NAMES if not name.endswith("_um"))
+# Rules, and not the network, deal with cementite and dark areas.
+INPUT_FEATURES = tuple(
+    name for name in FEATURE_NAMES if not name.endswith("_um") and name not in ("cementite_share", "is_dark")
+)
 _LOG_FLOORS = {
     "points": 0.0,
     "aspect_ratio": 0.0,
@@ -33,6 +36,7 @@ _LOG_FLOORS = {
     "quality_spread": 0.02,
     "quality_roughness": 0.02,
     "sharpness": 0.2,
+    "gam_spread": 0.1,
 }
 
 
@@ -57,12 +61,12 @@ def calibrate(trained: Trained, held_out: GrainTable) -> None:
     """Temperature scaling (Guo et al. 2017) on grains of known constituent, folded into the last layer."""
     logits = trained.logits(held_out.features)
 
-    def surprise(sharpening: float) -> float:
+    def cross_entropy(sharpening: float) -> float:
         return -np.average(
             (special.log_softmax(sharpening * logits, 1) * held_out.known).sum(1), weights=held_out.area
         )
 
-    sharpening = optimize.minimize_scalar(surprise, bounds=(0.2, 5), method="bounded").x
+    sharpening = optimize.minimize_scalar(cross_entropy, bounds=(0.2, 5), method="bounded").x
     for parameter in trained.classifier[-1].parameters():
         parameter.mul_(sharpening)
 

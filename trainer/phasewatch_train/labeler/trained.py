@@ -42,7 +42,7 @@ def score_on_simulation(trained: Trained) -> dict[str, float | str]:
 
 @cache
 def _scoring_table() -> GrainTable:
-    return simulated_table(_SCORING_SEED, range(_SCORING_MAPS), most_grains=10_000, shape=(200, 200))
+    return simulated_table(_SCORING_SEED, range(_SCORING_MAPS), most_grains=10_000, sides=(190, 210))
 
 
 def score_on(trained: Trained, simulated: GrainTable) -> dict[str, float | str]:

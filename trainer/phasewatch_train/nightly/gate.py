@@ -11,8 +11,7 @@ from phasewatch_train.nightly.decision import Trial
 SIGNIFICANCE = 0.05
 MEASURED_GAIN_POINTS = 0.5
 MEASURED_SLACK_POINTS = 0.25
-SIMULATED_SLACK_POINTS = 2.0
-"""Fitting one instrument costs one point or so, at times 1.6, on maps from all the others."""
+SIMULATED_SLACK_POINTS = 1.0
 FORGETTING_POINTS = 15.0
 UNASKED_CHANGE_PERCENT = 10.0
 
@@ -36,8 +35,8 @@ def on_corrections(
     changed = int((current != candidate).sum())
     before, after = (100 * area[right].sum() / area.sum() for right in (was_right, is_right))
     detail = (
-        f"Of {len(corrected):,} grains, the candidate puts {put_right:,} right, makes {made_wrong:,} wrong and gives "
-        f"{changed - put_right - made_wrong:,} another wrong name; "
+        f"Of {len(corrected):,} grains, the candidate puts {put_right:,} right, "
+        f"makes {made_wrong:,} wrong and gives {changed - put_right - made_wrong:,} another wrong name; "
         f"area right goes from {before:.1f} to {after:.1f} %."
     )
     if made_wrong > put_right:

@@ -12,7 +12,7 @@ import torch
 from phasewatch.constituents.names import Constituent
 from phasewatch.constituents.spec import LabelerSpec
 from phasewatch.models.bundle import STARTER_DIR, load_bundle
-from phasewatch.operations import actions
+from phasewatch.operations import actions, answers
 from phasewatch.samples.contents import read_contents
 from phasewatch.store.labellings import load_labelling
 from phasewatch.store.maps import load_measurement
@@ -51,6 +51,17 @@ def correct_mistakes(store, maps, per_field):
             actions.correct(store, field, row, column, Constituent(true[region]))
             count += 1
     return count
+
+
+def answer_truly(store, sample, simulated, count, as_checks):
+    """Ask questions about a sample of one field, and answer them from the truth."""
+    rows = [
+        f"{each.id},{Constituent(simulated.truth[each.row, each.column]).key}"
+        for each in answers.ask(store, sample, count, as_checks)
+    ]
+    path = store.folder.parent / "answers.csv"
+    path.write_text("\n".join(["question,constituent", *rows]))
+    answers.answer_from_file(store, path)
 
 
 def hold_out(patch, store, samples):

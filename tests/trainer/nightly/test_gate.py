@@ -44,6 +44,28 @@ def test_corrections_to_martensite(current, candidate, finding):
     assert gate.on_corrections(*labels, np.ones(len(current))).finding == finding
 
 
+@pytest.mark.parametrize(
+    ("current", "candidate", "finding"),
+    [
+        ("", "", "no evidence"),
+        ("1111333333", "3333333333", "no worse"),
+        ("1111133333", "3333333333", "better"),
+        ("1111111133", "3333333311", "no worse"),
+        ("3333333331", "3333333113", "worse"),
+        ("1" + "3" * 199, "311" + "3" * 197, "no worse"),
+    ],
+)
+def test_checks_answered_martensite(current, candidate, finding):
+    labels = [np.array(list(map(int, text)), np.uint8) for text in ("3" * len(current), current, candidate)]
+    assert gate.on_checks(*labels, np.ones(len(current))).finding == finding
+
+
+def test_checks_count_by_their_weights():
+    answer, current, candidate = np.full(9, 3), np.array([1] * 8 + [3]), np.array([3] * 8 + [1])
+    assert gate.on_checks(answer, current, candidate, np.ones(9)).finding == "better"
+    assert gate.on_checks(answer, current, candidate, np.array([1.0] * 8 + [20])).finding == "no worse"
+
+
 def test_many_small_grains_do_not_outweigh_the_area():
     corrected, current, candidate = np.full(21, 3), np.array([1] * 20 + [3]), np.array([3] * 20 + [1])
     assert (

@@ -118,6 +118,25 @@ def test_measured_fractions_are_evidence_too(plain, stores, good, monkeypatch):
     assert "is promoted. Held-out measured fractions" in run("nightly", plain)
 
 
+def test_checks_judge_a_candidate_and_never_reach_training(plain, stores, good):
+    corrected_lab.answer_truly(plain, "D", stores[1]["D"], 60, as_checks=True)
+    assert not store_table(plain).table.is_known.any()
+    assert "is promoted. Checks: Of 60 points" in run("nightly", plain)
+
+
+def test_answers_reach_training_and_the_preview_keeps_the_teaching(plain, stores, good, monkeypatch):
+    corrected_lab.hold_out(monkeypatch, plain, "")
+    assert "is waiting" in run("nightly", plain)
+    corrected_lab.answer_truly(plain, "D", stores[1]["D"], 12, as_checks=False)
+    assert 8 <= store_table(plain).table.is_known.sum() <= 12
+    assert "is waiting" in run("nightly", plain)
+    foretold = plain.models.candidate("labeler").changes["D"]
+    run("promote", plain)
+    relabelled = relabel(plain, "D")
+    before, after = relabelled.before.totals.percent, relabelled.after.totals.percent
+    assert foretold == pytest.approx({name: after[name] - before[name] for name in foretold}, abs=0.01)
+
+
 def test_a_candidate_trained_on_shuffled_labels_is_rejected(corrected, models, monkeypatch):
     corrected_lab.train_instead(monkeypatch, models["shuffled"])
     assert "is rejected" in run("nightly", corrected)

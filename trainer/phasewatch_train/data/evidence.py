@@ -35,7 +35,7 @@ def usable_fields(contents: Contents) -> list[Field]:
 
 def held_out_fields(contents: Contents) -> list[Field]:
     return [
-        field for field in usable_fields(contents) if field.corrections and corrections_are_held_out(field)
+        field for field in usable_fields(contents) if field.user_names and corrections_are_held_out(field)
     ]
 
 

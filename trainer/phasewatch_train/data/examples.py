@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.constituents.labeler import label_by_phase
 from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS, NOT_STEEL
+from phasewatch.constituents.naming import label_by_phase
 from phasewatch.constituents.range_check import (
     IN_TRAINING,
     IN_USE,

@@ -80,7 +80,7 @@ def _choose_fields(contents: Contents) -> list[Field]:
     """Corrected fields, then one from each sample in turn, so that no steel crowds out the others."""
     usable = evidence.usable_fields(contents)
     chosen = {
-        each.id: each for each in islice((each for each in usable if each.corrections), MOST_FIELDS // 2)
+        each.id: each for each in islice((each for each in usable if each.user_names), MOST_FIELDS // 2)
     }
     by_sample: dict[str, list[Field]] = {}
     # In order of content, which spreads the choice over the years and does not depend on arrival.

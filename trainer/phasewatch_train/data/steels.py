@@ -39,4 +39,8 @@ class Steel:
 def fully_known_steel(name: str, measurement: Measurement, true_map: NDArray[np.uint8]) -> Steel:
     known = true_points(measurement.grains, true_map).astype(np.float64)
     percent: Mapping[str, float] = dict(zip(CONSTITUENTS, 100 * known.sum(axis=0) / known.sum(), strict=True))
-    return Steel(name, [measured_regions(measurement)], Truth(known.sum(axis=1), known, percent))
+    return Steel(
+        name,
+        [measured_regions(measurement)],
+        Truth(measurement.grains.points.astype(np.float64), known, percent),
+    )

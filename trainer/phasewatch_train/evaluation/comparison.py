@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phasewatch.constituents.labeler import Labeler
-from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
+from phasewatch.constituents.names import BCC_CONSTITUENTS, NOT_STEEL, Constituent
 from phasewatch.grains.feature_names import COLUMN, PAPER_FEATURES
 from phasewatch_train.data.steels import Steel
 from phasewatch_train.evaluation.baselines import Clusterer
@@ -50,6 +50,7 @@ def compare(
 def score_clusters(steel: Steel, clusterer: Clusterer, seed: int) -> SteelScore:
     """Only what our network would name is clustered: austenite comes from the indexed phase here too."""
     label = np.concatenate([field.indexed_as for field in steel.fields])
+    label[np.concatenate([field.features[:, COLUMN["is_dark"]] for field in steel.fields]) > 0] = NOT_STEEL
     columns = [COLUMN[name] for name in PAPER_FEATURES]
     clustered = label == Constituent.UNRESOLVED
     features = np.concatenate([field.features[:, columns] for field in steel.fields])[clustered]

@@ -73,7 +73,7 @@ def evaluate(store: Store, options: Options, progress: Progress) -> Iterator[Com
         )
         return
     if fields := evidence.held_out_fields(lab)[:MOST_FIELDS]:
-        basis = f"the lab's held-out corrections ({sum(len(field.corrections) for field in fields):,})"
+        basis = f"the lab's held-out corrections ({sum(len(field.user_names) for field in fields):,})"
         yield against(basis, evidence.corrected_steels(store, fields), models | adapted_to_store(), {})
     if samples := evidence.held_out_samples(lab)[:MOST_SAMPLES]:
         basis = f"the lab's held-out samples with measured fractions ({len(samples)})"

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.constituents.labeler import Labeler
-from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS
+from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS, NOT_STEEL, Constituent
 from phasewatch_train.data.steels import Steel, Truth
 
 Confusion = NDArray[np.float64]
@@ -57,9 +57,15 @@ class Score:
 
 
 def score_steel(truth: Truth, label: NDArray[np.uint8]) -> SteelScore:
-    """The confusion is in percent of the steel's area, so that a large map does not drown the others."""
-    to_percent = 100 / truth.area.sum()
-    given = np.bincount(label, truth.area * to_percent, len(CONSTITUENTS))
+    """Score one Constituent or NOT_STEEL for each region.
+
+    The confusion is in percent of the steel's area, so that a large map does not outweigh the others. In it,
+    steel that was left out counts as unresolved.
+    """
+    is_steel = label != NOT_STEEL
+    label = np.where(is_steel, label, Constituent.UNRESOLVED)
+    to_percent = 100 / (truth.area[is_steel].sum() or 1)
+    given = np.bincount(label, truth.area * is_steel * to_percent, len(CONSTITUENTS))
     confusion = [np.bincount(label, known * to_percent, len(CONSTITUENTS)) for known in truth.known_area.T]
     error = (
         fraction_error(dict(zip(CONSTITUENTS, given, strict=True)), truth.percent) if truth.percent else None

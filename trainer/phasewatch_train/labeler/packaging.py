@@ -1,5 +1,6 @@
 """A classifier's inputs, its calibration, and its way into and out of a bundle."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,10 +41,10 @@ _LOG_FLOORS = {
 }
 
 
-def fit_spec(table: GrainTable) -> LabelerSpec:
+def fit_spec(table: GrainTable, features: Sequence[str]) -> LabelerSpec:
     """Log sizes, angles and ratios, standardise by area, and note the training range."""
     inputs = []
-    for name in INPUT_FEATURES:
+    for name in features:
         floor = next((floor for ending, floor in _LOG_FLOORS.items() if name.endswith(ending)), None)
         values = table.features[:, COLUMN[name]].astype(np.float64)
         lowest, highest = np.percentile(values, (0.02, 99.98))

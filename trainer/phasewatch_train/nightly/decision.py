@@ -55,4 +55,7 @@ def decide(trials: Sequence[Trial]) -> tuple[Decision, str]:
         return "waiting", reason
     if reason := found("better"):
         return "promoted", reason
-    return "waiting", "It is no worse, but no held-out corrections or measurements show that it is better."
+    return (
+        "waiting",
+        "It is no worse, but no checks, held-out corrections or measurements show that it is better.",
+    )

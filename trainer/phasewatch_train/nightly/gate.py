@@ -9,6 +9,7 @@ from phasewatch_train.evaluation.scores import Confusion, Score
 from phasewatch_train.nightly.decision import Trial
 
 SIGNIFICANCE = 0.05
+CHECKS_SLACK_POINTS = 1.0
 MEASURED_GAIN_POINTS = 0.5
 MEASURED_SLACK_POINTS = 0.25
 SIMULATED_SLACK_POINTS = 1.0
@@ -41,6 +42,33 @@ def on_corrections(
     )
     if made_wrong > put_right:
         return Trial(name, "worse", detail)
+    significant = changed and binomtest(put_right, changed, alternative="greater").pvalue < SIGNIFICANCE
+    return Trial(name, "better" if significant and after > before else "no worse", detail)
+
+
+def on_checks(
+    answer: NDArray[np.uint8],
+    current: NDArray[np.uint8],
+    candidate: NDArray[np.uint8],
+    weight: NDArray[np.float64],
+) -> Trial:
+    """Compare the two models' names with the answers at the checked points.
+
+    The points were drawn at random and no model trains on them, so the share right is a fair estimate.
+    """
+    name = "Checks"
+    if not len(answer):
+        return Trial(name, "no evidence", "None has been answered.")
+    was_right, is_right = current == answer, candidate == answer
+    put_right, made_wrong = int((is_right & ~was_right).sum()), int((was_right & ~is_right).sum())
+    before, after = (100 * np.average(right, weights=weight) for right in (was_right, is_right))
+    detail = (
+        f"Of {len(answer):,} points, the candidate puts {put_right:,} right and makes {made_wrong:,} wrong; "
+        f"area right goes from {before:.1f} to {after:.1f} %."
+    )
+    if made_wrong > put_right and after < before - CHECKS_SLACK_POINTS:
+        return Trial(name, "worse", detail)
+    changed = put_right + made_wrong
     significant = changed and binomtest(put_right, changed, alternative="greater").pvalue < SIGNIFICANCE
     return Trial(name, "better" if significant and after > before else "no worse", detail)
 
@@ -81,11 +109,13 @@ def on_simulation(starter: Score, current: Score, candidate: Score) -> Trial:
     return Trial("Fixed simulated steels", "worse" if worse else "no worse", detail)
 
 
-def on_recent_maps(moved: Confusion, asked_for: set[tuple[int, int]], measured: Trial) -> Trial:
-    """moved is area by current and candidate name. asked_for holds the pairs that a correction has made.
+def on_recent_maps(moved: Confusion, asked_for: set[tuple[int, int]], *unbiased: Trial) -> Trial:
+    """Judge the size of the change.
+
+    moved is area by current and candidate name. asked_for holds the pairs that a correction has made.
 
     Corrections say nothing of the rest of a map, so a large change to it is for a person to judge, unless
-    measured fractions bear it out.
+    an unbiased trial (checks or measured fractions) finds the candidate better.
     """
     name = "Recent maps"
     if not moved.any():
@@ -95,7 +125,7 @@ def on_recent_maps(moved: Confusion, asked_for: set[tuple[int, int]], measured: 
     detail = f"The candidate renames {unasked.sum():.1f} % of their area"
     for pair in asked_for:
         unasked[pair] = 0
-    if unasked.sum() <= UNASKED_CHANGE_PERCENT or measured.finding == "better":
+    if unasked.sum() <= UNASKED_CHANGE_PERCENT or any(each.finding == "better" for each in unbiased):
         return Trial(name, "no worse", f"{detail}.")
     source, target = np.unravel_index(unasked.argmax(), unasked.shape)
     return Trial(

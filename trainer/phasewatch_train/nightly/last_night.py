@@ -51,13 +51,14 @@ def digests_of(contents: Contents, kind: Kind) -> Digests | None:
         ]
         return Digests(_digest(specimens), _digest(specimens)) if specimens else None
     fields = [field for sample in samples for field in sample.fields if field.excluded is None]
-    corrections = {field.id: field.corrections for field in fields if field.corrections}
+    corrections = {field.id: field.user_names for field in fields if field.user_names}
+    checks = {field.id: [given.answer for given in field.answers] for field in fields if field.answers}
     measured = {
         sample.name: (sample.row.measured_percent, sorted(field.id for field in sample.counted))
         for sample in samples
         if sample.row and sample.row.measured_percent and sample.counted
     }
-    evidence = _digest([corrections, measured])
+    evidence = _digest([corrections, measured, *filter(None, [checks])])
     data = _digest([FEATURE_VERSION, sorted(field.id for field in fields), evidence])
     return Digests(data, evidence) if fields else None
 

@@ -1,4 +1,4 @@
-"""The labeler on the two independent simulated labs. Needs PHASEWATCH_REAL_DATA.
+"""The labeler on real maps and on simulated labs. Needs PHASEWATCH_REAL_DATA.
 
 python -m tests.benchmarks.labeler_accuracy
 """
@@ -9,17 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from phasewatch.constituents.labeler import Labeler, starter_labeler
-from phasewatch.grains.measurement import measure
-from phasewatch.settings import Settings
 from phasewatch.store.writing.store import WritableStore
 from phasewatch_train.data.lab_grains import store_table
-from phasewatch_train.data.steels import fully_known_steel
-from phasewatch_train.evaluation.scores import Score, score_labelers
+from phasewatch_train.data.simulated import lab_maps
 from phasewatch_train.labeler.adapting import adapt, write_adapted
-from tests.support.public_labs import public_lab
+from tests.support.accuracy import REAL_MAPS, accuracy, real_map_shares
+from tests.support.public_labs import ORDINARY_LABS, TROUBLED_LABS, public_lab
 from tests.support.stores import add_scan
 
 SEEDS = (0, 1, 2)
+FRESH_LABS = range(100, 112)
 
 
 def adapted(maps, seed):
@@ -32,37 +31,37 @@ def adapted(maps, seed):
         return Labeler(write_adapted(Path(folder, "bundle"), adapt(grains, seed), grains, seed))
 
 
-def scored(maps, labeler):
-    steels = [
-        fully_known_steel(name, measure(each.scan, Settings()), each.truth) for name, each in maps.items()
-    ]
-    return score_labelers(steels, [labeler])[0]
-
-
-def described(*scores):
-    score = Score([steel for each in scores for steel in each.steels])
-    return (
-        f"error {score.fraction_error:.2f}, worst {score.worst_error:.1f}, {score.area_accuracy:.1f} % right"
+def starter_rows(real_data):
+    starter = starter_labeler()
+    for file, known, least in REAL_MAPS:
+        shares = ", ".join(f"{share:.1f}" for share in real_map_shares(real_data / file, known, starter))
+        yield f"{Path(file).name}: whole, thinned, repeated, points lost", f"{shares} % {known}", f"{least} %"
+    steels = {lab: list(public_lab(real_data, lab).values()) for lab in (*ORDINARY_LABS, *TROUBLED_LABS)}
+    for lab, own in steels.items():
+        yield lab, str(accuracy(own, starter)), "error 2.5" if lab == "dirty" else ""
+    ordinary, troubled = (
+        [each for lab in labs for each in steels[lab]] for labs in (ORDINARY_LABS, TROUBLED_LABS)
     )
+    yield "ordinary labs", str(accuracy(ordinary, starter)), "error 2.0, 92 % in range, ±3.5"
+    yield "troubled labs", str(accuracy(troubled, starter)), "merged 1.8, 92 % in range"
+    blind = [replace(each, scan=replace(each.scan, quality=None)) for each in ordinary]
+    yield "ordinary labs, no quality channel", str(accuracy(blind, starter)), ""
+    fresh = {lab: accuracy(lab_maps(lab, (240, 320)).values(), starter) for lab in FRESH_LABS}
+    for lab, result in sorted(fresh.items(), key=lambda each: each[1].error):
+        yield f"lab {lab} of our own simulator", str(result), ""
 
 
 def rows():
-    for lab in ("lab1", "lab2"):
-        maps = public_lab(Path(os.environ["PHASEWATCH_REAL_DATA"]), lab)
-        yield f"{lab}, starter", described(scored(maps, starter_labeler())), "4.3"
-        blind = {name: replace(each, scan=replace(each.scan, quality=None)) for name, each in maps.items()}
-        yield f"{lab}, starter, no quality channel", described(scored(blind, starter_labeler())), ""
+    real_data = Path(os.environ["PHASEWATCH_REAL_DATA"])
+    yield from starter_rows(real_data)
+    for lab in ORDINARY_LABS:
+        maps = public_lab(real_data, lab)
         for seed in SEEDS:
-            yield f"{lab}, adapted, seed {seed}", described(scored(maps, adapted(maps, seed))), "1.5, 5, 96 %"
-        thirds = [dict(list(maps.items())[first::3]) for first in range(3)]
-        left_out = [
-            scored(third, adapted({n: maps[n] for n in maps.keys() - third.keys()}, 0)) for third in thirds
-        ]
-        yield f"{lab}, each third left out of the adapting", described(*left_out), ""
-        martensite = {f"{lab}-a": maps.pop(f"{lab}-a")}
-        yield f"{lab}, other steels, starter", described(scored(maps, starter_labeler())), ""
-        after = described(scored(maps, adapted(martensite, 0)))
-        yield f"{lab}, other steels, adapted to martensite alone", after, "at most 1 worse"
+            yield (
+                f"{lab}, adapted, seed {seed}",
+                str(accuracy(maps.values(), adapted(maps, seed))),
+                "error 1.0",
+            )
 
 
 if __name__ == "__main__":

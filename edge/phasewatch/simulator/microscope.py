@@ -9,13 +9,16 @@ from threading import Event
 import numpy as np
 
 from phasewatch.simulator.exports import export_bytes
-from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.recipe import Instrument, Laths, Lattice, Recipe
 from phasewatch.simulator.steel import simulate
 
 SHAPE = (180, 240)
 PIECES = 6
 FIELD_SCATTER = 0.04
 """Relative, between the fields of one steel."""
+TEMPERED_MARTENSITE = Laths(
+    Lattice(0.84, 0.03, 0.5, 0.13, 1.3), 6.5, 3.5, lath_turn_deg=0.5, lath_contrast=0.025
+)
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,10 @@ class Steel:
     name: str
     fractions: dict[str, float]
     fields: int
-    sheet: dict[str, float]
+    sheet: dict[str, float | str]
     instrument: Instrument
+    is_tempered: bool = False
+    """Its martensite looks like bainite, so the shipped labeler names it wrongly until it is taught."""
 
 
 STEELS = (
@@ -64,6 +69,21 @@ STEELS = (
         {"C": 0.17, "Mn": 2.2, "Cr": 0.4, "anneal_c": 880, "stress_mpa": 300, "bainite+martensite_min": 70},
         Instrument(step_um=0.2),
     ),
+    Steel(
+        "DP980 tempered",
+        {"ferrite": 60, "martensite": 40},
+        4,
+        {
+            "C": 0.15,
+            "Mn": 2.3,
+            "grade": "DP980T",
+            "constituents": "ferrite,bainite,martensite",
+            "martensite_min": 30,
+            "martensite_max": 50,
+        },
+        Instrument(step_um=0.2),
+        is_tempered=True,
+    ),
 )
 
 
@@ -94,7 +114,8 @@ class Microscope:
     def _scan(self, steel: Steel, number: int, seed: int) -> tuple[Path, bytes, dict[str, float]]:
         rng = np.random.default_rng(seed)
         fractions = {name: share * rng.lognormal(0, FIELD_SCATTER) for name, share in steel.fractions.items()}
-        simulated = simulate(Recipe(fractions), steel.instrument, self.shape, seed)
+        recipe = Recipe(fractions, martensite=TEMPERED_MARTENSITE) if steel.is_tempered else Recipe(fractions)
+        simulated = simulate(recipe, steel.instrument, self.shape, seed)
         suffix = ".ang" if steel.instrument.hexagonal else ".ctf"
         return (
             self.folder / steel.name / f"site {number}{suffix}",

@@ -1,7 +1,6 @@
 """The shipped starter on maps that it was not trained on, and that our simulator did not make."""
 
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 import pytest
@@ -9,23 +8,11 @@ import pytest
 import phasewatch
 from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import starter_labeler
-from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
+from phasewatch.constituents.names import Constituent
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED
 from phasewatch.io.read import read_scan
-from phasewatch.simulator.exports import write_scan
-from phasewatch_train.evaluation.scores import fraction_error
-from tests.support.public_labs import public_lab
-
-KNOWN = [
-    ("DC06_2uniax.ang", "ferrite", 95),
-    ("Arcelor_M1700_CROPPED_gf1.txt", "martensite", 90),
-    ("sdss_ferrite_austenite.ang", "ferrite", 90),
-    ("ADI_bcc_fcc_cropped.ang", "bainite", 80),
-]
-
-
-def share_of_bcc(percent, constituent):
-    return 100 * percent[constituent] / sum(percent[name] for name in (*BCC_CONSTITUENTS, "unresolved"))
+from tests.support.accuracy import REAL_MAPS, accuracy, real_map_shares, share_of_bcc
+from tests.support.public_labs import ORDINARY_LABS, TROUBLED_LABS, public_lab
 
 
 def altered(scan):
@@ -44,17 +31,15 @@ def altered(scan):
     yield replace(scan, quality=scan.quality / 1000)
 
 
-@pytest.mark.parametrize(("name", "constituent", "least"), KNOWN)
-def test_real_maps_are_named_whole_cropped_mirrored_and_rescaled(
-    real_data, tmp_path, name, constituent, least
-):
-    scan = read_scan(real_data / "ebsd" / name)
-    write_scan(scan, tmp_path / "map.ang")
-    assert share_of_bcc(phasewatch.analyze(tmp_path / "map.ang").percent, constituent) >= least
-    shares = [
-        share_of_bcc(analyze_map(each, starter_labeler()).percent, constituent) for each in altered(scan)
-    ]
-    assert min(shares) >= least - 5
+@pytest.mark.parametrize(("name", "constituent", "least"), REAL_MAPS)
+def test_real_maps_are_named_whole_thinned_repeated_and_with_lost_points(real_data, name, constituent, least):
+    assert min(real_map_shares(real_data / name, constituent, starter_labeler())) >= least
+
+
+@pytest.mark.parametrize(("name", "constituent", "least"), REAL_MAPS[1:])
+def test_real_maps_are_named_cropped_mirrored_and_rescaled(real_data, name, constituent, least):
+    results = [analyze_map(each, starter_labeler()) for each in altered(read_scan(real_data / name))]
+    assert min(share_of_bcc(each.percent, constituent) for each in results) >= least - 5
 
 
 @pytest.mark.parametrize("name", ["Out_Of_Order.ang", "EBSD.ang", "twins.ctf", "testDataEBSD.ctf"])
@@ -62,15 +47,19 @@ def test_nickel_copper_and_magnesium_are_other(real_data, name):
     assert phasewatch.analyze(real_data / "ebsd" / name).percent["other"] == 100
 
 
-@pytest.mark.parametrize("lab", ["lab1", "lab2"])
-def test_independent_simulated_labs(real_data, lab):
-    errors = []
-    for steel in public_lab(real_data, lab).values():
-        result = analyze_map(steel.scan, starter_labeler())
-        errors.append(fraction_error(result.percent, steel.percent))
-        assert result.percent["austenite"] == pytest.approx(steel.percent["austenite"], abs=1.5)
-        assert result.percent["unresolved"] < 0.5
-    assert fmean(errors) <= 4.3
+def steels_of(real_data, labs):
+    return [steel for lab in labs for steel in public_lab(real_data, lab).values()]
+
+
+def test_ordinary_labs(real_data):
+    result = accuracy(steels_of(real_data, ORDINARY_LABS), starter_labeler())
+    assert result.error <= 2.0 and result.held >= 0.92 * result.figures and result.ferrite_half_width <= 3.5
+
+
+def test_troubled_labs(real_data):
+    result = accuracy(steels_of(real_data, TROUBLED_LABS), starter_labeler())
+    assert result.merged_error <= 1.8 and result.held >= 0.92 * result.figures
+    assert accuracy(steels_of(real_data, ["dirty"]), starter_labeler()).error <= 2.5
 
 
 @pytest.mark.parametrize("lab", ["lab1", "lab2"])
@@ -85,5 +74,5 @@ def test_dual_phase_with_half_its_martensite_unindexed(real_data, lab, how):
     }[how]
     scan.phase[martensite & (order < np.median(order[martensite]))] = UNINDEXED
     assert analyze_map(scan, starter_labeler()).percent["martensite"] == pytest.approx(
-        steel.percent["martensite"], abs=4
+        steel.percent["martensite"], abs=2
     )

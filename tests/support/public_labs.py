@@ -6,7 +6,6 @@ from phasewatch.constituents.names import NOT_STEEL
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.simulator.steel import PHASES, SimulatedMap
 
-
 ORDINARY_LABS = ("lab1", "lab2")
 TROUBLED_LABS = ("coarse", "contrast", "dirty", "flat", "noisy", "strained", "tempered")
 

@@ -25,13 +25,12 @@ GROUPS = {
     "pearlite": "pearlite",
     "martensite": "lath",
     BAINITE_AND_MARTENSITE: "laths",
-    "austenite": "indexed",
-    "other": "indexed",
 }
-"""The figures that have a range, each with the name of its weights."""
+"""The figures that come from the network, each with the name of its weights."""
 MEMBERS = {name: np.isin(BCC_CONSTITUENTS, name.split("+")) for name in GROUPS}
 SAMPLE_REGIONS = 2048
 _FEW_GRAINS = 20
+_HIDDEN_LEAST, _HIDDEN_PER_SHARE = 0.05, 3
 
 
 class SideWeights(msgspec.Struct, frozen=True):
@@ -70,7 +69,7 @@ def sample_by_area(points: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray
 def error_terms(name: str, found_percent: float, opinion: Opinion, regions: Regions) -> NDArray[np.float64]:
     """Give the (2, TERMS) values, in points, for the error below and above one figure."""
     terms, members = np.zeros((2, len(TERMS))), MEMBERS[name]
-    if members.any() and len(opinion.percent):
+    if len(opinion.percent):
         inside = opinion.probabilities @ members.astype(np.float64)
         odds = (inside + 1e-9) / (opinion.probabilities @ (~members).astype(np.float64) + 1e-9)
         is_named = members[opinion.probabilities.argmax(1)]
@@ -79,7 +78,7 @@ def error_terms(name: str, found_percent: float, opinion: Opinion, regions: Regi
         terms[0, : len(SHIFTS)] = 1 / (1 + (odds / factors) ** 2) @ (opinion.percent * is_named)
         terms[1, : len(SHIFTS)] = 1 / (1 + (odds * factors) ** -2) @ (opinion.percent * ~is_named)
     mixing = np.sqrt(max(found_percent * (100 - found_percent), 0))
-    few = max(0.0, 1 - len(regions.points) / _FEW_GRAINS) * opinion.percent.sum() * members.any()
+    few = max(0.0, 1 - len(regions.points) / _FEW_GRAINS) * opinion.percent.sum()
     filled = regions["map_filled_share"][0]
     terms[:, len(SHIFTS) :] = 1, mixing / max(regions["map_p50_width_points"][0], 1), mixing * filled, few
     return terms
@@ -94,11 +93,25 @@ def error_points(
     return float(below @ weights.below), float(above @ weights.above)
 
 
+def indexed_error_points(
+    regions: Regions, has_name: NDArray[np.bool_], is_steel: NDArray[np.bool_]
+) -> tuple[float, float]:
+    """Give the same for a constituent that comes from the index, where only filled points are in doubt.
+
+    The filled points that have its name may all be wrong. Of the others, it may hold more than its share.
+    """
+    filled = regions.points * regions["filled_share"]
+    steel = max(int(regions.points.sum(where=is_steel)), 1)
+    own, share = float(filled.sum(where=has_name)), regions.points.sum(where=has_name) / steel
+    elsewhere = max(float(filled.sum(where=is_steel)) - own, 0)
+    return 100 * own / steel, float(
+        100 * elsewhere * min(1, _HIDDEN_LEAST + _HIDDEN_PER_SHARE * share) / steel
+    )
+
+
 def same_figure(name: str, allowed: Collection[str]) -> str | None:
     """Give the figure whose range serves for this one, or None if the grade cannot hold it."""
     parts = name.split("+")
-    if parts[0] not in BCC_CONSTITUENTS:
-        return name
     if not any(part in allowed for part in parts):
         return None
     is_only_lath = GROUPS[name] == "lath" and not ("bainite" in allowed and "martensite" in allowed)

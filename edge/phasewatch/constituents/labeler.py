@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from phasewatch.constituents import cautions
 from phasewatch.constituents.error_model import (
     GROUPS,
-    MEMBERS,
     Opinion,
     error_points,
+    indexed_error_points,
     same_figure,
 )
 from phasewatch.constituents.labelling import Labelling
-from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent, figure
+from phasewatch.constituents.names import BCC_CONSTITUENTS, NOT_STEEL, Constituent, figure
 from phasewatch.constituents.naming import Names, label_by_phase, name_regions, opinion_of, summarise
 from phasewatch.constituents.range_check import Regions
 from phasewatch.constituents.spec import LabelerSpec
@@ -113,9 +113,14 @@ class Labeler:
                 offset = opinion.found(like) - own.found(like)
                 less, more = error_points(calibrated.spec.error_model, like, found + offset, opinion, regions)
                 below, above = max(below, less - offset), max(above, more + offset)
-            # What is unresolved may be anything, but a map out of range still has its indexed phases right.
-            hidden = percent["unresolved"] if MEMBERS[like].any() or not names.out_of_range else 0.0
-            errors[name] = round(below, 2), round(above + hidden, 2)
+            errors[name] = round(below, 2), round(above + percent["unresolved"], 2)
+        for each in (Constituent.AUSTENITE, Constituent.OTHER):
+            below, above = indexed_error_points(regions, names.label == each, names.label != NOT_STEEL)
+            # Islands that were left unresolved may be a phase that the indexing did not look for.
+            errors[each.key] = (
+                round(below, 2),
+                round(above + (0 if names.out_of_range else percent["unresolved"]), 2),
+            )
         return errors
 
 

@@ -30,6 +30,7 @@ from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.iron import how_to_map, phases_with_role, role_of
 from phasewatch.settings import Settings
 
+_LEAST_NOISE_DEG, _LEAST_NOISY_SHARE = 0.005, 0.15
 _LARGEST_QUALITY = 1e30  # junk beyond this would overflow float32 sums
 
 
@@ -64,9 +65,9 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
     if scan.phase.min() == ABSENT:
         raise Refusal("The map has no measured point.")
     distinct = distinct_points(scan)
+    if distinct.source is None or not _is_measured_point_by_point(distinct.scan, settings):
+        return _measure_distinct(scan, settings)
     measured = _measure_distinct(distinct.scan, settings)
-    if distinct.source is None:
-        return measured
     grain_map = measured.grains.grain_map.take(distinct.source)
     points = np.bincount(grain_map[grain_map >= 0], minlength=len(measured.grains.points)).astype(np.int32)
     warning = (
@@ -78,6 +79,11 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
     grains_min10 = _count_min10(segment(_grid(scan), local.links, scan.phase))
     warnings = (*measured.warnings, warning)
     return Measurement(scan, settings, grains, FEATURE_VERSION, grains_min10, local.mean_kam_deg, warnings)
+
+
+def _is_measured_point_by_point(scan: EbsdMap, settings: Settings) -> bool:
+    """Neighbours in a measured grain are close and not equal. A map may also hold one orientation a grain."""
+    return bool(np.mean(_as_in_file(scan, settings).kam_deg > _LEAST_NOISE_DEG) > _LEAST_NOISY_SHARE)
 
 
 def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:

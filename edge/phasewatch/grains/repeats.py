@@ -15,8 +15,6 @@ from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
 _FEWEST_LINES = 8
 _FEWEST_REPEATS = 0.15
 """Of the lines. Fewer do no harm."""
-_MOST_EQUAL_NEIGHBOURS = 0.9
-"""Of the distinct points. With more, the map holds one orientation for each grain."""
 _REGULAR = 0.75
 """The share of the runs of equal lines that must be of the usual length, or one off."""
 _PROBES = 16
@@ -30,7 +28,7 @@ class Distinct(NamedTuple):
 
 
 def distinct_points(scan: EbsdMap) -> Distinct:
-    """Drop the rows and columns that repeat the one before them at regular intervals."""
+    """Drop the rows and columns that repeat the one before them at regular intervals, in quality too."""
     new_row = _new_lines(scan.euler_rad, scan.phase)
     rows = slice(None) if new_row.all() else np.flatnonzero(new_row)
     euler_rad, phase = scan.euler_rad[rows].swapaxes(0, 1), scan.phase[rows].T
@@ -45,21 +43,21 @@ def distinct_points(scan: EbsdMap) -> Distinct:
     width, parity = min(int(each.sum()) for each in new_columns), np.arange(new_row.sum()) % 2
     columns = np.stack([np.flatnonzero(each)[-width:] for each in new_columns])
     kept = np.flatnonzero(new_row)[:, None], columns[parity]
-    euler_rad = scan.euler_rad[kept]
-    if max(np.mean(~np.diff(euler_rad, axis=axis).any(2)) for axis in (0, 1)) > _MOST_EQUAL_NEIGHBOURS:
-        return Distinct(scan, None)
     column_of = np.stack([np.searchsorted(each, np.arange(len(phase)), "right") - 1 for each in columns])
     row_of = new_row.cumsum() - 1
     distinct = replace(
         scan,
-        euler_rad=euler_rad,
+        euler_rad=scan.euler_rad[kept],
         phase=scan.phase[kept],
         quality=None if scan.quality is None else scan.quality[kept],
         step_x_um=scan.step_x_um * len(phase) / width,
         step_y_um=scan.step_y_um * len(new_row) / len(parity),
         hexagonal=hexagonal,
     )
-    return Distinct(distinct, row_of[:, None] * width + column_of.clip(0)[row_of % 2])
+    source = row_of[:, None] * width + column_of.clip(0)[row_of % 2]
+    if distinct.quality is not None and np.mean(distinct.quality.take(source) == scan.quality) < _REGULAR:
+        return Distinct(scan, None)
+    return Distinct(distinct, source)
 
 
 def _new_lines(euler_rad: NDArray[np.float32], phase: NDArray[np.uint8]) -> NDArray[np.bool_]:

@@ -89,6 +89,14 @@ def test_a_map_out_of_range_is_in_doubt_and_may_be_anything():
     assert all(width(possible_of(scan), name) > 99 for name in BCC_CONSTITUENTS)
 
 
+def test_the_range_of_austenite_follows_the_points_that_were_filled_in():
+    recipe = Recipe({"ferrite": 1, "austenite": 1}, austenite_form="grains", austenite_points=15)
+    whole, patchy = (scanned(recipe, lost_anywhere=share, lost_below=0) for share in (0, 0.15))
+    assert width(possible_of(whole.scan), "austenite") < 0.3
+    low, high = possible_of(patchy.scan)["austenite"]
+    assert 40 < low < 49 and 51 < high < 60
+
+
 def test_a_labeler_that_is_not_calibrated_spans_the_starters_range(tmp_path):
     """This one is sure of itself and wrong: it calls martensite pearlite."""
     folder = shutil.copytree(STARTER_DIR, tmp_path / "model")

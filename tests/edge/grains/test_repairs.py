@@ -59,6 +59,9 @@ def test_a_hexagonal_map_resampled_to_squares_gets_its_grains_back():
 
 def test_a_map_with_one_orientation_for_each_grain_is_not_taken_for_resampled():
     row, column = np.indices((80, 80))
+    blocks = " ".join(map("".join, np.array(list("abd"))[(row // 8 + column // 8) % 3]))
+    for quality in (None, np.random.default_rng(0).random((80, 80))):
+        assert grains_of(drawn(blocks, quality)).points.tolist() == [64] * 100
     letters = np.array(list("abcde"))[((row // 2 + 3 * (column // 2)) // 45) % 5]
     assert measure(drawn(" ".join(map("".join, letters))), Settings()).warnings == ()
 

@@ -16,11 +16,12 @@ from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.errors import Refusal
 from phasewatch.rendering.wording import counted, fields_advice, margin_text, percent_text
 from phasewatch.samples.contents import Contents, read_contents
-from phasewatch.simulator.microscope import Microscope
+from phasewatch.simulator.microscope import STEELS, Microscope
 from phasewatch.store.writing.store import WritableStore
 
 SECONDS_A_SCAN = 1.5
 QUIET_PERIOD_S = 2
+_TEMPERED = next(steel.name for steel in STEELS if steel.is_tempered)
 
 
 def run_demo(keep: Path | None, live: bool) -> None:
@@ -62,21 +63,21 @@ def _show(folder: Path, microscope: Microscope) -> None:
     from phasewatch.dashboard.graphics import find_graphics
     from phasewatch.store.health import read_health
 
-    store = WritableStore(folder / "store")
+    store, graphics = WritableStore(folder / "store"), find_graphics()
     with _daemon(folder) as daemon, ThreadPoolExecutor(1) as thread, _on_signals(_end):
         click.echo("Starting the daemon and a simulated microscope…")
         while read_health(store).state != "running" and not microscope.stop.wait(0.05):
             _check(daemon, folder)
         scanning = thread.submit(microscope.run)
         try:
-            Dashboard(store, "demo, simulated steels", find_graphics()).run()
+            Dashboard(store, f"demo, simulated steels. Try t on {_TEMPERED}", graphics).run()
         finally:
             microscope.stop.set()
         scanning.result()
 
 
 def _print(folder: Path, microscope: Microscope) -> None:
-    click.echo("Scanning four simulated steels. The first run also compiles, which takes up to a minute.")
+    click.echo("Scanning five simulated steels. The first run also compiles, which takes up to a minute.")
     with _on_signals(_end):
         microscope.run()
     with _daemon(folder, "--once") as daemon, _on_signals(_end):
@@ -137,4 +138,5 @@ def _results(contents: Contents, microscope: Microscope) -> Iterator[str]:
                 yield f"  {field.file} is not counted: {field.not_counted}."
     yield from (f"\nRefused {Path(each.file).name}: {each.reason}" for each in contents.refused)
     yield "\nThese steels are simulated, by the simulator that the starter model learnt from."
-    yield "Run `phasewatch demo` in a terminal to see the dashboard."
+    yield f"The labeler is wrong about {_TEMPERED}: it calls much of the tempered martensite bainite."
+    yield "Run `phasewatch demo` in a terminal, choose that sample and press t to teach it."

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from phasewatch.constituents.names import CONSTITUENTS, FIGURES
 from phasewatch.rendering.grade_text import result_text
 from phasewatch.rendering.ms_wording import anneal_cell, ms_sections, retained_cell
-from phasewatch.rendering.wording import counted, percent_text, size_text
+from phasewatch.rendering.wording import counted, percent_text, range_text, size_text
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
@@ -89,7 +89,7 @@ def range_lines(sample: Sample) -> Iterator[str]:
                 f"  {row.name}" if row.steel_class else row.name,
                 f"{row.estimate.mean:.1f}",
                 "" if row.estimate.ci95 is None else f"±{row.estimate.ci95:.1f}",
-                "{:.1f} to {:.1f}".format(*row.range.possible),
+                range_text(row.range.possible),
                 size_text(size) if (size := sample.grain_sizes.get(row.name)) else "",
             ]
             for row in figure_rows(sample)

@@ -9,9 +9,10 @@ from rich.text import Text
 from phasewatch.dashboard.marks import FAINT, swatched, without_colour
 from phasewatch.dashboard.viewing import Doubt, Viewing, shades
 from phasewatch.grains.grains import NO_GRAIN
+from phasewatch.ms_sigma.figures import MsFigures
 from phasewatch.rendering.colours import along_ramp
 from phasewatch.rendering.grain_points import central_points, doubtful_grains
-from phasewatch.rendering.layers import LAYERS, MapPainter
+from phasewatch.rendering.layers import LAYERS, NOTHING_TO_SHOW, MapPainter
 from phasewatch.rendering.legend import legend_items
 from phasewatch.rendering.map_geometry import Indices
 from phasewatch.samples.field import Field
@@ -25,13 +26,13 @@ MAP_SIGNS = {"ferrite": ".", "bainite": "b", "pearlite": "p", "austenite": "a", 
 class MapViewing(Viewing):
     layers, um_per_unit = LAYERS, 1.0
 
-    def __init__(self, store: Store, field: Field) -> None:
+    def __init__(self, store: Store, field: Field, ms: MsFigures | None) -> None:
         analysis = load_analysis(store, field)
         self._labelling, self._is_named = (
             analysis.labelling,
             load_corrected(store, field).named if field.user_names else {},
         )
-        self._painter = MapPainter(analysis.measurement, analysis.labelling)
+        self._painter = MapPainter(analysis.measurement, analysis.labelling, ms)
         self.grid, self._grains = self._painter.grid, self._painter.grains
         self._signs = np.full(256, " ")
         for code, entry in self._labelling.legend.items():
@@ -61,11 +62,12 @@ class MapViewing(Viewing):
             key = Text("  ").join(Text.assemble(("■ ", colour), direction) for colour, direction in corners)
             return [Text("Inverse pole figure, Z"), key, Text("(cubic); black: not indexed", FAINT)]
         if (scale := self._painter.scale(LAYERS[LAYERS.index(layer)])) is None:
-            return [Text("The file has no pattern quality.")]
+            return [Text(f"{NOTHING_TO_SHOW[layer]}.")]
         colours = along_ramp(scale.ramp, np.linspace(0, 1, 24))
         bar = Text.assemble(*(("█", f"#{colour.tobytes().hex()}") for colour in colours))
         low, high = scale.ends
         return [
+            Text(scale.title),
             Text("".join(shades(colours))) if without_colour() else bar,
             Text(low + high.rjust(24 - len(low))),
         ]

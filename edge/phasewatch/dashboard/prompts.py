@@ -16,6 +16,7 @@ from phasewatch.samples.field import Field
 from phasewatch.samples.history import Entry
 from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
+from phasewatch.samples.versions import version_name
 from phasewatch.sheet.read import row_pairs, split_pairs
 
 
@@ -55,6 +56,18 @@ def accept(app: StoreApp, field: Field) -> None:
         return f"Accepted the partial scan {field.file}. u undoes it."
 
     app.act(work)
+
+
+def prefer(app: StoreApp, field: Field) -> None:
+    by_export = {record.export: record for record in field.versions.records}
+    ids = {version_name(each, field.versions.shown_at[each.id]): each.id for each in by_export.values()}
+
+    def work(name: str) -> str:
+        filing.prefer(app.store, ids[name])
+        return f"{name} counts. u undoes it."
+
+    words = dict(zip("123456789", reversed(ids), strict=False))
+    app.push_screen(Choose("Which version counts?", words, lambda name: app.act(lambda: work(name))))
 
 
 def enter_composition(app: StoreApp, sample: Sample) -> None:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from phasewatch.rendering.wording import limits_text
+from phasewatch.rendering.wording import limits_text, listed, range_text
 from phasewatch.samples.grade import Grade, Limit
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.verdict import RULES, LimitResult
 
-_SHOWN_SAMPLES = 12
 _QUANTITIES = {"percent": ("", " %"), "grain_um": (" grain size", " µm"), "g": (" grain size number G", "")}
 
 
@@ -18,7 +17,7 @@ def limit_text(limit: Limit | LimitResult) -> str:
 
 def result_text(result: LimitResult) -> str:
     """Say how a figure stands against its limits, and what would decide it."""
-    possible = ", may be {:.1f} to {:.1f}".format(*result.possible) if result.possible else ""
+    possible = f", may be {range_text(result.possible, result.quantity)}" if result.possible else ""
     return f"{result.outcome.title()}: {limit_text(result)}{possible}: {result.reason}."
 
 
@@ -33,11 +32,11 @@ def grade_facts(grade: Grade, members: Sequence[Sample]) -> Iterator[tuple[str, 
     yield "Constituents", grade.declared.text.replace(",", ", ") if grade.declared else "any"
     yield "Limits", "; ".join(map(limit_text, grade.limits)) or "none"
     yield "Decision", RULES[grade.rule]
-    yield "Samples", _listed(members) or "none yet"
+    yield "Samples", listed([each.name for each in members]) or "none yet"
     yield "Taught by", "{} answers and {} checks".format(*answer_counts(members))
     numbers = [given.number for each in members for field in each.fields for given in field.answers]
     if behind := [each for each in members if each.behind or _taught_to(each) < max(numbers, default=0)]:
-        yield "To relabel", _listed(behind)
+        yield "To relabel", listed([each.name for each in behind])
     yield from (("Open question", question) for question in grade.questions)
 
 
@@ -45,8 +44,3 @@ def _taught_to(sample: Sample) -> float:
     if sample.method is None:
         return float("inf")
     return sample.method.teaching.as_of if sample.method.teaching else 0
-
-
-def _listed(samples: Sequence[Sample]) -> str:
-    more = f" and {len(samples) - _SHOWN_SAMPLES} more" if len(samples) > _SHOWN_SAMPLES else ""
-    return ", ".join(sample.name for sample in samples[-_SHOWN_SAMPLES:]) + more

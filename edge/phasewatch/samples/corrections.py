@@ -116,9 +116,3 @@ def _split(
         features=grains.features[source],
     )
     return split, dict(zip(regions.tolist(), (parts % kinds).tolist(), strict=True))
-
-
-def corrected_grains(store, field):  # type: ignore  # noqa
-    from phasewatch.samples.loading import load_corrected
-
-    return {region: name.code for region, name in load_corrected(store, field).named.items()}

@@ -9,9 +9,7 @@ from phasewatch.constituents.teaching.declared import Declared
 from phasewatch.settings import Settings
 from phasewatch.store.base_action import BaseAction
 from phasewatch.store.filing_actions import FilingAction, UserFilingAction
-from phasewatch.store.naming_actions import Answers, Ask, Correct, Correction, SetGrade
-
-__all__ = ["Correct"]
+from phasewatch.store.naming_actions import Answers, Ask, Correction, SetGrade
 
 
 class Teaching(msgspec.Struct, frozen=True):

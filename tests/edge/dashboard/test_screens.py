@@ -29,9 +29,13 @@ def test_every_screen_shows_its_values(lab_store, monkeypatch, size, colour):
     async def script(user):
         await user.sees("● watching", "9 files in the queue", "starter-1a2b3c · ONNX Runtime (CPU)")
         await user.sees("Samples (2)", "next.ctf", "still being written", "junk.ctf it has no header")
-        await user.sees(ms.headline, "About 39 more fields for ±1 point", "30.0 ± 3.9 ✔ ≥ 20")
+        await user.sees(
+            f"anneal {ms.ms_sigma_c:.0f} °C",
+            "About 39 more fields for ±1 point",
+            "30.0 ± 3.9 26.0–34.0 ✔ ≥ 20",
+        )
         row = user.line_with("▶ coil-17")
-        assert all(part in row for part in ("70.0 ± 3.9", f"{ms.ms_sigma_c:.0f}", "300", "phys", "✔ pass"))
+        assert all(part in row for part in ("70.0 ± 3.9", f"{ms.ms_sigma_c:.0f}", "@300", "✔ pass"))
         assert ("AAAOOOOOO" in row) != colour
 
         await user.press("enter")
@@ -44,7 +48,7 @@ def test_every_screen_shows_its_values(lab_store, monkeypatch, size, colour):
         await user.sees("austenite, %: ● each field")
         assert user.text.count("●") == 5 + 2
         await user.press("v", "v")
-        await user.sees("Pass: austenite (≥ 20) may be 26.1 to 33.9 %")
+        await user.sees("Pass: austenite ≥ 20 %, may be 26.0 to 34.0")
 
         await user.press("v", "enter")
         await user.sees("austenite 26.0 %", "other 74.0 %", "Hit rate 100.0 %", "4,000 points at 0.5 µm")
@@ -110,7 +114,7 @@ def test_outliers_advice_and_a_failed_limit(lab_store):
     async def script(user):
         await user.sees("✘ fail", "87.5 ✔ ! The hit rate")
         await user.press("enter")
-        await user.sees("1 outlying", "! outlying in", "austenite (≤ 5) may be")
+        await user.sees("1 outlying", "! outlying in", "austenite ≤ 5 %, may be")
 
     operate(lab_store, script)
 
@@ -154,7 +158,7 @@ def test_ms_is_plotted_over_images(lab_store):
         await user.press("enter", "v", "v")
         await user.sees("Ms^σ over images: none yet")
         user.app.screen.query_one("#ms", Chart).show_ms(estimates)
-        await user.sees("Ms^σ in °C as images are added", "260", "160")
+        await user.sees("Ms^σ at the anneal in °C as images are added", "260", "160")
         assert [line.count("●") for line in user.text.splitlines() if "●" in line] == [1, 2]
 
     operate(lab_store, script)
@@ -202,7 +206,7 @@ def test_users_text_stays_text(tmp_path, name):
         ):
             await user.press(*keys)
             await user.sees(text)
-        assert user.app.screen.entry.value.removesuffix(".html").replace("-", "").isalnum()
+        assert user.app.screen.entry.value.removesuffix(".pdf").replace("-", "").isalnum()
         await user.press("escape", "u", "enter")
         await user.sees("Undone: Assigned", shown)
 

@@ -27,6 +27,7 @@ def key(keys: str, action: str, word: str, meaning: str, *, shown: bool = True, 
 SCAN_KEYS = [
     key("a", "assign", "assign", "Assign the scan to a sample"),
     key("x", "exclude", "exclude", "Exclude the scan, with a reason, or include it again"),
+    key("p", "prefer", "prefer", "Choose which version of the field counts", shown=False),
     key("y", "accept", "accept", "Accept a partial scan, so that it counts", shown=False),
 ]
 SAMPLE_KEYS = [
@@ -118,6 +119,10 @@ class StoreScreen(Screen[None]):
     def action_accept(self) -> None:
         if isinstance(scan := self._needed_scan(), Field):
             prompts.accept(self.dashboard, scan)
+
+    def action_prefer(self) -> None:
+        if isinstance(scan := self._needed_scan(), Field):
+            prompts.prefer(self.dashboard, scan)
 
     def action_enter(self) -> None:
         if sample := self.sample_in_hand():

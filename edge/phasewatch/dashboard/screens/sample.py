@@ -37,8 +37,8 @@ from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import FigureRow, figure_rows, outliers
 
 ERROR_SOURCES = {
-    "simulated": "The labeler's error is from simulation. t teaches it this steel, k measures its error.",
-    "checks": "The labeler's error was measured by checks on this grade. The notes say by whom.",
+    "simulated": "The labeler's error is simulated. Press t to teach it, and k to check it.",
+    "checks": "The labeler's error was measured by checks. The notes say by whom.",
     "references": "The labeler's error was measured against this grade's measured fractions.",
 }
 VIEWS = ("scans", "convergence", "ms", "notes")
@@ -189,7 +189,7 @@ def _summary(sample: Sample) -> Text:
         lines.append(
             Text.assemble(outcome_mark(open_results[0].outcome)[:2], plain(result_text(open_results[0])))
         )
-    if sample.error_source:
+    if sample.error_source and sample.labeler_error_points:
         lines.append(plain(ERROR_SOURCES[sample.error_source], FAINT))
     lines += (plain(f"! {warning}", DOUBT) for warning in sample.warnings[:1])
     return Text("\n").join(filter(None, [*lines, columns.ms_line(sample), columns.stability_line(sample)]))

@@ -68,7 +68,7 @@ class ScanScreen(StoreScreen):
         self.head(scan.sample, scan.file.rpartition("/")[2])
         self._facts.update(Text("\n").join(_facts(scan)))
         row = contents.rows.get(scan.sample)
-        version = (scan.id, scan.labels, *scan.user_names) if isinstance(scan, Field) else (scan.id, row)
+        version = (scan.id, row, scan.labels, *scan.user_names) if isinstance(scan, Field) else (scan.id, row)
         if version != self._loaded:
             if version[:1] != self._loaded[:1]:
                 self._viewing, self._visited = None, set()
@@ -76,7 +76,7 @@ class ScanScreen(StoreScreen):
                 self._legend.update("")
                 self._caption.update("Loading…", layout=False)
             self._loaded = version
-            self.call_after_refresh(self._load, scan, row.specimen.um_per_px if row else None, version)
+            self.call_after_refresh(self._load, scan, self.sample_in_hand(), version)
 
     def scan_in_hand(self) -> Scan:
         return self._scan
@@ -104,10 +104,13 @@ class ScanScreen(StoreScreen):
             return
         self._layer, layer = number, viewing.layers[number]
         tabs = (
-            Text(f" {at} {name} ", "bold reverse" if name == layer else FAINT)
+            Text(
+                f" {at} {name} " if self.size.width >= 100 else f"{at} {name}",
+                "bold reverse" if name == layer else FAINT,
+            )
             for at, name in enumerate(viewing.layers, 1)
         )
-        self._tabs.update(Text(" ").join(tabs), layout=False)
+        self._tabs.update(Text(" " if self.size.width >= 100 else "  ").join(tabs), layout=False)
         self._legend.update(Text("\n").join(viewing.legend(layer)))
         self._map.show(viewing, layer)
 
@@ -143,9 +146,9 @@ class ScanScreen(StoreScreen):
             self.show(contents)
 
     @work(thread=True, exclusive=True)
-    def _load(self, scan: Scan, um_per_px: float | None, version: tuple[object, ...]) -> None:
+    def _load(self, scan: Scan, sample: Sample | None, version: tuple[object, ...]) -> None:
         try:
-            viewing = _open(self.dashboard.store, scan, um_per_px)
+            viewing = _open(self.dashboard.store, scan, sample)
         except Refusal as refusal:
             self.call_later(self._caption.update, plain(str(refusal), BAD))
         else:
@@ -158,15 +161,15 @@ class ScanScreen(StoreScreen):
             self.action_layer(self._layer if self._layer < len(viewing.layers) else 0)
 
 
-def _open(store: Store, scan: Scan, um_per_px: float | None) -> Viewing:
+def _open(store: Store, scan: Scan, sample: Sample | None) -> Viewing:
     """Each kind brings heavy libraries, which the dashboard starts without."""
     if isinstance(scan, Field):
         from phasewatch.dashboard.map_viewing import MapViewing
 
-        return MapViewing(store, scan)
+        return MapViewing(store, scan, sample.ms_figures if sample else None)
     from phasewatch.dashboard.image_viewing import ImageViewing
 
-    return ImageViewing(store, scan, um_per_px)
+    return ImageViewing(store, scan, sample.row.specimen.um_per_px if sample and sample.row else None)
 
 
 def _facts(scan: Scan) -> list[Text]:

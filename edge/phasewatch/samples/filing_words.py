@@ -4,7 +4,7 @@ from phasewatch.store.filing_actions import Assign, Enter, Keep, Prefer, UserFil
 
 
 def filing_words(action: UserFilingAction, subject: str) -> str:
-    """Describe an action. subject is the file of its scan, or else today's name of its sample."""
+    """Describe an action. subject is the file of its scan, or else the name of its sample."""
     match action:
         case Assign():
             return f"Assigned {subject} to {action.sample}"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from phasewatch.samples.claims import NO_SAMPLE, Claim, Claims, Rule, specimen_label, with_specimen
 from phasewatch.samples.moves import Moves, WatchedFolders
 from phasewatch.samples.naming import UNASSIGNED, folder_name, sample_key
-from phasewatch.samples.sheets import EVERYWHERE, Identity, Sheets
+from phasewatch.samples.sheets import EVERYWHERE, Identity, SheetRow, Sheets
 from phasewatch.samples.stays import Stay, Stays
 from phasewatch.store.records import MeasurementRecord, Place
 
@@ -42,7 +42,7 @@ class Placement:
         kept_in: Mapping[str, str],
     ) -> None:
         """kept_in gives, by the id of a record, the sample in which the upgrade has fixed it."""
-        self._watched, self._sheets = watched, sheets
+        self._watched, self.sheets = watched, sheets
         self.scans = [
             Placed(records, stays.of_records(records), specimen_label(records), []) for records in groups
         ]
@@ -51,6 +51,7 @@ class Placement:
             Moves((scan.stays for scan in self.scans), watched),
         )
         self._divided: set[Identity] = set()
+        self._kept: set[Identity] = set()
         for scan in self.scans:
             self._place(scan)
         self._part_specimens()
@@ -78,6 +79,18 @@ class Placement:
             with_specimen(claim, place, specimen) if specimen and claim.identity in self._divided else claim
         )
 
+    def at(self, place: Place) -> Identity:
+        return self.merged(self.claim(self._watched.today(place)).identity)
+
+    @cached_property
+    def sheet_rows(self) -> dict[Identity, list[SheetRow]]:
+        rows = defaultdict(list)
+        for identity, found in self.sheets.rows.items():
+            for each in found:
+                kept_apart = Identity(EVERYWHERE, each.row.sample)  # by the upgrade, as "a" from "A"
+                rows[kept_apart if kept_apart in self._kept else self.merged(identity)].append(each)
+        return dict(rows)
+
     def others(self, scan: Placed) -> list[Identity]:
         """List the other samples that claim a scan. A copy in backup/coil-17 is no rival of coil-17."""
         home = self.home(scan)
@@ -96,10 +109,12 @@ class Placement:
     def trace(self, name: str, time: float) -> Traced:
         """Find the sample that a name meant at some time, by the exports that were then filed under it."""
         key, today = sample_key(name), self.named(name)
-        if name in self._by_name and today in self.homes and key not in self._left_under:
+        if today in self._kept or (
+            name in self._by_name and today in self.homes and key not in self._left_under
+        ):
             return Traced(today, 0.0)
         then = [each for each in self._filed_under.get(key, ()) if each[1].since <= time < each[1].until]
-        if not any(is_own for _, _, is_own in then) and today in self._sheets.rows:
+        if not any(is_own for _, _, is_own in then) and today in self.sheet_rows:
             return Traced(today, 0.0)  # a row that had no scans yet
         then = [each for each in then if each[2]] or then
         ends: Counter[Identity] = Counter()
@@ -113,7 +128,7 @@ class Placement:
         if not then or (today in ends and today in self.homes):
             return Traced(today, 0.0)
         if found := [end for end, _ in ends.most_common() if end in self.homes and end != NO_SAMPLE]:
-            return Traced(found[0], moved_at or self._row_added_at(found[0]))
+            return Traced(found[0], moved_at or self.row_added_at(found[0]))
         now = {self.home(scan) for scan, _, _ in then}
         if len(now) == 1 and now != {NO_SAMPLE} and any(len(scan.stays) > 1 for scan, _, _ in then):
             # The files were moved one by one, and left their folder empty.
@@ -162,6 +177,7 @@ class Placement:
                     EVERYWHERE, sample_key(name) if spellings[sample_key(name)] == 1 else name
                 )
                 claim = Claim(Rule.PATTERN, identity, name, "the upgrade kept it here, as `history` shows")
+                self._kept.add(identity)
                 # Its places in other samples remain a question.
                 own = max(
                     (each.identity for _, each in scan.claims), key=lambda each: each.key == identity.key
@@ -179,9 +195,9 @@ class Placement:
                 if wanted is None or identity in wanted:
                     spelled[identity] = min(claim.name, spelled.get(identity, claim.name))
         taken = {identity.key for identity in spelled}
-        for identity, rows in self._sheets.rows.items():
-            if self.merged(identity) in spelled or identity.key not in taken:
-                spelled[self.merged(identity)] = self._sheets.spelling(rows)
+        for identity, rows in self.sheet_rows.items():
+            if identity in spelled or identity.key not in taken:
+                spelled[identity] = self.sheets.spelling(rows)
                 taken.add(identity.key)
         return _told_apart(spelled) | {NO_SAMPLE: UNASSIGNED}
 
@@ -207,12 +223,16 @@ class Placement:
         own = {claim.name, f"{claim.identity.scope.rpartition('/')[2]}/{claim.name}"}
         if scan.specimen:
             own.add(with_specimen(claim, place, scan.specimen).name)
-        by_folder = folder_name(folders)
-        former = by_folder, by_folder.rpartition("/")[2], "/".join(folders)
+        former = [
+            folder_name(folders),
+            *(each for each in folders if sample_key(each) in self.sheets.ever_named),
+        ]
+        if stay.record.format == 1:
+            former.append("/".join(folders))
         return {sample_key(name): name in own for name in (*former, *own)}
 
-    def _row_added_at(self, identity: Identity) -> float:
-        rows = self._sheets.rows.get(identity, ())
+    def row_added_at(self, identity: Identity) -> float:
+        rows = self.sheet_rows.get(identity, ())
         return min((sheet.added_at[row.sample] for sheet, row in rows), default=0.0)
 
 

@@ -60,10 +60,13 @@ class Sheets:
         self._watched = watched
         self._in_folder: dict[str, dict[str, Identity]] = defaultdict(dict)
         self.rows: dict[Identity, list[SheetRow]] = defaultdict(list)
+        self.ever_named: set[str] = set()
+        """The keys of all rows, with those that were removed."""
         at_top: dict[str, list[Identity]] = defaultdict(list)
         for sheet in sorted(sheets, key=lambda each: (len(self.folder_of(each)), each.file)):
             folder, place = self.folder_of(sheet), watched.place_of(sheet.file)
             governing = self.governing(folder)
+            self.ever_named.update(map(sample_key, sheet.added_at))
             for name, row in sorted(sheet.rows.items()):
                 key = sample_key(name)
                 identity = governing.get(key, Identity(folder, key))

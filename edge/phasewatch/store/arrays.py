@@ -1,4 +1,4 @@
-"""A record's arrays. zarr reads a missing chunk as zeros, so each array is held against a checksum."""
+"""A record's arrays. zarr reads a missing chunk as zeros, so each array is compared with a checksum."""
 
 import sys
 from collections.abc import Mapping
@@ -74,7 +74,7 @@ def _write_array(folder: Path, values: NDArray[Any], dimensions: tuple[str, ...]
 
 
 def read_arrays(folder: Path, *names: str) -> dict[str, NDArray[Any]]:
-    """The arrays named, or else all that the record has."""
+    """Read the arrays named, or else all that the record has. Raises Damage."""
     checksums = read_attribute(folder, "arrays", dict[str, int])
     arrays = {}
     for name in names or checksums:

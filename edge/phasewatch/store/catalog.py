@@ -13,7 +13,7 @@ from phasewatch.store.records import MeasurementRecord
 from phasewatch.store.store import RecordKind, Store, numbered
 
 # A record refers only to kinds further down, and those are committed before it. Listing in this order
-# therefore never meets a reference to a record that was missed.
+# therefore never finds a reference to a record that was missed.
 DECODERS: dict[str, msgspec.json.Decoder[Any]] = {
     "actions": msgspec.json.Decoder(ActionRecord),
     "measurements": msgspec.json.Decoder(MeasurementRecord),

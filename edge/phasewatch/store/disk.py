@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def share_like(folder: Path, path: Path) -> None:
-    """Whoever may use the folder may use the path too, whatever the umask of the user who wrote it."""
+    """Give a path the permissions of a folder, whatever the umask of the user who wrote it."""
     path.chmod(folder.stat().st_mode & (0o2777 if path.is_dir() else 0o666))
 
 

@@ -1,4 +1,4 @@
-"""A record's zarr.json. Reading it directly spares `status` the import of zarr."""
+"""A record's zarr.json. It is read directly, so that `status` does not need to import zarr."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -52,7 +52,7 @@ def load_points(store: Store, measurement_id: str) -> EbsdMap:
 def load_grain_table(
     store: Store, measurement_id: str
 ) -> tuple[NDArray[np.uint8], NDArray[np.int32], NDArray[np.float32]]:
-    """Each grain's phase, points and features, as in Grains, without reading the map's points."""
+    """Load each grain's phase, points and features, as in Grains, without the map's points."""
     folder = store.folder / "measurements" / measurement_id
     phase, points, features = read_arrays(folder, "grain_phase", "grain_points", "features").values()
     return phase, points, _in_current_order(folder, features)

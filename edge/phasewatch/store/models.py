@@ -44,7 +44,7 @@ class Models:
         return self.pointer(kind).current
 
     def labeler(self) -> Bundle:
-        """The labeler for new samples: the installed starter until another is promoted."""
+        """Load the labeler for new samples: the installed starter until another is promoted."""
         current = self.promoted_id("labeler")
         return self.get(current) if current else load_bundle(STARTER_DIR, "labeler")
 

@@ -146,5 +146,5 @@ def digest(*parts: Any) -> str:
 
 
 def model_hash(model_id: str) -> str:
-    """The part of a bundle's id that is safe in a path."""
+    """Give the part of a bundle's id that is safe in a path."""
     return model_id.rpartition("-")[2]

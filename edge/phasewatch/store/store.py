@@ -86,5 +86,5 @@ class Store:
 
 
 def numbered(number: int) -> str:
-    """The name of an action or a snapshot."""
+    """Give the folder name of an action or a snapshot."""
     return f"{number:08}"

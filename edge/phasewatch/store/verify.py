@@ -15,7 +15,7 @@ from phasewatch.store.store import RecordKind, Store
 
 
 def find_damage(store: Store, deep: bool = False) -> list[str]:
-    """A message for each missing or altered record and model. Deep also reads every array."""
+    """Give a message for each missing or altered record and model. With deep, also read every array."""
     catalog = Catalog(store)
     catalog.refresh()
     found = catalog.damaged

@@ -205,3 +205,11 @@ def test_status_names_a_sheet_without_names_and_names_that_a_spreadsheet_has_cha
     status = run(daemon.store, "status")
     assert all(f'may be meant for the sample "{name}"' in status for name in ("001", "1.10"))
     assert "No scan matches the rows 1, 1.1." in status
+
+
+@pytest.mark.parametrize("name", ["coil-17", "2026/coil-17/Site 2"])
+def test_a_scan_can_be_assigned_to_a_new_sample_that_is_named_like_a_folder(daemon, name):
+    fill(daemon.folder, "2026/coil-17/Site 1/1.ctf", "2026/coil-17/Site 2/2.ctf")
+    daemon.step()
+    run(daemon.store, "assign", "2.ctf", name)
+    assert austenite(daemon) == {"2026/coil-17": (1, 10), name: (1, 20)}

@@ -39,7 +39,7 @@ def save_image(
     image: SemImage,
     other_versions: Callable[[], Iterable[str]],
 ) -> None:
-    """other_versions is asked under the commit lock, so two writers cannot miss each other's versions."""
+    """Store an image. other_versions is called under the commit lock, so that no version is missed."""
     with store.stage() as staged:
         arrays = write_arrays(staged, {"pixels": image.pixels})
         with store.lock():

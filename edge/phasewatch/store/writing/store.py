@@ -50,7 +50,7 @@ class WritableStore(Store):
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """The commit lock, for a write that depends on what is stored. A thread may take it again."""
+        """Hold the commit lock, for a write that depends on what is stored. A thread may take it again."""
         self.create()
         if getattr(self._thread, "has_lock", False):
             yield
@@ -64,7 +64,7 @@ class WritableStore(Store):
 
     @contextmanager
     def stage(self) -> Iterator[Path]:
-        """A folder in which to build a record unseen. It is removed unless it is published."""
+        """Give a folder in which to build a record unseen. It is removed unless it is published."""
         self.create()
         staged = self._staging / uuid.uuid4().hex
         try:
@@ -101,7 +101,7 @@ class WritableStore(Store):
         return last + 1
 
     def clear_staging(self) -> None:
-        """Remove what killed processes left behind, unless a living one is staging right now."""
+        """Remove what killed processes left behind, unless a running one is staging right now."""
         with suppress(OSError), locked(self._staging, wait=False):
             for leftover in self._staging.iterdir():
                 shutil.rmtree(leftover, ignore_errors=True)

@@ -16,6 +16,7 @@ from phasewatch.samples.rows import Rows, Typed
 from phasewatch.samples.scan_filing import file_scans
 from phasewatch.samples.sheets import Sheets, StoredSheet
 from phasewatch.samples.stays import Stays
+from phasewatch.samples.unmatched import MOST_NAMES_COMPARED as MOST_NAMES_COMPARED
 from phasewatch.samples.unmatched import Unmatched
 from phasewatch.samples.versions import Versions, group_versions
 from phasewatch.sheet.account import Partners

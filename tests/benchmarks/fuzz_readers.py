@@ -49,7 +49,7 @@ WORDS = [
     b"\n",
 ]
 HANG_CPU_S = 20
-MEMORY_BYTES = 4 << 30
+MEMORY_BYTES = 2 << 30
 
 
 def mutate(content, rng):
@@ -143,13 +143,21 @@ def fuzz(names, folder, deadline, counts):
         try:
             with parts_of(path) as parts:
                 counts[1] += sum(map(is_read, parts)) > 0
-        except Refusal:
-            pass
+        except Refusal as refusal:
+            counts[2] += lacked_memory(refusal)
         except Exception as error:
             counts[2] += 1
             if (place := str(traceback.extract_tb(error.__traceback__)[-1])) not in known:
                 known.add(place)
                 print(keep(folder, counts), traceback.format_exc(-3), file=sys.stderr)
+
+
+def lacked_memory(refusal):
+    """No small file may fill the memory, not even on its way to being refused."""
+    return (
+        "memory" in str(refusal)
+        and resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 > MEMORY_BYTES / 2
+    )
 
 
 def is_read(part):
@@ -160,7 +168,7 @@ def is_read(part):
     try:
         versions = part.versions()
     except Refusal as refusal:
-        assert not isinstance(refusal.__cause__, MemoryError), "a small file needed gigabytes"
+        assert not lacked_memory(refusal)
         return False
     for scan in versions:
         if isinstance(scan, EbsdMap):

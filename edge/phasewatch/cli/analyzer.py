@@ -18,6 +18,7 @@ from phasewatch.settings import Settings
 from phasewatch.text import plain_text
 
 if TYPE_CHECKING:
+    from phasewatch.ms_sigma.figures import MsFigures
     from phasewatch.sheet.row import SampleRow
 
 Record = dict[str, Any]
@@ -81,14 +82,21 @@ class Analyzer:
             scan, self.labeler, self._settings, row.specimen.um_per_px if row else None, started, self._head
         )
         record = analysis.record()
+        figures = self._ms_figures(row, analysis) if row else None
         if row:
-            record |= self._from_sheet(row, analysis, record["warnings"])
-        elif self._sheet:
+            record["sample"] = row.sample or None
+        if row and figures:
+            record |= _ms_record(figures)
+            if isinstance(analysis, SemAnalysis) or row.specimen.fault:
+                record["warnings"] += figures.warnings
+            elif figures.retained:
+                record["warnings"] += figures.retained.warnings
+        if self._sheet and not row:
             record["warnings"].append("No name in the sample sheet matches this file's folder or name.")
         if out_stem:
             from phasewatch.reports.maps.analysis_files import write_outputs
 
-            record["outputs"] = [plain_text(str(each)) for each in write_outputs(analysis, out_stem)]
+            record["outputs"] = [plain_text(str(each)) for each in write_outputs(analysis, out_stem, figures)]
         return record
 
     def _row_of(self, path: Path, specimen: str | None) -> "SampleRow | None":
@@ -99,30 +107,22 @@ class Analyzer:
         )
         return self._rows[name] if name else self._row_for_all
 
-    def _from_sheet(
-        self, row: "SampleRow", analysis: EbsdAnalysis | SemAnalysis, warnings: list[str]
-    ) -> Record:
+    def _ms_figures(self, row: "SampleRow", analysis: EbsdAnalysis | SemAnalysis) -> "MsFigures | None":
         from phasewatch.ms_sigma.running import running_estimate
         from phasewatch.samples.ms_figures import figures_of, figures_of_map, shift_for
 
         shift = shift_for(row, self._shifts)
         if isinstance(analysis, EbsdAnalysis):
-            figures = figures_of_map(row, analysis, shift)
-            of_map = figures.retained.warnings if figures.retained else ()
-            added = figures.warnings if row.specimen.fault else of_map
-        elif analysis.micrograph.unusable_reason:
-            return {"sample": row.sample or None}
-        else:
-            readings = [self._cnn.read(analysis.micrograph, row.specimen)] if self._cnn else []
-            figures = figures_of(row, running_estimate(row.specimen, readings, images=1), None, shift)
-            added = figures.warnings
-        headline = "; ".join(figures.headlines) or figures.headline
-        return {
-            "sample": row.sample or None,
-            **figures.summary_record(),
-            "ms": msgspec.to_builtins(figures.record()) | {"headline": headline},
-            "warnings": [*warnings, *added],
-        }
+            return figures_of_map(row, analysis, shift)
+        if analysis.micrograph.unusable_reason:
+            return None
+        readings = [self._cnn.read(analysis.micrograph, row.specimen)] if self._cnn else []
+        return figures_of(row, running_estimate(row.specimen, readings, images=1), None, shift)
+
+
+def _ms_record(figures: "MsFigures") -> Record:
+    headline = "; ".join(figures.headlines) or figures.headline
+    return {**figures.summary_record(), "ms": msgspec.to_builtins(figures.record()) | {"headline": headline}}
 
 
 def _refused(error: Exception) -> Record:

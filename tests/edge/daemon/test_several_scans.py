@@ -7,8 +7,13 @@ from dataclasses import replace
 
 import h5py
 from click.testing import CliRunner
+from PIL import Image
 
 from phasewatch.cli.main import main
+from phasewatch.constituents.labeler import starter_labeler
+from phasewatch.daemon import jobs, scan_job
+from phasewatch.daemon.listing import look_at
+from phasewatch.settings import Settings
 from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import counts, export, run_phasewatch
 from tests.support.maps import IRON, patchwork
@@ -108,8 +113,6 @@ def test_what_cannot_be_read_is_listed_once_and_other_files_are_silent(daemon, c
 
 
 def test_a_map_is_not_taken_for_the_sidecar_of_an_image(tmp_path):
-    from PIL import Image
-
     for stem in ("site1", "site2"):
         Image.fromarray(etched()).save(tmp_path / f"{stem}.tif")
     written(patchwork(), tmp_path / "table.txt").rename(tmp_path / "site1.txt")
@@ -133,3 +136,16 @@ def test_the_hint_for_a_phase_works_for_analyze_and_for_watch(tmp_path):
     assert invoke("relabel", "a", "--store", store).exit_code == 0
     (sample,) = json.loads(invoke("status", "--json", "--store", store).stdout)["samples"]
     assert sample["percent"]["austenite"] == austenite
+
+
+def test_a_file_that_changes_while_it_is_analysed_is_not_stored(tmp_path, monkeypatch):
+    path, kept, analyze_scan = add_scan(tmp_path / "project.oh5", 1), [], scan_job.analyze_scan
+
+    def overwritten_meanwhile(*arguments):
+        path.write_bytes(path.read_bytes() + b"more")
+        return analyze_scan(*arguments)
+
+    monkeypatch.setattr(scan_job, "analyze_scan", overwritten_meanwhile)
+    job = jobs.ReadScan(look_at(tmp_path, path), quiet=True)
+    outcome = scan_job.run_scan_job(job, starter_labeler(), Settings(), kept.append)
+    assert (outcome, kept) == (jobs.Changed(look_at(tmp_path, path)), [])

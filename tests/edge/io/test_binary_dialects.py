@@ -1,3 +1,4 @@
+import struct
 from dataclasses import replace
 
 import h5py
@@ -116,7 +117,16 @@ def test_a_half_written_heap_of_strings_does_not_hang(h5oina):
     content = h5oina.read_bytes()
     start, stop = content.index(b"Iron fcc") + 8, content.index(b"GCOL") + 4096
     h5oina.write_bytes(content[:start] + bytes(stop - start) + content[stop:])
-    with pytest.raises(Unfinished, match="Phase Name is damaged"):
+    with pytest.raises(Unfinished, match="text in the HDF5 file is damaged"):
+        read_scan(h5oina)
+
+
+def test_a_ring_in_a_heaps_free_list_does_not_take_all_memory(h5oina):
+    content = bytearray(h5oina.read_bytes())
+    _, first_free, address = struct.unpack_from("<3Q", content, content.index(b"HEAP") + 8)
+    struct.pack_into("<Q", content, address + first_free, first_free)
+    h5oina.write_bytes(content)
+    with pytest.raises(Unfinished, match="list of names"):
         read_scan(h5oina)
 
 

@@ -47,9 +47,10 @@ def test_scans_at_any_depth_are_read_and_a_bad_one_costs_no_other(tmp_path):
     [
         (SCAN.phase * 0, True),
         (SCAN.phase * (SCAN.phase == 1), True),
+        (np.uint8([0, 2, 1])[SCAN.phase], True),
         (SCAN.phase * (np.random.default_rng(0).random(SCAN.phase.shape) > 0.2), False),
     ],
-    ids=["nothing indexed", "indexed without fcc", "only cleaned"],
+    ids=["nothing indexed", "indexed without fcc", "other solutions", "only cleaned"],
 )
 def test_the_processed_map_counts_if_it_was_indexed_again(tmp_path, raw_phase, processed_counts):
     raw = replace(SCAN, phase=raw_phase)

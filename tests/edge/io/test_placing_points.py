@@ -34,6 +34,14 @@ def test_rows_that_were_left_out_are_unindexed(tmp_path, name, hexagonal):
     assert (read.points, read.partial) == (scan.indexed_points, False)
 
 
+def test_where_unindexed_points_are_listed_only_an_enclosed_gap_is_a_hole(tmp_path):
+    scan = replace(SCAN, phase=SCAN.phase.copy())
+    scan.phase[:10, 5:15] = scan.phase[15:18, 20:24] = ABSENT
+    read = read_scan(written(scan, tmp_path / "map.ctf"))
+    assert (read.phase[:10, 5:15] == ABSENT).all()
+    assert (read.phase[15:18, 20:24] == UNINDEXED).all()
+
+
 def test_the_outline_of_a_map_with_holes_stays_unmeasured(tmp_path):
     row, column = np.indices(SCAN.phase.shape)
     distance = np.hypot((row - 11.5) / 12, (column - 14.5) / 15)

@@ -13,8 +13,8 @@ from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.ebsd.frames import EDAX_SETTINGS
 from phasewatch.io.ebsd.grid import StatedGrid
 from phasewatch.io.ebsd.hdf5.datasets import (
+    attribute,
     check_written,
-    fixed_attribute,
     mark_unwritten_tail,
     member,
     number,
@@ -52,7 +52,7 @@ def read_apex(scan: h5py.Group) -> list[EbsdMap]:
         grid = _place_hexagonal(points, grid)
     specimen, site = specimen_and_site(scan)
     acquisition = stated_acquisition(
-        identifier=fixed_attribute(scan, "Id"),
+        identifier=attribute(scan, "Id"),
         voltage_kv=number(scan, "Column/SemKV"),
         tilt_deg=number(sample, "Sample Tilt"),
         stage_mm=[number(scan, f"Stage/{axis}") for axis in "XYZ"],

@@ -2,7 +2,6 @@
 
 import os
 import re
-import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -22,8 +21,6 @@ from phasewatch.io.text import text_of
 _LONGEST_VALUE_BYTES = 1 << 16
 _LONGEST_RUN_OF_ZEROS = 16
 _PROBE_BYTES = 1 << 20
-_HEAP_REFERENCE = struct.Struct("<4xQ4x")
-_HEAP_ENTRY = struct.Struct("<H6xQ")
 
 # h5py reports damage through all of these; some come from a group where a dataset should be.
 _DAMAGE = (
@@ -34,11 +31,10 @@ _DAMAGE = (
     OverflowError,
     TypeError,
     AttributeError,
-    struct.error,
 )
 
 _descriptor: ContextVar[int] = ContextVar("descriptor")
-"""Of the file that is open, for the checks that read its bytes."""
+"""Of the file that is open, for the check that reads its last bytes."""
 
 
 @contextmanager
@@ -116,31 +112,9 @@ def _values(group: h5py.Group | None, *names: str) -> list[Any]:
     if not 0 < prod(shape) * dtype.itemsize <= _LONGEST_VALUE_BYTES or dtype.kind not in "iufbSO":
         return []
     _check_stored_here(found)
-    if dtype.hasobject:
-        _check_string_heaps(h5py.Dataset(found))
     values = np.zeros(shape, dtype)
     found.read(h5py.h5s.ALL, h5py.h5s.ALL, values)
     return list(values.ravel())
-
-
-def _check_string_heaps(dataset: h5py.Dataset) -> None:
-    """The HDF5 library loops for ever on a heap of strings that ends in zeros, as in a half-made copy."""
-    if (offset := dataset.id.get_offset()) is None or dataset.file.id.get_create_plist().get_sizes() != (
-        8,
-        8,
-    ):
-        return
-    descriptor = _descriptor.get()
-    references = os.pread(descriptor, _HEAP_REFERENCE.size * dataset.size, offset)
-    for (address,) in set(_HEAP_REFERENCE.iter_unpack(references)) - {(0,)}:
-        heap = os.pread(descriptor, _PROBE_BYTES, dataset.file.userblock_size + address)
-        at, end = _HEAP_ENTRY.size, min(_HEAP_ENTRY.unpack_from(heap)[1], len(heap))
-        while at + _HEAP_ENTRY.size <= end:
-            index, size = _HEAP_ENTRY.unpack_from(heap, at)
-            step = _HEAP_ENTRY.size + -(-size // 8) * 8 if index else size
-            if not 0 < step < 1 << 32:
-                raise Unfinished(f"the text of {dataset.name} is damaged or still being written")
-            at += step
 
 
 def _as_text(value: Any) -> str:
@@ -152,10 +126,10 @@ def text(group: h5py.Group | None, *names: str) -> str:
     return _as_text([*_values(group, *names), ""][0])
 
 
-def fixed_attribute(group: h5py.Group, name: str) -> str:
-    """Give an attribute that is text of a fixed length. Other text could hang the library: see above."""
-    is_fixed = name in group.attrs and group.attrs.get_id(name).dtype.kind == "S"
-    return _as_text([*np.ravel(group.attrs[name]), ""][0]) if is_fixed else ""
+def attribute(group: h5py.Group, name: str) -> str:
+    """Give the first value of an attribute as text, which is empty if there is none."""
+    is_text = name in group.attrs and h5py.check_string_dtype(group.attrs.get_id(name).dtype)
+    return _as_text([*np.ravel(group.attrs[name]), ""][0]) if is_text else ""
 
 
 def numbers(group: h5py.Group | None, name: str, count: int) -> list[float | None]:

@@ -16,10 +16,10 @@ from phasewatch.io.ebsd.hdf5.apex import TABLE, read_apex
 from phasewatch.io.ebsd.hdf5.bruker import read_bruker
 from phasewatch.io.ebsd.hdf5.datasets import member, members, path_of, reading
 from phasewatch.io.ebsd.hdf5.edax import read_edax
+from phasewatch.io.ebsd.hdf5.heaps import SIGNATURE, CheckedFile
 from phasewatch.io.ebsd.hdf5.oxford import electron_images, read_oxford
 from phasewatch.io.parts import Part, Scan
 
-_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # By a dataset that only this vendor has, since not every exporter writes Manufacturer.
 _READERS = {
     "EBSD/Data/Euler": read_oxford,
@@ -39,7 +39,7 @@ def hdf5_parts(file: BinaryIO, start: bytes) -> Iterator[list[Part]]:
     No lock is taken, since over SMB it could make the microscope's own write fail. The library is given the
     open file, because it may lock a path even when it is asked not to.
     """
-    if _SIGNATURE not in start and not _SIGNATURE.startswith(start.rstrip(b"\0")):
+    if SIGNATURE not in start and not SIGNATURE.startswith(start.rstrip(b"\0")):
         raise Refusal("this is not an HDF5 file")
     if _has_local_writer(file):
         raise Unfinished("another program still has the file open for writing")
@@ -49,7 +49,7 @@ def hdf5_parts(file: BinaryIO, start: bytes) -> Iterator[list[Part]]:
             return reader()
 
     with reading(file):
-        root = h5py.File(file, "r")
+        root = h5py.File(CheckedFile(file, start), "r")
     with root:
         with reading(file):
             readers = _readers(root)

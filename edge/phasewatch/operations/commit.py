@@ -1,6 +1,7 @@
 """Committing a result, linked to the stored scans of the same area. No step reads the whole store."""
 
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,8 +18,8 @@ from phasewatch.samples.austenite import remember_austenite
 from phasewatch.samples.contents import ContentsReader
 from phasewatch.samples.stays import Stays, export_of, written_over
 from phasewatch.settings import Settings
-from phasewatch.store.actions import ActionRecord
-from phasewatch.store.filing_actions import Configure, Found
+from phasewatch.store.actions import ActionRecord, Undo
+from phasewatch.store.filing_actions import Configure, Found, Remove
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.images import load_image
 from phasewatch.store.maps import load_points
@@ -58,6 +59,8 @@ class Committer:
     def __init__(self, store: WritableStore, reader: ContentsReader) -> None:
         self._store, self._catalog, self._lookup = store, reader.catalog, reader.lookup
         self._stored = reader.catalog.measurements
+        self._beside = ThreadPoolExecutor(1)
+        """Finds a map's landmarks while its arrays are written."""
         self._forget()
 
     def _forget(self) -> None:
@@ -66,6 +69,8 @@ class Committer:
         self._relatives = Relatives(partial(load_points, self._store))
         self._images: dict[object, list[str]] = defaultdict(list)
         self._configured = 0, Configure()
+        self._removed: dict[int, frozenset[str]] = {}
+        """The exports of each Remove that stands, by its number."""
 
     def prepare(self) -> None:
         """Take in the records that are new to this committer. The first call takes in all."""
@@ -78,8 +83,8 @@ class Committer:
             if isinstance(record, ImageRecord):
                 for key in _image_keys(record):
                     self._images[key].append(record.id)
-            elif isinstance(record, ActionRecord) and isinstance(record.action, Configure):
-                self._configured = max(self._configured, (record.number, record.action), key=lambda c: c[0])
+            elif isinstance(record, ActionRecord):
+                self._take_action(record)
         maps = sorted((each for each in new if isinstance(each, MapRecord)), key=lambda each: each.time)
         self._relatives.add(stored_landmarks(self._store, maps))
 
@@ -98,6 +103,8 @@ class Committer:
             if isinstance(result, MapResult)
             else self._commit_image(result, source)
         )
+        if self._was_removed(record):
+            return Committed(record.id, False, f"{source.place.path}: removed earlier, so it is not stored")
         self.prepare()
         stored = self._stored.get(record.id, record)
         if all(export_of(stay.record) != export_of(record) for stay in self._stays.present_at(source.place)):
@@ -114,25 +121,35 @@ class Committer:
         file = f"{source.place.path} [{record.part}]" if record.part else source.place.path
         return Committed(record.id, partial, f"{file}: {what} {record.id[:8]}, {news}")
 
+    def _take_action(self, record: ActionRecord) -> None:
+        match action := record.action:
+            case Configure() if record.number > self._configured[0]:
+                self._configured = record.number, action
+            case Remove():
+                self._removed[record.number] = frozenset(action.exports)
+            case Undo() if self._removed.pop(action.number, None):
+                self._catalog.refresh()  # so that what was removed no longer seems to be stored
+
+    def _was_removed(self, record: MeasurementRecord) -> bool:
+        return any(export_of(record) in exports for exports in self._removed.values())
+
     def _commit_map(self, result: MapResult, source: Source) -> MapRecord:
         measurement, labelling = result.analysis.measurement, result.analysis.labelling
         scan, grain_map = measurement.scan, measurement.grains.grain_map
         record = map_record(measurement, labelling, result.fingerprint, source, result.analysis.seconds)
         before = [stay.record for stay in self._stays.at_place.get(source.place, ())]
         record = replace(record, replaces=written_over(record, before))
-        if record.id in self._stored:
+        if record.id in self._stored or self._was_removed(record):
             return record
         from_file = self._versions_in_file(record, scan, before)
-        landmarks = None if self._relatives.equal_to(record) else find_landmarks(scan, grain_map)
-        if landmarks:
-            remember_landmarks(self._store, [(record, landmarks.kept)])
+        landmarks = self._beside.submit(find_landmarks, scan, grain_map)
 
         def links() -> list[Link]:
             self.prepare()
             if equal := self._relatives.equal_to(record):
                 return [*from_file, equal]
-            sought = (landmarks or find_landmarks(scan, grain_map)).sought
-            return [*from_file, *self._relatives.find(scan, grain_map, sought)]
+            remember_landmarks(self._store, [(record, landmarks.result().kept)])
+            return [*from_file, *self._relatives.find(scan, grain_map, landmarks.result().sought)]
 
         remember_austenite(self._lookup, record.id, result.analysis)
         save_map(self._store, record, measurement, labelling, result.fingerprint, links)
@@ -165,7 +182,7 @@ class Committer:
             (each for each in before if isinstance(each, ImageRecord) and each.part == record.part), None
         )
         unfinished = []
-        if last:
+        if last and not self._was_removed(last):
             if (last.source.hashes, last.pixels_digest) == (source.hashes, record.pixels_digest):
                 return replace(record, id=last.id)
             if record.id in self._stored and last.source.sha256 == source.sha256:
@@ -182,7 +199,7 @@ class Committer:
                 *(name for key in _image_keys(record) for name in self._images.get(key, ())[:1]),
             }
 
-        if record.id not in self._stored:
+        if record.id not in self._stored and not self._was_removed(record):
             save_image(self._store, record, result.image, other_versions)
         return record
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -16,13 +16,12 @@ from phasewatch.samples.rows import Rows, Typed
 from phasewatch.samples.scan_filing import file_scans
 from phasewatch.samples.sheets import Sheets, StoredSheet
 from phasewatch.samples.stays import Stays
-from phasewatch.samples.unmatched import MOST_NAMES_COMPARED as MOST_NAMES_COMPARED
 from phasewatch.samples.unmatched import Unmatched
 from phasewatch.samples.versions import Versions, group_versions
 from phasewatch.sheet.account import Partners
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.actions import ActionRecord
-from phasewatch.store.filing_actions import Configure, Enter, Keep, Sheet, Upgrade, Watch
+from phasewatch.store.filing_actions import Configure, Enter, Keep, Remove, Sheet, Upgrade, Watch
 from phasewatch.store.naming_actions import Answers
 from phasewatch.store.records import MeasurementRecord, Place
 
@@ -43,7 +42,8 @@ class Filing:
         self.sheets: dict[str, StoredSheet] = {}
         self.watched = WatchedFolders()
         self.configuration = Configure()
-        self._traced = cache(self._trace)
+        self._traces: dict[tuple[str, float], tuple[str, float]] = {}
+        self._removed_as: dict[tuple[str, float], tuple[str, float]] = {}
         for record in self._standing.values():
             self._apply(record)
 
@@ -80,7 +80,16 @@ class Filing:
     def current_name(self, name: str, action_number: int) -> str:
         """Give today's name of the sample that an action called by this name."""
         record = self._standing.get(action_number)
-        return self._traced(name, record.time)[0] if record else self.resolve(name)
+        return self.name_at(name, record.time) if record else self.resolve(name)
+
+    def name_at(self, name: str, time: float) -> str:
+        """Give today's name of the sample that had this name at some time."""
+        return self._traced(name, time)[0]
+
+    def former_names(self, sample: str) -> tuple[tuple[str, float], ...]:
+        """List the other names, each with its time, that have so far been traced to a sample."""
+        _ = self.rows
+        return tuple(then for then, (now, _) in self._traces.items() if now == sample != then[0])
 
     def resolve(self, typed: str) -> str:
         """Give the name of the sample that a user means, or the text as it is if there is none."""
@@ -114,6 +123,8 @@ class Filing:
                 self.watched.apply(action)
             case Sheet():
                 self.sheets.setdefault(action.file, StoredSheet(action.file)).apply(action, record.time)
+            case Remove():
+                self._removed_as |= dict.fromkeys(action.former_names, (action.sample, record.time))
             case Upgrade():
                 self._upgrade = action
             case Keep():
@@ -153,11 +164,16 @@ class Filing:
     def _unmatched(self) -> Unmatched:
         return Unmatched(self._named, self.scans)
 
-    def _trace(self, name: str, time: float) -> tuple[str, float]:
+    def _traced(self, name: str, time: float) -> tuple[str, float]:
+        """Give today's name, and Traced.joined_at."""
         if self.awaits_upgrade:
             return name, 0.0
-        identity, joined_at = self._named.trace(name, time)
-        return self._named.names.get(identity, name), joined_at
+        if (name, time) in self._removed_as:
+            return self._traced(*self._removed_as[name, time])
+        if (name, time) not in self._traces:
+            identity, joined_at = self._named.trace(name, time)
+            self._traces[name, time] = self._named.names.get(identity, name), joined_at
+        return self._traces[name, time]
 
     @cached_property
     def _rows(self) -> Rows:

@@ -1,6 +1,6 @@
 """The users' filing actions in words, for the history."""
 
-from phasewatch.store.filing_actions import Assign, Enter, Keep, Prefer, UserFilingAction
+from phasewatch.store.filing_actions import Assign, Enter, Keep, Prefer, Remove, UserFilingAction
 
 
 def filing_words(action: UserFilingAction, subject: str) -> str:
@@ -12,5 +12,7 @@ def filing_words(action: UserFilingAction, subject: str) -> str:
             return f"Preferred the version {action.measurement[:8]} of {subject}"
         case Enter():
             return f"Entered {', '.join(action.pairs)} for {subject}"
+        case Remove():
+            return f"Removed {len(action.measurements)} stored scans of {action.sample}"
         case Keep():
             return f"Kept {action.sample} as it was before the upgrade. Without this, {action.otherwise}"

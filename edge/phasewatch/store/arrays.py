@@ -2,13 +2,13 @@
 
 import sys
 from collections.abc import Mapping
+from math import ceil
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
 import msgspec
 import numpy as np
-import zarr
 from numcodecs import Blosc
 from numpy.typing import NDArray
 
@@ -16,8 +16,10 @@ from phasewatch.errors import Damage
 from phasewatch.store.groups import GROUP_FILE, read_attribute
 
 CHUNK_BYTES = 8 << 20
+COMPRESSION = {"cname": "zstd", "clevel": 1, "blocksize": 1 << 19}
 DIMENSIONS = {
     "euler_rad": ("row", "column", "angle"),
+    "euler_counts": ("row", "column", "angle"),
     "phase": ("row", "column"),
     "quality": ("row", "column"),
     "grain_map": ("row", "column"),
@@ -47,8 +49,8 @@ def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any] | None]) -> dic
 
 def _write_array(folder: Path, values: NDArray[Any], dimensions: tuple[str, ...]) -> None:
     """Write what zarr.create_array would. That takes 3 ms an array, which is most of a small scan's time."""
-    rows = max(1, min(len(values), CHUNK_BYTES // max(1, values[:1].nbytes)))
-    blosc = {"typesize": values.itemsize, "cname": "lz4", "clevel": 5, "shuffle": "shuffle", "blocksize": 0}
+    rows = max(1, ceil(len(values) / max(1, ceil(values.nbytes / CHUNK_BYTES))))
+    blosc = {"typesize": values.itemsize, "shuffle": "shuffle", **COMPRESSION}
     metadata = {
         "zarr_format": 3,
         "node_type": "array",
@@ -70,11 +72,13 @@ def _write_array(folder: Path, values: NDArray[Any], dimensions: tuple[str, ...]
         if len(chunk) < rows:
             chunk = np.concatenate([chunk, np.zeros((rows - len(chunk), *values.shape[1:]), values.dtype)])
         name = f"c.{start // rows}" + ".0" * (values.ndim - 1)
-        (folder / name).write_bytes(Blosc("lz4", clevel=5, shuffle=Blosc.SHUFFLE).encode(chunk))
+        (folder / name).write_bytes(Blosc(shuffle=Blosc.SHUFFLE, **COMPRESSION).encode(chunk))
 
 
 def read_arrays(folder: Path, *names: str) -> dict[str, NDArray[Any]]:
     """Read the arrays named, or else all that the record has. Raises Damage."""
+    import zarr  # it takes long to import, and writing does not need it
+
     checksums = read_attribute(folder, "arrays", dict[str, int])
     arrays = {}
     for name in names or checksums:

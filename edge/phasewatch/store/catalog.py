@@ -7,6 +7,7 @@ import msgspec
 
 from phasewatch.errors import Damage
 from phasewatch.store.actions import ActionRecord
+from phasewatch.store.filing_actions import Remove
 from phasewatch.store.groups import GROUP_FILE, read_attribute
 from phasewatch.store.labellings import LabellingRecord
 from phasewatch.store.records import MeasurementRecord
@@ -44,25 +45,39 @@ class Catalog:
         """List every record, so that those which have gone are noticed too."""
         self._announced()
         indexed = {} if self.revision else self.store.index.read("records")
-        new = []
+        new, missing = [], []
         for kind in KINDS:
             known, present = getattr(self, kind), self.store.names(kind)
             if gone := known.keys() - present:
                 for name in gone:
                     del known[name]
-                    self._note_missing(f"{kind}/{name}")
+                    missing.append(f"{kind}/{name}")
+                self.revision += 1
                 self.arrivals = [*self.actions.values(), *self.measurements.values()]
             new += [f"{kind}/{name}" for name in present - known.keys()]
         self._take(new, indexed)
-        for key in (*(() if self.store.index_is_copied() else indexed), *self._skipped_actions()):
-            self._note_missing(key)
+        missing += [*(() if self.store.index_is_copied() else indexed), *self._skipped_actions()]
+        if missing:
+            self._take_announced(
+                self._announced() or []
+            )  # a removal may have begun since the actions were listed
+            actions = (record.action for record in self.actions.values())
+            removed = {
+                name for action in actions if isinstance(action, Remove) for name in action.measurements
+            }
+            for key in missing:
+                if key.partition("/")[2].partition("-")[0] not in removed:
+                    self._note_missing(key)
 
     def catch_up(self) -> None:
         """Take in the records that were added since the last look, without listing the others."""
         announced = self._announced()
         if announced is None:
             self.refresh()
-            return
+        else:
+            self._take_announced(announced)
+
+    def _take_announced(self, announced: list[str]) -> None:
         keys = [
             (kind, name) for kind, _, name in (key.partition("/") for key in announced) if kind in DECODERS
         ]
@@ -95,7 +110,8 @@ class Catalog:
                     unindexed.append((key, summary))
                 record = getattr(self, kind)[name] = DECODERS[kind].decode(summary)
             except Damage as damage:
-                self._note(key, damage)
+                if (self.store.folder / key).exists():  # else it was removed a moment ago
+                    self._note(key, damage)
             except msgspec.DecodeError as error:
                 self._note(key, Damage(self.store.folder / key, error))
             else:

@@ -39,6 +39,16 @@ class Keep(BaseAction, frozen=True, tag="keep"):
     """What the present rules would do, in words."""
 
 
+class Remove(BaseAction, frozen=True, tag="remove"):
+    """These measurements were deleted. While this stands, their exports are not stored again."""
+
+    sample: str
+    measurements: tuple[str, ...]
+    exports: tuple[str, ...]
+    former_names: tuple[tuple[str, float], ...]
+    """Names that meant this sample, each at some time. Its scans can no longer show that."""
+
+
 class Found(BaseAction, frozen=True, tag="found"):
     """A stored export has turned up in another place, or again in a former one."""
 
@@ -105,5 +115,5 @@ class Upgrade(BaseAction, frozen=True, tag="upgrade"):
     supplements: dict[str, Supplement]
 
 
-UserFilingAction = Assign | Prefer | Enter | Keep
+UserFilingAction = Assign | Prefer | Enter | Keep | Remove
 FilingAction = UserFilingAction | Found | Gone | Watch | Sheet | Configure | Upgrade

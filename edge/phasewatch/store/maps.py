@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.grains.feature_names import COLUMN
-from phasewatch.grains.grains import Grains
-from phasewatch.grains.measurement import Measurement
+from phasewatch.grains.grains import NO_GRAIN, Grains
+from phasewatch.grains.measurement import Measurement, measure
 from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
 from phasewatch.store.arrays import read_arrays
+from phasewatch.store.feature_cache import cached_features
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.groups import read_attribute
+from phasewatch.store.packing import PACKED_FEATURES, AngleUnit
 from phasewatch.store.records import MapRecord
 from phasewatch.store.store import Store
 
@@ -26,15 +28,14 @@ def load_measurement(store: Store, measurement_id: str) -> Measurement:
     record = read_attribute(folder, "record", MapRecord)
     arrays = read_arrays(folder)
     scan = _scan(folder, arrays)
+    if _is_packed(folder):
+        features = _measure_features(scan, record, arrays["grain_map"])
+    else:
+        features = _in_current_order(folder, arrays["features"])
     return Measurement(
         scan=scan,
         settings=record.settings,
-        grains=Grains(
-            arrays["grain_map"],
-            arrays["grain_phase"],
-            arrays["grain_points"],
-            _in_current_order(folder, arrays["features"]),
-        ),
+        grains=Grains(arrays["grain_map"], arrays["grain_phase"], arrays["grain_points"], features),
         feature_version=record.feature_version,
         grains_min10=record.grains_min10,
         mean_kam_deg=record.mean_kam_deg,
@@ -46,16 +47,24 @@ def load_points(store: Store, measurement_id: str) -> EbsdMap:
     """Load a map as it was read from its export, without its grains."""
     folder = store.folder / "measurements" / measurement_id
     stored = read_attribute(folder, "arrays", dict[str, int])
-    return _scan(folder, read_arrays(folder, *(name for name in POINT_ARRAYS if name in stored)))
+    return _scan(
+        folder, read_arrays(folder, *(name for name in (*POINT_ARRAYS, "euler_counts") if name in stored))
+    )
 
 
 def load_grain_table(
     store: Store, measurement_id: str
 ) -> tuple[NDArray[np.uint8], NDArray[np.int32], NDArray[np.float32]]:
-    """Load each grain's phase, points and features, as in Grains, without the map's points."""
+    """Load each grain's phase, points and features, as in Grains. It is quicker than load_measurement."""
     folder = store.folder / "measurements" / measurement_id
     phase, points, features = read_arrays(folder, "grain_phase", "grain_points", "features").values()
-    return phase, points, _in_current_order(folder, features)
+    if not _is_packed(folder):
+        return phase, points, _in_current_order(folder, features)
+
+    def measured() -> NDArray[np.float32]:
+        return load_measurement(store, measurement_id).grains.features
+
+    return phase, points, cached_features(store, measurement_id, measured)
 
 
 def load_phases(store: Store, measurement_id: str) -> tuple[Phase, ...]:
@@ -74,7 +83,30 @@ def load_fingerprint(store: Store, measurement_id: str) -> Fingerprint:
 def _scan(folder: Path, arrays: dict[str, NDArray[Any]]) -> EbsdMap:
     stored = read_attribute(folder, "scan", dict[str, Any])
     header = {name: msgspec.convert(value, _HEADER_TYPES[name]) for name, value in stored.items()}
-    return EbsdMap(arrays["euler_rad"], arrays["phase"], arrays.get("quality"), **header)
+    if "euler_counts" in arrays:
+        arrays["euler_rad"] = read_attribute(folder, "euler_unit", AngleUnit).to_radians(
+            arrays.pop("euler_counts")
+        )
+    quality = arrays["quality"].astype(np.float32, copy=False) if "quality" in arrays else None
+    return EbsdMap(arrays["euler_rad"], arrays["phase"], quality, **header)
+
+
+def _is_packed(folder: Path) -> bool:
+    return read_attribute(folder, "feature_names", tuple[str, ...]) == PACKED_FEATURES
+
+
+def _measure_features(scan: EbsdMap, record: MapRecord, grain_map: NDArray[np.int32]) -> NDArray[np.float32]:
+    """Give the (grains, features) table of the stored grains, by measuring the map again."""
+    grains = measure(scan, record.settings).grains
+    if np.array_equal(grains.grain_map, grain_map):
+        return grains.features
+    # Another processor or a later clean-up has moved a boundary. Each grain takes its closest match.
+    measured = grain_map != NO_GRAIN
+    pairs = grain_map[measured].astype(np.int64) * len(grains.points) + grains.grain_map[measured]
+    pairs, shared_points = np.unique(pairs, return_counts=True)
+    stored, fresh = np.divmod(pairs, len(grains.points))
+    order = np.lexsort((-shared_points, stored))
+    return np.asfortranarray(grains.features[fresh[order][np.unique(stored[order], return_index=True)[1]]])
 
 
 def _in_current_order(folder: Path, features: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -4,26 +4,32 @@ import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import msgspec
 import numpy as np
 import pytest
+import zarr
 
 from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.errors import Damage, Refusal
+from phasewatch.io.read import read_scan
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.operations import actions
 from phasewatch.samples.contents import read_contents
 from phasewatch.samples.loading import load_analysis
+from phasewatch.store import maps
 from phasewatch.store.actions import Exclude
 from phasewatch.store.images import load_image
-from phasewatch.store.maps import load_measurement
+from phasewatch.store.maps import load_grain_table, load_measurement
 from phasewatch.store.snapshots import list_snapshots, load_snapshot
+from phasewatch.store.space import DAY_S, LABELLING_BYTES, folder_bytes, forecast
 from phasewatch.store.verify import find_damage
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.models import promote_model, propose_model, roll_back_model
 from phasewatch.store.writing.snapshots import save_snapshot
 from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import totals
+from tests.support.filing_lab import save
 from tests.support.maps import patchwork
 from tests.support.stores import add_scan, other_labeler
 
@@ -59,7 +65,49 @@ def test_an_analysis_comes_back_exactly(store, scan):
     assert scan.hexagonal or stored.measurement.grains.grain_map.max() > 65_535
 
 
-def test_a_image_comes_back_exactly(store):
+@pytest.mark.parametrize("suffix", [".ctf", ".ang", ".cpr"])
+def test_a_large_map_is_packed_and_comes_back_exactly(store, tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr("phasewatch.store.writing.maps.FEWEST_PACKED_POINTS", 1000)
+    scan = read_scan(save(tmp_path / f"map{suffix}", patchwork()))
+    name, fresh = add_scan(store, scan, "a/map.ctf"), analyze_map(scan, starter_labeler()).measurement
+    group = zarr.open_group(store.folder / "measurements" / name, mode="r")
+    assert ("euler_counts" in group, group["features"].shape[1]) == (suffix != ".cpr", 5)
+    assert_same(load_measurement(store, name), fresh)
+    assert_same(load_grain_table(store, name)[2], fresh.grains.features)
+
+    (cached,) = (store.local / "features").iterdir()
+    cached.write_bytes(bytes(cached.stat().st_size))
+    assert_same(load_grain_table(store, name)[2], fresh.grains.features)
+    monkeypatch.delattr(maps, "measure")
+    assert_same(load_grain_table(store, name)[2], fresh.grains.features)
+
+
+def test_a_packed_maps_grains_keep_their_features_if_a_later_release_numbers_them_otherwise(
+    store, monkeypatch
+):
+    monkeypatch.setattr("phasewatch.store.writing.maps.FEWEST_PACKED_POINTS", 1000)
+    name = add_scan(store, patchwork(), "a/map.ctf")
+    stored = load_measurement(store, name)
+    grain_map = stored.grains.grain_map.max() - stored.grains.grain_map
+    grain_map[0, 0] = grain_map[-1, -1]
+    grains = dataclasses.replace(stored.grains, grain_map=grain_map, features=stored.grains.features[::-1])
+    monkeypatch.setattr(maps, "measure", lambda *_: dataclasses.replace(stored, grains=grains))
+    assert_same(load_measurement(store, name).grains, stored.grains)
+
+
+def test_the_disk_lasts_by_the_rate_of_the_last_30_days(store):
+    add_scan(store, patchwork(), "a/map.ctf")
+    record, size = read_contents(store).scans[0].record, folder_bytes(store.folder / "measurements")
+    now = record.time + 100 * DAY_S
+    records = [msgspec.structs.replace(record, time=now - (n + 0.5) * DAY_S / 2) for n in range(200)]
+    found = forecast(store, records, now)
+    assert found.bytes_per_day == pytest.approx(2 * (size + LABELLING_BYTES), rel=0.1)
+    assert found.days == found.free_bytes / found.bytes_per_day
+    assert "a day, the disk will last about" in found.in_words()
+    assert forecast(store, records[100:], now).days is None
+
+
+def test_an_image_comes_back_exactly(store):
     image = SemImage(np.arange(60, dtype=np.uint8).reshape(6, 10), 0.1, 7, None, "Zeiss", ("dim",))
     assert_same(load_image(store, add_scan(store, image, "a/image.tif")), image)
 

@@ -17,6 +17,7 @@ from phasewatch.settings import Role, Settings
 from phasewatch.store.arrays import write_arrays
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.maps import POINT_ARRAYS
+from phasewatch.store.packing import FEWEST_PACKED_POINTS, PACKED_FEATURES, narrowed, whole_angles
 from phasewatch.store.records import MapRecord, Overlap, Source, digest
 from phasewatch.store.store import VERSION
 from phasewatch.store.writing.labellings import save_labelling
@@ -93,14 +94,13 @@ def save_map(
         "grain_points": grains.points,
         "features": grains.features,
     }
+    attributes: dict[str, Any] = {"feature_names": list(COLUMN), "fingerprint": fingerprint}
+    if scan.phase.size >= FEWEST_PACKED_POINTS:
+        _pack(arrays, attributes)
     header = [field.name for field in dataclasses.fields(scan) if field.name not in POINT_ARRAYS]
     with store.stage() as staged:
-        attributes = {
-            "scan": {name: getattr(scan, name) for name in header},
-            "feature_names": list(COLUMN),
-            "fingerprint": fingerprint,
-            "arrays": write_arrays(staged, arrays),
-        }
+        attributes["scan"] = {name: getattr(scan, name) for name in header}
+        attributes["arrays"] = write_arrays(staged, arrays)
         # The labels go first, so that no reader finds the map without them.
         save_labelling(store, record.id, labelling, grains)
         with store.lock():
@@ -111,3 +111,11 @@ def save_map(
             )
             record = msgspec.structs.replace(record, same_as=same_as, overlaps=overlaps)
             store.publish(staged, "measurements", record.id, {"record": record, **attributes})
+
+
+def _pack(arrays: dict[str, Any], attributes: dict[str, Any]) -> None:
+    arrays["quality"] = narrowed(arrays["quality"])
+    arrays["features"] = arrays["features"][:, [COLUMN[name] for name in PACKED_FEATURES]]
+    attributes["feature_names"] = PACKED_FEATURES
+    if whole := whole_angles(arrays["euler_rad"]):
+        arrays["euler_rad"], (arrays["euler_counts"], attributes["euler_unit"]) = None, whole

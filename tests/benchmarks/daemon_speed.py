@@ -1,28 +1,31 @@
 """Wall times of the daemon and the store, on simulated maps: python -m tests.benchmarks.daemon_speed"""
 
+import os
 import shutil
 import subprocess
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-
-from phasewatch.samples.contents import ContentsReader
+from phasewatch.samples.contents import ContentsReader, read_contents
 from phasewatch.simulator.exports import write_scan
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
 from phasewatch.store.health import read_health
+from phasewatch.store.space import folder_bytes
 from phasewatch.store.writing.models import promote_model
 from phasewatch.store.writing.store import WritableStore
-from tests.support.daemons import counts, is_idle, run_phasewatch, running_daemon, wait_for
+from tests.benchmarks.release import release_seconds
+from tests.support.daemons import counts, export, is_idle, run_phasewatch, running_daemon, wait_for
+from tests.support.relatives import another_field
 from tests.support.stores import large_store, other_labeler
 
 FULL_SIZE = (1196, 1592)
 ARCHIVE = 20
 LIVE = 5
+SMALL_SCANS = 500
+RECIPE = Recipe(fractions={"ferrite": 0.3, "bainite": 0.25, "martensite": 0.4, "austenite": 0.05})
 
 
 def command_s(*arguments):
@@ -33,13 +36,51 @@ def command_s(*arguments):
 
 
 def write_archive(folder):
-    """One simulated map, shifted round by a different amount each time, gives as many different fields."""
-    scan = simulate(Recipe(fractions={"ferrite": 0.4, "martensite": 0.6}), Instrument(), FULL_SIZE, 0).scan
-    folder.mkdir(parents=True)
+    scan = simulate(RECIPE, Instrument(), FULL_SIZE, 11).scan
+    for each in (folder, folder.parents[1] / "binary/coil"):
+        each.mkdir(parents=True)
     for number in range(ARCHIVE):
-        names = ("euler_rad", "phase", "quality")
-        arrays = {name: np.roll(getattr(scan, name), (53 * number, 71 * number), (0, 1)) for name in names}
-        write_scan(replace(scan, **arrays), folder / f"{number}.ctf")
+        write_scan(another_field(scan, number), folder / f"{number}.ctf")
+    write_scan(scan, folder.parents[1] / "binary/coil/0.cpr")
+    os.sync()
+
+
+def seconds_each(folder, store):
+    """The wall time from the first of a folder's scans to the last, for each after the first."""
+    started = time.time()
+    command_s("watch", folder, "--store", store.folder, "--once")
+    times = sorted(scan.time for scan in read_contents(store).scans if scan.time > started)
+    return (times[-1] - times[0]) / (len(times) - 1)
+
+
+def megabytes_each(store):
+    size_bytes = sum(folder_bytes(store.folder / kind) for kind in ("measurements", "labellings"))
+    return f"{size_bytes / 1e6 / len(store.names('measurements')):.1f} MB"
+
+
+def full_size_rows(scratch):
+    store, archive = WritableStore(scratch / "full"), scratch / "archive"
+    seconds, release_s = seconds_each(archive, store), release_seconds(archive / "coil/0.ctf")
+    yield (
+        "Each further full-size .ctf through the daemon",
+        f"{seconds / release_s:.1f} T ({seconds:.2f} s)",
+        "1.5 T",
+    )
+    yield "A stored full-size map, from a .ctf", megabytes_each(store), "20 MB"
+    shutil.rmtree(store.folder)
+    command_s("watch", scratch / "binary", "--store", store.folder, "--once")
+    yield "The same from a .crc, whose angles have more digits", megabytes_each(store), ""
+
+
+def small_scan_rows(scratch):
+    for number in range(SMALL_SCANS):
+        export(scratch / f"small/new-{number // 5}/{number}.ctf", number, rows=40, columns=50)
+    for stored in (100, 20_000):
+        store = large_store(scratch / f"with-{stored}", stored)
+        os.sync()
+        rate = 1 / seconds_each(scratch / "small", store)
+        yield f"Small scans through the daemon, {stored:,} stored", f"{rate:.0f} a second", "25 a second"
+        shutil.rmtree(store.folder)
 
 
 def live_rows(archive, folder, store):
@@ -75,14 +116,15 @@ def rows():
         seconds = command_s("watch", scratch / "empty", "--store", store.folder, "--once")
         yield "watch --once with nothing new, 10,000 scans", f"{seconds:.2f} s", "under 2 s"
 
+        yield from small_scan_rows(scratch)
         write_archive(archive)
+        yield from full_size_rows(scratch)
         yield from live_rows(archive, scratch / "exports", store)
         promote_model(store, other_labeler(scratch / "model"))
         seconds = command_s("relabel", "live", "--store", store.folder)
         yield f"relabel, {LIVE} full-size fields among 10,000", f"{seconds:.2f} s", ""
 
         for what, command, options in (
-            ("watch --once", "watch", ["--once"]),
             ("backfill, one worker", "backfill", ["--workers", 1]),
             ("backfill, two workers", "backfill", ["--workers", 2]),
         ):

@@ -47,6 +47,13 @@ def scanned_again(scan, seed=0, noise_deg=0.2, quality_noise=2):
     return replace(scan, euler_rad=np.float32(euler), quality=quality)
 
 
+def another_field(scan, number):
+    """A map of the same structure that is no relative: turned in the sample, and with new noise."""
+    turned = replace(scan, euler_rad=scan.euler_rad.copy())
+    turned.euler_rad[..., 0] = (turned.euler_rad[..., 0] + 0.29 * number) % (2 * np.pi)
+    return scanned_again(turned, number, noise_deg=0.1) if number else scan
+
+
 class Search:
     def __init__(self):
         self.scans = {}

@@ -145,9 +145,12 @@ class ReviewScreen(StoreScreen):
         codes = {key: code for key, code in name_keys(legend).items() if code != Constituent.UNRESOLVED}
         self._names = {key: name_of(code, declared.classes) for key, code in codes.items()}
         listed = {*declared.constituents, *(each.name for each in declared.classes), legend[NOT_STEEL].name}
-        choices = (keyed(key, legend[code].name, legend[code].name in listed) for key, code in codes.items())
-        what = "What is at the + mark?  " if self._as_checks else "What is the marked grain?  "
-        self._choices.update(Text.assemble((what, "bold"), Text("  ").join(choices)))
+        lines = [Text("What is at the mark?" if self._as_checks else "What is the marked grain?", "bold")]
+        for key, code in sorted(codes.items(), key=lambda each: legend[each[1]].name not in listed):
+            choice = keyed(key, legend[code].name, legend[code].name in listed)
+            fits = len(lines[-1]) + len(choice) + 4 <= self.size.width
+            lines[-1:] = [lines[-1] + "  " + choice] if fits else [lines[-1], choice]
+        self._choices.update(Text("\n").join(lines))
         self._view.show(painter, question)
         self.question = question
 
@@ -173,8 +176,8 @@ def _progress(questioning: "Questioning") -> Text:
         if max(value, first[name]) >= 0.05
     )
     state = (
-        ("✔ Further answers have stopped changing the fractions. Press Esc, then k to check.", GOOD)
+        ("✔ Further answers have stopped changing the fractions. Esc, k checks.", GOOD)
         if questioning.has_settled
-        else ("Go on until the fractions stop changing; 20 to 40 answers are usual.", FAINT)
+        else ("Go on until the fractions stop changing, often at 20 to 40.", FAINT)
     )
     return Text.assemble(Text("   ").join(figures), f"\n{counted(questioning.answered, 'answer')}. ", state)

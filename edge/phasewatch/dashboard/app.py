@@ -50,7 +50,7 @@ class Dashboard(StoreApp):
         self._stop.set()
 
     def on_contents_read(self, news: ContentsRead) -> None:
-        self.contents, self.candidates = news.contents, news.candidates
+        self.contents, self.candidates, self.disk = news.contents, news.candidates, news.disk
         if screen := self._front():
             screen.update_contents()
 

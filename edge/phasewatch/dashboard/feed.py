@@ -1,5 +1,7 @@
 """Following a store from a thread of its own, so that the interface never waits for a disk."""
 
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event
@@ -12,15 +14,18 @@ from phasewatch.models.bundle import Kind
 from phasewatch.samples.contents import Contents, ContentsReader
 from phasewatch.store.health import Health, read_health
 from phasewatch.store.models import Candidate
+from phasewatch.store.space import Forecast, forecast
 from phasewatch.store.store import Store
 
 POLL_S = 0.1
+FORECAST_EVERY_S = 60.0
 
 
 @dataclass
 class ContentsRead(Message):
     contents: Contents
     candidates: list[Candidate]
+    disk: Forecast | None
 
 
 @dataclass
@@ -32,12 +37,19 @@ class HealthRead(Message):
 
 def follow(store: Store, post: Callable[[Message], object], stop: Event) -> None:
     reader = ContentsReader(store)
-    told = fault = None
+    told = fault = disk = None
+    forecast_at = -math.inf
     while not stop.is_set():
         try:
             if fault or reader.changed():
                 candidates = [store.models.candidate(kind) for kind in get_args(Kind)]
-                post(ContentsRead(reader.read(), [candidate for candidate in candidates if candidate]))
+                contents = reader.read()
+                if contents.scans and time.monotonic() > forecast_at + FORECAST_EVERY_S:
+                    disk, forecast_at = (
+                        forecast(store, reader.catalog.measurements.values()),
+                        time.monotonic(),
+                    )
+                post(ContentsRead(contents, [candidate for candidate in candidates if candidate], disk))
             fault = None
         except (Refusal, OSError) as error:
             fault = f"The store cannot be read, so these figures may be old. {error}"

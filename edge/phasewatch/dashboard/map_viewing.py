@@ -16,7 +16,7 @@ from phasewatch.rendering.layers import LAYERS, NOTHING_TO_SHOW, MapPainter
 from phasewatch.rendering.legend import legend_items
 from phasewatch.rendering.map_geometry import Indices
 from phasewatch.samples.field import Field
-from phasewatch.samples.loading import load_analysis, load_corrected
+from phasewatch.samples.loading import load_analysis, load_names
 from phasewatch.store.store import Store
 
 # Without colour, characters of different weight keep neighbouring areas apart.
@@ -30,7 +30,9 @@ class MapViewing(Viewing):
         analysis = load_analysis(store, field)
         self._labelling, self._is_named = (
             analysis.labelling,
-            load_corrected(store, field).named if field.user_names else {},
+            load_names(store, field.labels, field.user_names).named
+            if field.labels and field.user_names
+            else {},
         )
         self._painter = MapPainter(analysis.measurement, analysis.labelling, ms)
         self.grid, self._grains = self._painter.grid, self._painter.grains

@@ -12,6 +12,7 @@ from phasewatch.errors import Refusal
 from phasewatch.samples.contents import Contents
 from phasewatch.store.health import Health
 from phasewatch.store.models import Candidate
+from phasewatch.store.space import Forecast
 from phasewatch.store.writing.store import WritableStore
 from phasewatch.text import printable
 
@@ -22,6 +23,7 @@ class StoreApp(App[None]):
         self.store, self.note, self.graphics = store, note, graphics
         self.contents: Contents | None = None
         self.candidates: list[Candidate] = []
+        self.disk: Forecast | None = None
         self.health: Health | None = None
         self.fault: str | None = None
 

@@ -14,7 +14,7 @@ from phasewatch.rendering.colours import code_colours
 from phasewatch.rendering.grain_points import central_points
 from phasewatch.samples.corrections import name_of
 from phasewatch.samples.field import Field
-from phasewatch.samples.loading import load_corrected, load_grains
+from phasewatch.samples.loading import load_corrected, load_regions
 from phasewatch.store.maps import load_grain_map
 from phasewatch.store.naming_actions import CorrectBox, CorrectGrains, CorrectImage, Correction, Name
 from phasewatch.store.writing.actions import record_action
@@ -39,7 +39,7 @@ def correct_places(
     Returns the numbers of the actions. If one place is refused, nothing is recorded.
     """
     if grains:
-        rows, columns = central_points(load_grains(store, field.id))
+        rows, columns = central_points(load_regions(store, field.id))
         if not all(0 <= grain < len(rows) for grain in grains):
             raise Refusal(f"{field.file} has grains 0 to {len(rows) - 1}.")
         points = [*points, *((rows[grain], columns[grain]) for grain in grains)]

@@ -1,7 +1,6 @@
 """Keeping each sample with its own models, and each of its scans labelled by them."""
 
 import time
-from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -50,9 +49,8 @@ class SampleModels:
             before = self.hold()
             number = record_action(self.store, action)
             after = self.reader.read()
-            if isinstance(
-                action, Sheet | Configure | Gone | Watch
-            ):  # these rename samples, even back to a former name
+            # These can rename a sample, even back to a name that was once held.
+            if isinstance(action, Sheet | Configure | Gone | Watch):
                 have_method = {sample.name for sample in _named(before) if sample.fields}
                 have_cnn = {sample.name for sample in _named(before) if sample.images}
             else:
@@ -202,9 +200,5 @@ def _effect(method: Method) -> tuple[object, ...]:
 
 def _reported(store: WritableStore, contents: Contents) -> set[str]:
     """The samples, by their names today, on which a numbered report was made."""
-    journal, names = contents.journal, set[str]()
-    for snapshot in list_snapshots(store):
-        earlier = bisect(journal.records, snapshot.time, key=lambda record: record.time)
-        number = journal.records[earlier - 1].number if earlier else 0
-        names.update(journal.filing.current_name(name, number) for name in snapshot.samples)
-    return names
+    name_at = contents.journal.filing.name_at
+    return {name_at(name, each.time) for each in list_snapshots(store) for name in each.samples}

@@ -8,7 +8,7 @@ from phasewatch.samples.filing_words import filing_words
 from phasewatch.samples.image import Image
 from phasewatch.samples.journal import Journal
 from phasewatch.store.actions import Accept, Exclude, Relabel, UserAction
-from phasewatch.store.filing_actions import Enter, Keep
+from phasewatch.store.filing_actions import Enter, Keep, Remove
 from phasewatch.store.naming_actions import (
     Answers,
     Correct,
@@ -41,7 +41,7 @@ def history_of(journal: Journal, scans: Mapping[str, Field | Image]) -> list[Ent
         if isinstance(action, SetGrade):
             subject = action.grade
             sample = journal.filing.current_name(subject, record.number) if action.is_sample else None
-        elif isinstance(action, Enter | Keep | Relabel):
+        elif isinstance(action, Enter | Keep | Relabel | Remove):
             subject = sample = journal.filing.current_name(action.sample, record.number)
         else:
             name = (

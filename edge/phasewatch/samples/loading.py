@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.errors import Refusal
 from phasewatch.grains.grains import Grains
 from phasewatch.samples.corrections import Corrected, apply_corrections
 from phasewatch.samples.field import Field
+from phasewatch.store.arrays import read_arrays
 from phasewatch.store.labellings import MapLabels, load_labelling
 from phasewatch.store.maps import load_grain_map, load_grain_table, load_measurement
 from phasewatch.store.naming_actions import Correction
@@ -34,9 +37,17 @@ def load_corrected(store: Store, field: Field) -> Corrected:
     return apply_corrections(load_grains(store, field.id), stored_labelling(store, field), field.user_names)
 
 
-def load_with(store: Store, labels: MapLabels, corrections: Sequence[Correction]) -> Corrected:
+def load_names(store: Store, labels: MapLabels, corrections: Sequence[Correction]) -> Corrected:
+    """Load regions and their names, without their features."""
     labelling = load_labelling(store, labels.measurement, labels.model, labels.head)
-    return apply_corrections(load_grains(store, labels.measurement), labelling, corrections)
+    return apply_corrections(load_regions(store, labels.measurement), labelling, corrections)
+
+
+def load_regions(store: Store, measurement_id: str) -> Grains:
+    """Load the regions with no feature columns. A large map's features take long to compute again."""
+    folder = store.folder / "measurements" / measurement_id
+    grain_map, phase, points = read_arrays(folder, "grain_map", "grain_phase", "grain_points").values()
+    return Grains(grain_map, phase, points, np.empty((len(points), 0), np.float32))
 
 
 def load_grains(store: Store, measurement_id: str) -> Grains:

@@ -27,10 +27,10 @@ class Lookup:
         """Summarize a labelling again, with the corrections applied."""
 
         def work() -> MapLabels:
-            from phasewatch.samples.loading import load_with
+            from phasewatch.samples.loading import load_names
 
-            found = load_with(self.store, labels, corrections)
-            return summarize(labels.measurement, found.labelling, found.grains, labels.head)
+            found = load_names(self.store, labels, corrections)
+            return summarize(labels.measurement, found.labelling, found.grains, labels.head, labels.look)
 
         return self.remembered(("summary", labels.name, corrections), MapLabels, work)
 
@@ -41,9 +41,9 @@ class Lookup:
 
         def work() -> list[Name]:
             from phasewatch.samples.corrections import name_of
-            from phasewatch.samples.loading import load_with
+            from phasewatch.samples.loading import load_names
 
-            found = load_with(self.store, labels, corrections)
+            found = load_names(self.store, labels, corrections)
             return [
                 name_of(found.labelling.code[found.grains.grain_map[at]], labels.classes) for at in points
             ]

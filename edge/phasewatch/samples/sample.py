@@ -13,6 +13,7 @@ from phasewatch.ms_sigma.estimate import MsEstimate
 from phasewatch.ms_sigma.figures import MsFigures
 from phasewatch.ms_sigma.grade_shift import GradeShift
 from phasewatch.ms_sigma.running import running_estimate
+from phasewatch.samples.advice import GOOD_HIT_RATE
 from phasewatch.samples.austenite import mapped_austenite
 from phasewatch.samples.field import Field
 from phasewatch.samples.grade import Grade
@@ -231,11 +232,13 @@ class Sample:
     def _findings(self) -> Findings:
         if (error := self.labeler_error) is None:
             return Findings(0)
+        doubted = [
+            (field, field.labels.doubt) for field in self.counted if field.labels and field.labels.doubt
+        ]
         doubts = (
-            f"the labeler cannot be relied on in {field.file} ({field.labels.doubt.rstrip('.')}); "
+            f"the labeler cannot be relied on in {field.file} ({why.rstrip('.')}); "
             "exclude that field, or scan it again"
-            for field in self.counted
-            if field.labels and field.labels.doubt
+            for field, why in doubted
         )
         return Findings(
             len(self.counted),
@@ -243,6 +246,7 @@ class Sample:
             self.grain_sizes if any(limit.quantity != "percent" for limit in self.grade.limits) else {},
             error.allows_both_laths,
             next(doubts, None),
+            all(field.record.hit_rate >= GOOD_HIT_RATE for field, _ in doubted),
             {} if error.was_looked_at else error.undeclared_percent,
         )
 

@@ -33,6 +33,8 @@ class Findings:
     """Whether the grade may hold both bainite and martensite."""
     doubt: str | None = None
     """Why the labeler's names cannot be relied on."""
+    is_well_indexed: bool = False
+    """Whether austenite and other phases, which the microscope names, can be relied on all the same."""
     unseen_percent: Mapping[str, float] = field(default_factory=dict)
     """Undeclared constituents that nobody has looked at."""
 
@@ -77,7 +79,7 @@ def _result(findings: Findings, limit: Limit, rule: Rule, has_questions: bool) -
         reason = f"{findings.fields} of at least {MIN_FIELDS} fields"
     elif found is None:
         reason = _why_no_figure(findings, limit)
-    elif findings.doubt and limit.name != "unresolved":
+    elif findings.doubt and not _is_beyond_doubt(findings, limit.name):
         reason = findings.doubt
     else:
         possible, outcome, reason = _decide(findings, found, limit, rule)
@@ -87,6 +89,10 @@ def _result(findings: Findings, limit: Limit, rule: Rule, has_questions: bool) -
     return LimitResult(
         limit.name, limit.quantity, limit.minimum, limit.maximum, value, possible, outcome, reason
     )
+
+
+def _is_beyond_doubt(findings: Findings, name: str) -> bool:
+    return name == "unresolved" or (findings.is_well_indexed and name in ("austenite", "other"))
 
 
 def _decide(

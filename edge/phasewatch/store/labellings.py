@@ -6,7 +6,7 @@ from phasewatch.constituents.grain_count import GrainCount, count_grains
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import SteelClass
 from phasewatch.constituents.tally import Tally
-from phasewatch.constituents.teaching.look import Look, look_of
+from phasewatch.constituents.teaching.look import Look
 from phasewatch.grains.grains import Grains
 from phasewatch.ms_sigma.reading import ImageReading
 from phasewatch.ms_sigma.specimen import Specimen
@@ -59,7 +59,9 @@ def labelling_name(measurement_id: str, model_id: str, given: Specimen | str | N
     return name if given is None else f"{name}-{given if isinstance(given, str) else digest(given)}"
 
 
-def summarize(measurement_id: str, labelling: Labelling, grains: Grains, head: str | None) -> MapLabels:
+def summarize(
+    measurement_id: str, labelling: Labelling, grains: Grains, head: str | None, look: Look
+) -> MapLabels:
     tally = labelling.tally(grains.points)
     return MapLabels(
         measurement=measurement_id,
@@ -76,7 +78,7 @@ def summarize(measurement_id: str, labelling: Labelling, grains: Grains, head: s
         doubt=labelling.doubt,
         undeclared_percent={name: float(share) for name, share in labelling.undeclared_percent.items()},
         grain_counts=count_grains(grains, labelling.label),
-        look=look_of(grains, labelling.label),
+        look=look,
     )
 
 

@@ -63,6 +63,12 @@ def test_only_the_sum_of_bainite_and_martensite_decides_until_the_split_is_check
     assert [verdict(checked, *each, rule).outcome for each in limits] == ["pass", "fail", "pass", "fail"]
 
 
+@pytest.mark.parametrize(("is_well_indexed", "outcome"), [(True, "pass"), (False, "undecided")])
+def test_austenite_needs_good_indexing_but_not_the_labeler(is_well_indexed, outcome):
+    doubted = steel(ranges={"austenite": found(12, 0)}, doubt="too fine", is_well_indexed=is_well_indexed)
+    assert verdict(doubted, 8, None, name="austenite").outcome == outcome
+
+
 def test_the_simple_rule_compares_the_mean_alone():
     assert [verdict(steel(), None, most, "simple").outcome for most in (29, 31)] == ["fail", "pass"]
 

@@ -146,8 +146,8 @@ class ReviewScreen(StoreScreen):
         self._names = {key: name_of(code, declared.classes) for key, code in codes.items()}
         listed = {*declared.constituents, *(each.name for each in declared.classes), legend[NOT_STEEL].name}
         lines = [Text("What is at the mark?" if self._as_checks else "What is the marked grain?", "bold")]
-        for key, code in sorted(codes.items(), key=lambda each: legend[each[1]].name not in listed):
-            choice = keyed(key, legend[code].name, legend[code].name in listed)
+        for letter, code in sorted(codes.items(), key=lambda each: legend[each[1]].name not in listed):
+            choice = keyed(letter, legend[code].name, legend[code].name in listed)
             fits = len(lines[-1]) + len(choice) + 4 <= self.size.width
             lines[-1:] = [lines[-1] + "  " + choice] if fits else [lines[-1], choice]
         self._choices.update(Text("\n").join(lines))

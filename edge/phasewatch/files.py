@@ -3,6 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -36,9 +37,9 @@ def format_of(path: Path, formats: Sequence[str]) -> str:
 
 def move_in(draft: Path, target: Path) -> None:
     """Rename a finished file or folder into its place. A power failure leaves the old one or the new."""
-    for path in (*draft.rglob("*"), draft):
-        if not path.is_symlink():
-            _sync(path)
+    paths = [path for path in (*draft.rglob("*"), draft) if not path.is_symlink()]
+    with ThreadPoolExecutor(8) as pool:  # syncs that wait together share one write of the journal
+        list(pool.map(_sync, paths))
     draft.replace(target)
     _sync(target.parent)
 

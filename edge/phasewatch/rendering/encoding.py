@@ -2,10 +2,13 @@
 
 import base64
 import io
+import struct
 from typing import TYPE_CHECKING, Literal
 
+import imagecodecs
+import numpy as np
 from PIL import Image
-from PIL.PngImagePlugin import PngInfo
+from PIL.PngImagePlugin import putchunk
 
 from phasewatch.files import OWN_MARK
 
@@ -14,17 +17,21 @@ if TYPE_CHECKING:
 
 PictureFormat = Literal["png", "jpeg"]
 PRINT_DPI = 300
+_PNG_HEADER_BYTES = 33
 
 
 def picture_bytes(picture: Image.Image, kind: PictureFormat = "png") -> bytes:
-    """Encode a picture. PNG keeps flat colours exactly; JPEG is much smaller for grey levels."""
-    buffer, text = io.BytesIO(), PngInfo()
-    text.add_text("Software", OWN_MARK)
-    if kind == "png":
-        picture.save(buffer, kind, pnginfo=text, compress_level=1, dpi=(PRINT_DPI, PRINT_DPI))
-    else:
+    """Encode a grey, RGB or RGBA picture. PNG keeps colours exactly; JPEG is smaller for grey levels."""
+    buffer = io.BytesIO()
+    if kind == "jpeg":
         picture.save(buffer, kind, comment=OWN_MARK, quality=80)
-    return buffer.getvalue()
+        return buffer.getvalue()
+    # Pillow tries every filter on every row, which doubles the time and saves nothing on a map.
+    png = bytes(imagecodecs.png_encode(np.asarray(picture), level=1, filter=imagecodecs.PNG.FILTER.NONE))
+    pixels_per_m = round(PRINT_DPI / 0.0254)
+    putchunk(buffer, b"tEXt", b"Software\0" + OWN_MARK.encode())
+    putchunk(buffer, b"pHYs", struct.pack(">IIB", pixels_per_m, pixels_per_m, 1))
+    return png[:_PNG_HEADER_BYTES] + buffer.getvalue() + png[_PNG_HEADER_BYTES:]
 
 
 def figure_bytes(figure: "Figure", kind: str, dpi: int = PRINT_DPI) -> bytes:

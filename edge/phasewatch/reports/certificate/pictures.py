@@ -1,6 +1,8 @@
 """Choosing and drawing the pictures of a report."""
 
-from phasewatch.parallel import in_threads
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
 from phasewatch.rendering.wording import counted
 from phasewatch.reports.blocks import Block, Figure, Heading, Paragraph, Picture
 from phasewatch.reports.certificate.charts import running_totals_svg, stability_svg
@@ -38,7 +40,7 @@ class ReportPictures:
         caption = "The retained austenite's area by its Ms^σ. Colder is more stable."
         blocks: list[Block] = [Figure(caption, [self._keep(chart, "svg", caption)], per_row=1)]
         if fields := [each for each in sample.counted if each.percent and each.percent["austenite"]][:2]:
-            drawn = in_threads(lambda field: stability_picture(self._store, sample, field), fields)
+            drawn = [stability_picture(self._store, sample, field) for field in fields]
             pictures = [self._keep(each, "png", "Stability of the austenite") for each in drawn]
             blocks.append(Figure(f"Stability in {' and '.join(map(short_file, fields))}", pictures))
         return blocks
@@ -53,12 +55,9 @@ class ReportPictures:
         if len(shown) < len(numbered):
             share = f"{len(shown)} of {len(sample.fields)} fields, the outlying ones among them."
             blocks.append(Paragraph(share, "note"))
-        for start in range(0, len(shown), FIELDS_AT_ONCE):
-            batch = shown[start : start + FIELDS_AT_ONCE]
-            drawn = in_threads(lambda each: field_pictures(self._store, each[1]), batch)
-            blocks += [
-                self._map_figure(*each, *pictures) for each, pictures in zip(batch, drawn, strict=True)
-            ]
+        with ThreadPoolExecutor(FIELDS_AT_ONCE) as pool:  # not the kernels' pool, which loading may need
+            drawn = list(pool.map(partial(field_pictures, self._store), [field for _, field in shown]))
+        blocks += [self._map_figure(*each, *pictures) for each, pictures in zip(shown, drawn, strict=True)]
         return blocks
 
     def images(self, sample: Sample) -> list[Block]:

@@ -1,20 +1,19 @@
 """The files of `analyze --out`."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 from phasewatch.analysis import EbsdAnalysis, SemAnalysis
 from phasewatch.files import write_file
 from phasewatch.ms_sigma.figures import MsFigures
-from phasewatch.parallel import in_threads
 from phasewatch.rendering.encoding import picture_bytes
 from phasewatch.rendering.layers import LAYERS, Layer, MapPainter
 from phasewatch.rendering.pictures import image_picture, map_picture
 from phasewatch.reports.maps.label_image import write_label_image
-from phasewatch.reports.tables.csv_file import write_csv
-from phasewatch.reports.tables.grains import grain_table
 
+FILES_AT_ONCE = 2
 LEAST_AUSTENITE_PERCENT = 1.0
 """For a picture of its stability."""
 
@@ -35,17 +34,24 @@ def write_outputs(
         return [named("second-phase.png")]
 
     painter = MapPainter(analysis.measurement, analysis.labelling, ms)
-    painter.prepare()
     has_austenite = analysis.percent["austenite"] >= LEAST_AUSTENITE_PERCENT
     layers = [layer for layer in LAYERS if layer != "stability" or has_austenite]
     writers: dict[Path, Callable[[Path], None]] = {
         named(f"{layer.lower()}.png"): partial(_write_picture, painter, layer) for layer in layers
     }
     writers[named("labels.tif")] = partial(write_label_image, analysis)
-    writers[named("grains.csv")] = lambda path: write_csv(path, [grain_table(analysis)])
-    in_threads(lambda path: writers[path](path), writers)
+    writers[named("grains.csv")] = partial(_write_grains, analysis)
+    with ThreadPoolExecutor(FILES_AT_ONCE) as pool:  # not the kernels' pool, which drawing needs
+        list(pool.map(lambda path: writers[path](path), reversed(writers)))
     return list(writers)
 
 
 def _write_picture(painter: MapPainter, layer: Layer, path: Path) -> None:
     write_file(path, picture_bytes(map_picture(painter, layer)))
+
+
+def _write_grains(analysis: EbsdAnalysis, path: Path) -> None:
+    from phasewatch.reports.tables.csv_file import write_csv  # polars loads while the pictures are drawn
+    from phasewatch.reports.tables.grains import grain_table
+
+    write_csv(path, [grain_table(analysis)])

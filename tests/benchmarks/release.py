@@ -9,10 +9,13 @@ from pathlib import Path
 RELEASE = "efce823"
 TIMING = """
 import sys, time
-from edge.api import analyze
+from edge.analysis import analyze_file
+from edge.constituents.labeler import starter_labeler
+from pathlib import Path
+labeler = starter_labeler()
 def seconds():
     started = time.perf_counter()
-    analyze(sys.argv[1])
+    analyze_file(Path(sys.argv[1]), labeler)
     return time.perf_counter() - started
 print(min(seconds() for _ in range(8)))
 """

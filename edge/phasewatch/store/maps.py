@@ -20,22 +20,33 @@ from phasewatch.store.records import MapRecord
 from phasewatch.store.store import Store
 
 POINT_ARRAYS = ("euler_rad", "phase", "quality")
+_ANGLE_ARRAYS = ("euler_rad", "euler_counts")
 _HEADER_TYPES = get_type_hints(EbsdMap)
 
 
-def load_measurement(store: Store, measurement_id: str) -> Measurement:
+def load_measurement(
+    store: Store, measurement_id: str, *, features: bool = True, orientations: bool = True
+) -> Measurement:
+    """Load a map with its grains.
+
+    Leaving parts out saves time. Without features, the table has no columns. Without orientations too, all
+    angles are zero.
+    """
     folder = store.folder / "measurements" / measurement_id
     record = read_attribute(folder, "record", MapRecord)
-    arrays = read_arrays(folder)
+    left_out = () if features else ("features", *(() if orientations else _ANGLE_ARRAYS))
+    arrays = read_arrays(folder, *(name for name in _array_names(folder) if name not in left_out))
     scan = _scan(folder, arrays)
-    if _is_packed(folder):
-        features = _measure_features(scan, record, arrays["grain_map"])
+    if not features:
+        table = np.empty((len(arrays["grain_points"]), 0), np.float32)
+    elif _is_packed(folder):
+        table = _measure_features(scan, record, arrays["grain_map"])
     else:
-        features = _in_current_order(folder, arrays["features"])
+        table = _in_current_order(folder, arrays["features"])
     return Measurement(
         scan=scan,
         settings=record.settings,
-        grains=Grains(arrays["grain_map"], arrays["grain_phase"], arrays["grain_points"], features),
+        grains=Grains(arrays["grain_map"], arrays["grain_phase"], arrays["grain_points"], table),
         feature_version=record.feature_version,
         grains_min10=record.grains_min10,
         mean_kam_deg=record.mean_kam_deg,
@@ -46,10 +57,8 @@ def load_measurement(store: Store, measurement_id: str) -> Measurement:
 def load_points(store: Store, measurement_id: str) -> EbsdMap:
     """Load a map as it was read from its export, without its grains."""
     folder = store.folder / "measurements" / measurement_id
-    stored = read_attribute(folder, "arrays", dict[str, int])
-    return _scan(
-        folder, read_arrays(folder, *(name for name in (*POINT_ARRAYS, "euler_counts") if name in stored))
-    )
+    wanted = (name for name in _array_names(folder) if name in (*POINT_ARRAYS, *_ANGLE_ARRAYS))
+    return _scan(folder, read_arrays(folder, *wanted))
 
 
 def load_grain_table(
@@ -84,11 +93,15 @@ def _scan(folder: Path, arrays: dict[str, NDArray[Any]]) -> EbsdMap:
     stored = read_attribute(folder, "scan", dict[str, Any])
     header = {name: msgspec.convert(value, _HEADER_TYPES[name]) for name, value in stored.items()}
     if "euler_counts" in arrays:
-        arrays["euler_rad"] = read_attribute(folder, "euler_unit", AngleUnit).to_radians(
-            arrays.pop("euler_counts")
-        )
+        euler_rad = read_attribute(folder, "euler_unit", AngleUnit).to_radians(arrays.pop("euler_counts"))
+    else:
+        euler_rad = arrays.get("euler_rad", np.broadcast_to(np.float32(0), (*arrays["phase"].shape, 3)))
     quality = arrays["quality"].astype(np.float32, copy=False) if "quality" in arrays else None
-    return EbsdMap(arrays["euler_rad"], arrays["phase"], quality, **header)
+    return EbsdMap(euler_rad, arrays["phase"], quality, **header)
+
+
+def _array_names(folder: Path) -> list[str]:
+    return list(read_attribute(folder, "arrays", dict[str, int]))
 
 
 def _is_packed(folder: Path) -> bool:

@@ -30,7 +30,7 @@ class Forecast(NamedTuple):
         free = f"{size_text(self.free_bytes)} are free"
         if self.days is None:
             return f"{free}. No scan has arrived in the last {RECENT_DAYS} days."
-        lasts = f"{self.days / 365:,.0f} years" if self.days > 730 else f"{self.days:.0f} days"
+        lasts = duration_text(self.days)
         return f"{free}. At {size_text(self.bytes_per_day)} a day, the disk will last about {lasts}."
 
 
@@ -57,3 +57,7 @@ def folder_bytes(folder: Path) -> int:
 
 def size_text(size_bytes: float) -> str:
     return f"{size_bytes / 1e9:,.1f} GB" if size_bytes >= 1e9 else f"{size_bytes / 1e6:.1f} MB"
+
+
+def duration_text(days: float) -> str:
+    return f"{days / 365:,.0f} years" if days > 730 else f"{days:.0f} day{'s' * (round(days) != 1)}"

@@ -75,6 +75,10 @@ def test_a_large_map_is_packed_and_comes_back_exactly(store, tmp_path, monkeypat
     assert_same(load_measurement(store, name), fresh)
     assert_same(load_grain_table(store, name)[2], fresh.grains.features)
 
+    light = load_measurement(store, name, features=False, orientations=False)
+    assert (light.grains.features.size, light.scan.euler_rad.any()) == (0, False)
+    assert_same(light.grains(store, name))
+
     (cached,) = (store.local / "features").iterdir()
     cached.write_bytes(bytes(cached.stat().st_size))
     assert_same(load_grain_table(store, name)[2], fresh.grains.features)

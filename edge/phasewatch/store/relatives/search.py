@@ -85,15 +85,16 @@ class Relatives:
         """Give the maps that share keys, the likeliest first, each with the positions in both maps."""
         if not self._runs:
             return
+        sought = sought[np.argsort(sought["key"])]  # a search in order stays in the processor's cache
         hits = [_hits(run, np.ascontiguousarray(sought["key"])) for run in self._runs]
         mine, theirs_um, maps = map(np.concatenate, zip(*hits, strict=True))
         weights = 1 / np.bincount(mine)[mine]
-        order = np.lexsort((-weights, maps))
-        numbers, starts, counts = np.unique(maps[order], return_index=True, return_counts=True)
-        scores = np.bincount(np.searchsorted(numbers, maps), weights) * (counts >= FEWEST_VOTES)
-        for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]:
-            own = order[starts[at] : starts[at] + counts[at]]
-            yield self._records[numbers[at]], _positions_um(sought[mine[own]]), theirs_um[own]
+        scores = np.bincount(maps, weights)
+        numbers = np.flatnonzero(np.bincount(maps) >= FEWEST_VOTES)
+        for number in numbers[np.argsort(-scores[numbers], kind="stable")]:
+            own = np.flatnonzero(maps == number)
+            own = own[np.argsort(-weights[own], kind="stable")]
+            yield self._records[number], _positions_um(sought[mine[own]]), theirs_um[own]
 
 
 def _hits(run: _Run, keys: NDArray[np.uint32]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:

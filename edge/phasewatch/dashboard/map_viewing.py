@@ -27,7 +27,7 @@ class MapViewing(Viewing):
     layers, um_per_unit = LAYERS, 1.0
 
     def __init__(self, store: Store, field: Field, ms: MsFigures | None) -> None:
-        analysis = load_analysis(store, field)
+        analysis = load_analysis(store, field, features=bool(field.percent and field.percent["austenite"]))
         self._labelling, self._is_named = (
             analysis.labelling,
             load_names(store, field.labels, field.user_names).named

@@ -40,7 +40,7 @@ def write_questions(store: Store, contents: Contents, questions: Sequence[Questi
 
 
 def _write_pictures(store: Store, field: Field, names: dict[Question, str], folder: Path) -> None:
-    analysis = load_analysis(store, field)
+    analysis = load_analysis(store, field, features=False)
     painter = MapPainter(analysis.measurement, analysis.labelling)
     painter.prepare()
 

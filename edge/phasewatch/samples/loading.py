@@ -21,11 +21,14 @@ if TYPE_CHECKING:
     from phasewatch.analysis import EbsdAnalysis
 
 
-def load_analysis(store: Store, field: Field) -> "EbsdAnalysis":
-    """Load a field as if it had just been analysed, and then corrected."""
+def load_analysis(
+    store: Store, field: Field, *, features: bool = True, orientations: bool = True
+) -> "EbsdAnalysis":
+    """Load a field as if it had just been analysed, and then corrected. See load_measurement for the rest."""
     from phasewatch.analysis import EbsdAnalysis
 
-    labelling, measurement = stored_labelling(store, field), load_measurement(store, field.id)
+    labelling = stored_labelling(store, field)
+    measurement = load_measurement(store, field.id, features=features, orientations=orientations)
     corrected = apply_corrections(measurement.grains, labelling, field.user_names)
     return EbsdAnalysis(
         replace(measurement, grains=corrected.grains), corrected.labelling, field.record.seconds

@@ -30,6 +30,7 @@ from phasewatch.samples.contents import Contents
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import TRACE_PERCENT, figure_rows
 from phasewatch.store.ledger import Refused
+from phasewatch.store.space import duration_text
 
 
 class Overview(StoreScreen):
@@ -96,6 +97,8 @@ class Overview(StoreScreen):
         self._refused.border_title = f"Refused files and problems ({len(refused):,})"
         self._refused.display = bool(refused)
         self._arrivals.show_scans(contents)
+        if (disk := self.dashboard.disk) and disk.days is not None:
+            self._arrivals.border_title = f"Arrivals · the disk will last about {duration_text(disk.days)}"
         self.set_class(not contents.samples, "empty")
         self._welcome.display = not contents.samples
         self._show_chosen()

@@ -134,7 +134,7 @@ class ReviewScreen(StoreScreen):
         from phasewatch.samples.loading import load_analysis
 
         assert self._questioning
-        analysis = load_analysis(self.dashboard.store, self._questioning.fields[measurement])
+        analysis = load_analysis(self.dashboard.store, self._questioning.fields[measurement], features=False)
         painter = MapPainter(analysis.measurement, analysis.labelling)
         painter.prepare()
         return painter

@@ -1,0 +1,52 @@
+"""What the commands that record an action share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from phasewatch.errors import Refusal
+
+if TYPE_CHECKING:
+    from phasewatch.samples.contents import Contents
+    from phasewatch.samples.field import Field
+    from phasewatch.store.writing.store import WritableStore
+
+NAMING = "A SCAN is its file's name, the end of its path, or its id. `phasewatch status SAMPLE` lists them."
+
+
+def open_store(store_dir: Path) -> tuple["WritableStore", "Contents"]:
+    from phasewatch.samples.contents import read_contents
+    from phasewatch.store.writing.store import WritableStore
+
+    store = WritableStore(store_dir)
+    return store, read_contents(store)
+
+
+def field_named(contents: "Contents", scan: str) -> "Field":
+    from phasewatch.samples.field import Field
+
+    if not isinstance(found := contents.find(scan), Field):
+        raise Refusal(f"{found.file} is an SEM image, and this needs an EBSD field.")
+    return found
+
+
+def act(store_dir: Path, work: Callable[["WritableStore", "Contents"], list[int]]) -> None:
+    """Carry out actions, then say what they were and how the samples that they changed now stand."""
+    from phasewatch.rendering.sample_text import standing_text
+    from phasewatch.rendering.wording import entry_text
+    from phasewatch.samples.contents import ContentsReader
+    from phasewatch.store.writing.store import WritableStore
+    from phasewatch.text import printable
+
+    store = WritableStore(store_dir)
+    reader = ContentsReader(store)
+    before = reader.read()
+    numbers = work(store, before)
+    after = reader.read()
+    lines = [
+        f"Action {entry.number}: {entry_text(entry)}" for entry in after.history if entry.number in numbers
+    ]
+    lines += [standing_text(each) for name, each in after.samples.items() if each != before.samples.get(name)]
+    click.echo("\n".join(map(printable, lines)))

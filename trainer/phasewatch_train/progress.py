@@ -11,12 +11,12 @@ Progress = Callable[[str, int, int], None]
 
 
 def quietly(stage: str, done: int, total: int) -> None:
-    """The Progress that shows nothing."""
+    """Show no progress."""
 
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """A bar for each stage, on standard error."""
+    """Show a bar for each stage, on standard error."""
     with progress.Progress(console=Console(stderr=True)) as bars:
         tasks: dict[str, progress.TaskID] = {}
 

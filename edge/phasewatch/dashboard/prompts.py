@@ -133,7 +133,7 @@ def relabel(app: StoreApp, sample: Sample) -> None:
 
 
 def undo(app: StoreApp, entry: Entry) -> None:
-    """It asks first, because the action may be a colleague's, and an undoing cannot be undone."""
+    """Ask before undoing, because the action may be a colleague's and an undo is final."""
 
     def work() -> str:
         return f"Undone: {actions.undo(app.store, entry.number).text}"

@@ -37,7 +37,7 @@ class StoreApp(App[None]):
         self.call_later(self._acted, said, refused, asked_by)
 
     def say(self, text: str, refused: bool = False) -> None:
-        """One short message at a time."""
+        """Show a short message in place of the last one."""
         self.clear_notifications()
         self.notify(printable(text), severity="error" if refused else "information", markup=False)
 

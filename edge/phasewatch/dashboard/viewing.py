@@ -30,7 +30,7 @@ class Viewing:
     um_per_unit: float | None
 
     def paint(self, layer: str, rows: Indices, columns: Indices, pixel: float) -> NDArray[np.uint8]:
-        """RGBA for a raster whose pixels have this size."""
+        """Give RGBA for a raster whose pixels have this size."""
         raise NotImplementedError
 
     def legend(self, layer: str) -> list[Text]:
@@ -40,7 +40,7 @@ class Viewing:
         """Work out what the other layers need, while the user looks at the first."""
 
     def write(self, layer: str, rows: Indices, columns: Indices) -> NDArray[np.str_]:
-        """A character for each point."""
+        """Give a character for each point."""
         pixels = self.paint(layer, rows, columns, np.inf)
         return shades(pixels[..., :3] * (pixels[..., 3:] > 0))
 

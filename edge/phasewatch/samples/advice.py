@@ -11,7 +11,7 @@ LEAST_GRAINS = 50
 
 
 def advise(points: int, indexed_points: int, grains: int, step_um: float) -> list[str]:
-    """Rules of thumb on polish, step and field size. An empty list means that the scan is good."""
+    """Give rough advice on polish, step and field size. An empty list means that the scan is good."""
     advice = []
     hit_rate = indexed_points / points
     if hit_rate < POOR_HIT_RATE:

@@ -121,7 +121,7 @@ class ContentsReader:
         self._journal_of = (0, 0)
 
     def changed(self) -> bool:
-        """Whether anything may have changed since the last read, models and refused files included."""
+        """Tell whether anything may have changed since the last read, models and refused files included."""
         return self._read_stamps() != self._stamps
 
     def journal(self) -> Journal:
@@ -162,7 +162,7 @@ def read_contents(store: Store) -> Contents:
 
 @contextmanager
 def without_collection() -> Iterator[None]:
-    """A large store is many small objects, none of them garbage. Searching them would double the time."""
+    """Pause the garbage collector, which would double the time to read a large store."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

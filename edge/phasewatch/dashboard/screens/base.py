@@ -20,7 +20,7 @@ from phasewatch.samples.sample import Sample
 
 
 def key(keys: str, action: str, word: str, meaning: str, *, shown: bool = True, sign: str = "") -> Binding:
-    """The word stands at the foot of the screen if shown, and the meaning in the help."""
+    """Bind a key. The word stands at the foot of the screen if shown, and the meaning in the help."""
     return Binding(keys, action, word, show=shown, key_display=sign or keys, tooltip=meaning)
 
 
@@ -80,7 +80,7 @@ class StoreScreen(Screen[None]):
         yield self._hints
 
     def on_resize(self) -> None:
-        """Where the keys do not all fit, those that lead to help and out are the last to go."""
+        """Show the keys that fit. Those for help and for leaving are always shown."""
         hints = [_hint(binding) for binding in self._keys() if binding.show or self.size.width >= 140]
         while len(hints) > 3 and sum(len(hint) + 2 for hint in hints) > self.size.width:
             del hints[-4]

@@ -33,7 +33,7 @@ _BARS = " ▁▂▃▄▅▆▇█"
 
 
 def scan_key(scan: Scan) -> str:
-    """The same while later versions of the scan arrive."""
+    """Give a key that stays the same while later versions of the scan arrive."""
     return scan.versions.records[0].id
 
 
@@ -79,7 +79,7 @@ def verdict_mark(sample: Sample) -> Text:
 
 
 def figure_columns(width: int) -> list[TableColumn[Sample]]:
-    """Every constituent with its interval where the table is this wide, and else only the largest."""
+    """Give a column for each constituent where the table is this wide, and else only the largest."""
     return [
         TableColumn("Largest, %", _largest, 13, shown=range(width)),
         *(

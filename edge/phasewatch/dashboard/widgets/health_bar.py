@@ -26,7 +26,7 @@ class HealthBar(Static):
 
 
 def first_steps(health: Health, store_dir: Path) -> Text:
-    """What to do next with an empty store."""
+    """Say what to do next with an empty store."""
     if health.state == "running":
         steps = [
             f"Export a scan into {' or '.join(health.folders)},",

@@ -115,7 +115,7 @@ class MapView(Widget, can_focus=True):
         self._draw()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        """True colours need no translating, and a map has thousands of them."""
+        """Skip the colour filters, which true colours do not need and which are slow on a map."""
         return super().get_line_filters() if self.app.no_color else ()
 
     def render_line(self, y: int) -> Strip:

@@ -66,7 +66,7 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
         return self.items[self.cursor] if self.items else None
 
     def show(self, items: Sequence[Item], when_empty: str = "") -> None:
-        """The cursor keeps to the first row until the user moves it, and then to its item."""
+        """Show these items. The cursor stays on the first row until it is moved, and then on its item."""
         was_at = self.cursor
         if self._user_has_moved and (chosen := self.chosen) is not None:
             wanted = self.key(chosen)

@@ -92,15 +92,22 @@ class MappedAustenite(msgspec.Struct, frozen=True):
     percent: float
     fields: tuple[FieldAustenite, ...]
     """Those with austenite, or none if the percentage is under LEAST_PERCENT."""
+    unresolved_percent: float = 0.0
     damage: str | None = None
     """Why the fields could not be read."""
 
     @classmethod
-    def of(cls, percent: float, fields: Iterable[FieldAustenite]) -> "MappedAustenite":
+    def of(
+        cls, percent: float, fields: Iterable[FieldAustenite], unresolved_percent: float = 0.0
+    ) -> "MappedAustenite":
         """Merge the summaries. They are not even read if there is too little austenite."""
-        return cls(
-            percent, tuple(sorted(each for each in fields if each.points)) if percent >= LEAST_PERCENT else ()
-        )
+        held = sorted(each for each in fields if each.points) if percent >= LEAST_PERCENT else []
+        return cls(percent, tuple(held), unresolved_percent)
+
+    @property
+    def resolved_percent(self) -> float:
+        """The austenite as a percentage of the area that has a name."""
+        return 100 * self.percent / max(100 - self.unresolved_percent, self.percent, LEAST_PERCENT)
 
     @property
     def width_um(self) -> float:

@@ -134,10 +134,10 @@ def _check_covered(specimen: Specimen, xrd_percent: float | None, mapped: Mapped
         raise Refusal(
             f"The maps show under {LEAST_PERCENT:g} % austenite. If XRD finds more, enter austenite_measured."
         )
-    if mapped and mapped.percent > _MOST_PERCENT_WITHOUT_COMPOSITION and not specimen.composition:
+    if mapped and mapped.resolved_percent > _MOST_PERCENT_WITHOUT_COMPOSITION and not specimen.composition:
         raise Refusal(
-            f"The maps show {mapped.percent:.0f} % austenite, so this may be a stainless or other high-alloy "
-            "steel. Enter the composition in wt%."
+            f"Austenite is {mapped.resolved_percent:.0f} % of the resolved area, so this may be a "
+            "stainless or other high-alloy steel. Enter the composition in wt%."
         )
 
 

@@ -46,7 +46,7 @@ def stability_layer(
         title = f"Retained-austenite Ms^σ (indicative), {stability.direction}"
         return StabilityLayer(values, low, high, " °C", title)
     values -= np.average(values[grains.region], weights=grains.points)
-    title = f"Less stable than the mean by (indicative), {stability.direction}"
+    title = f"Relative stability (indicative; red is less stable), {stability.direction}"
     return StabilityLayer(values, -_HALF_SPAN_K, _HALF_SPAN_K, " K", title)
 
 

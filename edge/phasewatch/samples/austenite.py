@@ -1,6 +1,7 @@
 """What a sample's stored maps show of its austenite. Each field's summary is kept in the store's index."""
 
 from collections.abc import Sequence
+from math import fsum
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -35,10 +36,12 @@ def mapped_austenite(
         for each in fields
         if each.percent and each.percent["austenite"]
     )
+    unresolved = fsum(each.steel_area_um2 * each.percent["unresolved"] for each in fields if each.percent)
+    unresolved_percent = unresolved / fsum(each.steel_area_um2 for each in fields)
     try:
-        return MappedAustenite.of(percent, summaries)
+        return MappedAustenite.of(percent, summaries, unresolved_percent)
     except Refusal as damage:
-        return MappedAustenite(percent, (), str(damage))
+        return MappedAustenite(percent, (), damage=str(damage))
 
 
 def remember_austenite(lookup: Lookup, measurement_id: str, analysis: "EbsdAnalysis") -> None:

@@ -72,5 +72,5 @@ def figures_of_map(
 
     specimen = row.specimen if row else None
     summary = summary_of(analysis, (specimen or Specimen()).direction)
-    mapped = MappedAustenite.of(analysis.percent["austenite"], [summary])
+    mapped = MappedAustenite.of(analysis.percent["austenite"], [summary], analysis.percent["unresolved"])
     return figures_of(row, running_estimate(specimen, mapped=mapped), mapped, shift)

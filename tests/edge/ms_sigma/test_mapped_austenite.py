@@ -154,6 +154,14 @@ def test_without_a_composition_much_austenite_gets_no_figure():
     assert "Enter the composition" in figures(random_grains(0), composition={}, percent=50).why_no_retained
 
 
+def test_unresolved_area_does_not_hide_that_a_steel_is_mostly_austenite():
+    mapped = MappedAustenite.of(20, [summarise(random_grains(0))], unresolved_percent=75)
+    assert (
+        "80 % of the resolved"
+        in ms_figures(physical_estimate(Specimen()), Specimen(), mapped=mapped).why_no_retained
+    )
+
+
 def test_the_anneal_takes_the_measured_size_only_where_the_maps_show_its_austenite():
     grains = grains_of(squares(12, DIAGONAL))
     medium = {"composition": {"C": 0.2, "Mn": 7, "Al": 2}, "anneal_c": 700, "hold_c": None}

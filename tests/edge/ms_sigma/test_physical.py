@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from phasewatch.ms_sigma.correction import as_rows, load_correction
 from phasewatch.ms_sigma.partitioning import a3_c, partition
 from phasewatch.ms_sigma.physical import physical_estimate, physical_estimates
 from phasewatch.ms_sigma.specimen import Specimen
@@ -141,6 +142,23 @@ def test_typed_austenite_wins_and_its_gaps_come_from_the_anneal():
     assert typed.austenite_composition == {"C": 0.4, "Mn": 7, "Si": 1.6, "Al": 2}
     carbon_only = estimate(anneal_c=700, austenite_composition={"C": 0.4})
     assert carbon_only.austenite_composition["Mn"] == pytest.approx(6.406, abs=0.002)
+
+
+def test_manganese_beyond_the_measured_range_widens_the_interval():
+    steel = {"C": 0.1, "Mn": 11.3}
+    fit_error_k = load_correction()(as_rows([steel]))[1][0]
+    assert width_k(estimate(steel, grain_um=20)) / 2 == pytest.approx(np.hypot(fit_error_k, 32), abs=0.1)
+
+
+def test_cementite_widens_the_interval_of_a_cold_anneal():
+    cold, warm = (estimate(anneal_c=anneal_c, grain_um=5) for anneal_c in (649.9, 650))
+    assert cold.interval_c[0] < warm.interval_c[0] - 10
+    assert ("cementite" in cold.warnings[0], warm.warnings) == (True, ())
+
+
+def test_undissolved_carbides_are_warned_of():
+    lean, rich = (estimate({"C": carbon, "Mn": 0.3}, anneal_c=850).warnings for carbon in (0.8, 1.0))
+    assert (lean, "carbides" in rich[0]) == ((), True)
 
 
 def test_a_small_size_only_widens_the_interval():

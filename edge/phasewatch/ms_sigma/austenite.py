@@ -44,7 +44,9 @@ def find_austenite(specimen: Specimen, mapped: MappedAustenite | None = None) ->
     """Find the composition and size. Refuses where the anneal enriched the austenite by an unknown amount."""
     if "C" not in specimen.composition and "C" not in specimen.austenite_composition:
         raise Refusal("No carbon content is given. Enter the composition in wt%: C, Mn, Si and so on.")
-    austenite = _typed_in(specimen) if specimen.austenite_composition else _from_anneal(specimen)
+    steel, anneal_c = specimen.composition, specimen.anneal_c
+    above_a3_k = anneal_c - a3_c(steel) if anneal_c is not None and steel else None
+    austenite = (_typed_in if specimen.austenite_composition else _from_anneal)(specimen, above_a3_k)
     if specimen.grain_um is not None:
         austenite.grain_um = specimen.grain_um
     elif mapped and _maps_show_it(specimen, austenite, mapped):
@@ -54,7 +56,7 @@ def find_austenite(specimen: Specimen, mapped: MappedAustenite | None = None) ->
         )
     else:
         austenite.size_is_assumed = True
-        austenite.grain_um = ISLAND_UM * (GRAIN_UM / ISLAND_UM) ** _coarsening(specimen)
+        austenite.grain_um = ISLAND_UM * (GRAIN_UM / ISLAND_UM) ** _coarsening(specimen, above_a3_k)
         austenite.assumptions.append(
             f"The austenite size is assumed to be {austenite.grain_um:.2g} µm (grain_um)."
         )
@@ -71,13 +73,13 @@ def _maps_show_it(specimen: Specimen, austenite: Austenite, mapped: MappedAusten
     return bool(mapped.fields) and is_kept
 
 
-def _typed_in(specimen: Specimen) -> Austenite:
+def _typed_in(specimen: Specimen, above_a3_k: float | None) -> Austenite:
     typed = specimen.austenite_composition
     austenite = Austenite("typed in", {**specimen.composition, **typed})
     rest = "those of the steel"
     if "C" not in typed or ("Mn" not in typed and specimen.composition.get("Mn")):
         try:
-            derived = _from_anneal(specimen)
+            derived = _from_anneal(specimen, above_a3_k)
         except Refusal:
             if "C" not in typed:
                 raise
@@ -96,14 +98,14 @@ def _typed_in(specimen: Specimen) -> Austenite:
     return austenite
 
 
-def _from_anneal(specimen: Specimen) -> Austenite:
+def _from_anneal(specimen: Specimen, above_a3_k: float | None) -> Austenite:
     steel, anneal_c, percent = specimen.composition, specimen.anneal_c, specimen.austenite_percent
     if percent is None and anneal_c is None:
         warning = (
             "No anneal is given, so the steel is taken as fully austenitised. An intercritical one lowers Ms."
         )
         return Austenite("nominal", steel, warnings=[warning])
-    if percent == 100 or (percent is None and anneal_c is not None and anneal_c >= a3_c(steel)):
+    if percent == 100 or (percent is None and above_a3_k is not None and above_a3_k >= 0):
         return Austenite("nominal", steel, 1.0, assumptions=["The anneal was fully austenitic."])
 
     assumptions, warnings = [], []
@@ -139,10 +141,10 @@ def _from_anneal(specimen: Specimen) -> Austenite:
     return Austenite(source, enriched, fraction, lean, doubt_k, assumptions=assumptions, warnings=warnings)
 
 
-def _coarsening(specimen: Specimen) -> float:
+def _coarsening(specimen: Specimen, above_a3_k: float | None) -> float:
     """Give 0 for intercritical islands and 1 for full grains, with a ramp so that Ms does not jump at A3."""
-    if specimen.anneal_c is not None and specimen.composition:
-        share = (specimen.anneal_c - a3_c(specimen.composition) + 20) / 80
+    if above_a3_k is not None:
+        share = (above_a3_k + 20) / 80
     else:
         share = 0 if specimen.austenite_composition and specimen.austenite_percent is None else 1
     if specimen.austenite_percent is not None:

@@ -1,6 +1,6 @@
 """The amount and composition of the austenite after an intercritical anneal."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from math import sqrt
 
 from phasewatch.errors import Refusal
@@ -18,8 +18,8 @@ _REMEDY = (
 
 def a3_c(steel: Composition) -> float:
     """Give the temperature above which the steel is all austenite."""
-    if fits := _fits_for(steel):
-        root_c = _first_root(lambda anneal_c: fits[0].ferrite_drive(steel, anneal_c), _A3_TRIED_C)
+    if fit := next(_fits_for(steel), None):
+        root_c = _first_root(lambda anneal_c: fit.ferrite_drive(steel, anneal_c), _A3_TRIED_C)
         if root_c is not None:
             return root_c
     # After Andrews (1965), and too high rather than too low: only C, Mn and Ni lower it.
@@ -28,7 +28,7 @@ def a3_c(steel: Composition) -> float:
         44.7 * wt("Si", 0) + 104 * wt("V", 0) + 31.5 * wt("Mo", 0) + 13.1 * wt("W", 0) + 200 * wt("Al", 0)
     )
     andrews_c = 910 - 203 * sqrt(wt("C", 0)) - 25 * wt("Mn", 0) - 15.2 * wt("Ni", 0) + raising
-    return max(_A3_TRIED_C[-1] if fits else 730, andrews_c)
+    return max(_A3_TRIED_C[-1] if fit else 730, andrews_c)
 
 
 def partition(
@@ -38,7 +38,7 @@ def partition(
 
     The fraction is that of equilibrium, unless a measured one is given. Refuses what no fit covers.
     """
-    reason = _why_outside(WIDE, steel)
+    reason = None
     for fit in _fits_for(steel):
         if anneal_c < fit.anneal_range_c[0]:
             reason = f"the anneal is below {fit.anneal_range_c[0]} °C"
@@ -51,13 +51,14 @@ def partition(
         reason = (
             f"the austenite would be under {fit.least_fraction:.0%} or hold over {fit.most_carbon_wt:g} % C"
         )
+    reason = reason or _why_outside(WIDE, steel)
     raise Refusal(
         f"The anneal may leave ferrite, and the partitioning model does not apply: {reason}. {_REMEDY}"
     )
 
 
-def _fits_for(steel: Composition) -> list[PartitioningFit]:
-    return [fit for fit in (NARROW, WIDE) if _why_outside(fit, steel) is None]
+def _fits_for(steel: Composition) -> Iterator[PartitioningFit]:
+    return (fit for fit in (NARROW, WIDE) if _why_outside(fit, steel) is None)
 
 
 def _why_outside(fit: PartitioningFit, steel: Composition) -> str | None:

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from phasewatch.grains.measurement import measure
 from phasewatch.io.ebsd.frames import EDAX_SETTINGS
+from phasewatch.io.read import parts_of
 from phasewatch.ms_sigma.austenite_grains import austenite_grains
 from phasewatch.ms_sigma.austenite_summary import AusteniteGrains, MappedAustenite, summarise
 from phasewatch.ms_sigma.figures import ms_figures
@@ -14,6 +15,7 @@ from phasewatch.ms_sigma.load_direction import LoadDirection
 from phasewatch.ms_sigma.physical import physical_estimate
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.settings import Settings
+from phasewatch.simulator.exports import write_scan
 from tests.support.austenite_maps import along, austenite_map, squares
 
 TRIP = {"C": 0.2, "Mn": 1.6, "Si": 1.5}
@@ -76,6 +78,18 @@ def test_a_cube_axis_along_a_tensile_load_is_the_least_stable_in_any_frame(
         turns = [along(each, in_file) for each in ([1, 0, 0], [1, 1, 0], [1, 1, 1])]
         scan = austenite_map([(5, 5 + 20 * n, 9, 9, turn) for n, turn in enumerate(turns)], **header)
         assert 500 * grains_of(scan, direction).slope_k_per_mpa == pytest.approx([59.1, 28.8, 14.8], abs=0.4)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "x_in_file"),
+    [(".ctf", (1, 0, 0)), (".h5oina", (1, 0, 0)), (".ang", (0, 1, 0)), (".cpr", (1, 0, 0))],
+)
+def test_one_specimen_is_as_stable_in_each_vendors_file(tmp_path, suffix, x_in_file):
+    write_scan(squares(9, along([1, 0, 0], x_in_file)), tmp_path / f"map{suffix}")
+    with parts_of(tmp_path / f"map{suffix}") as (part,):
+        scan = part.versions()[0]
+    assert 500 * grains_of(scan).slope_k_per_mpa == pytest.approx([59.1] * 4, abs=0.4)
+    assert (500 * grains_of(scan, LoadDirection("Y")).slope_k_per_mpa < 58).all()
 
 
 def test_the_load_may_be_compressive_and_normal_to_the_map():

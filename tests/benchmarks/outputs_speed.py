@@ -5,7 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
+import timeit
 from pathlib import Path
 from statistics import median
 
@@ -18,7 +18,9 @@ from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
 from phasewatch.store.writing.store import WritableStore
 from tests.benchmarks.daemon_speed import FULL_SIZE
+from tests.benchmarks.release import release_seconds
 from tests.support.daemons import is_idle, running_daemon, wait_for
+from tests.support.relatives import another_field
 from tests.support.stores import add_scan, large_store
 
 FIELDS = 10
@@ -26,7 +28,7 @@ LIVE = 4
 RUNS = 3
 
 
-def measured(*arguments):
+def measured(*arguments, unit_s=None):
     """The least wall and processor time of several runs of a command, and its peak memory."""
     runs = []
     for _ in range(RUNS):
@@ -37,18 +39,20 @@ def measured(*arguments):
         process.returncode = status
         assert status == 0, arguments
         runs.append((time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024))
-    return "{:.2f} s ({:.2f} s of processor), {:.0f} MB".format(*np.min(runs, axis=0))
+    wall_s, processor_s, peak_mb = np.min(runs, axis=0)
+    in_units = f", {wall_s / unit_s:.1f} T" if unit_s else ""
+    return f"{wall_s:.2f} s ({processor_s:.2f} s of processor), {peak_mb:.0f} MB{in_units}"
 
 
 def make_fields(scratch):
-    """One simulated map, shifted by a different amount each time, gives as many different fields."""
-    scan = simulate(Recipe(fractions={"ferrite": 0.4, "martensite": 0.6}), Instrument(), FULL_SIZE, 0).scan
+    """The steel holds austenite, so that its report has the stability maps too."""
+    recipe = Recipe(fractions={"ferrite": 0.4, "martensite": 0.55, "austenite": 0.05})
+    scan = simulate(recipe, Instrument(), FULL_SIZE, 0).scan
     for number in range(FIELDS):
-        names = ("euler_rad", "phase", "quality")
-        arrays = {name: np.roll(getattr(scan, name), (53 * number, 71 * number), (0, 1)) for name in names}
-        add_scan(WritableStore(scratch / "store"), replace(scan, **arrays), f"coil/{number}.ctf")
+        field = another_field(scan, number)
+        add_scan(WritableStore(scratch / "store"), field, f"coil/{number}.ctf")
         if number < LIVE:
-            write_scan(replace(scan, **arrays), scratch / f"{number}.ctf")
+            write_scan(field, scratch / f"{number}.ctf")
     add_scan(WritableStore(scratch / "one"), scan, "coil/0.ctf")
     large_store(scratch / "large")
 
@@ -66,8 +70,9 @@ def command_rows(scratch):
         )
     grains = measured("export", "--table", "grains", *one, "--out", out / "grains.csv")
     yield "export of a full-size field's grains", grains, ""
-    yield "analyze, full-size .ctf", measured("analyze", scratch / "0.ctf"), ""
-    yield "The same with --out", measured("analyze", scratch / "0.ctf", "--out", out), "1 s more"
+    scan, unit_s = scratch / "0.ctf", release_seconds(scratch / "0.ctf")
+    yield "analyze, full-size .ctf", measured("analyze", scan, unit_s=unit_s), "5 T"
+    yield "The same with --out", measured("analyze", scan, "--out", out, unit_s=unit_s), "8 T"
     large = ("--store", scratch / "large")
     for extension in ("csv", "xlsx"):
         yield (
@@ -80,6 +85,17 @@ def command_rows(scratch):
         measured("plot", "--by", "time", *large, "--out", out / "run.png"),
         "",
     )
+
+
+def grain_table_row(scratch):
+    from phasewatch.api import analyze
+    from phasewatch.reports.tables.csv_file import write_csv
+    from phasewatch.reports.tables.grains import grain_table
+
+    analysis, path = analyze(scratch / "0.ctf"), scratch / "grains.csv"
+    seconds = min(timeit.repeat(lambda: write_csv(path, [grain_table(analysis)]), number=1, repeat=RUNS))
+    figures = f"{seconds:.2f} s, {seconds / release_seconds(scratch / '0.ctf'):.1f} T"
+    return "A full-size field's grain table, made and written", figures, "2 T"
 
 
 def publishing_rows(scratch):
@@ -111,6 +127,7 @@ def rows():
         subprocess.run([sys.executable, "-m", __spec__.name, name], check=True)
         yield from command_rows(Path(name))
         yield from publishing_rows(Path(name))
+        yield grain_table_row(Path(name))
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ class MapGeometry:
         return (column + 0.5 + self.hexagonal * (row % 2) / 2) * self.step_x, (row + 0.5) * self.step_y
 
     def nearest(self, x: ArrayLike, y: ArrayLike) -> tuple[Indices, Indices]:
-        """The row and column of the point nearest to each place. x and y broadcast."""
+        """Find the row and column of the point nearest to each place. x and y broadcast."""
         x, y = np.asarray(x), np.asarray(y)
         if not self.hexagonal:
             row, column = np.broadcast_arrays(*self._in_row(x, y / self.step_y))
@@ -58,12 +58,12 @@ class MapGeometry:
     def raster(
         self, left: float, top: float, pixel: float, width: int, height: int
     ) -> tuple[Indices, Indices]:
-        """(height, width) rows and columns for square pixels of the given size."""
+        """Find the (height, width) rows and columns under square pixels of the given size."""
         x, y = (start + (np.arange(count) + 0.5) * pixel for start, count in ((left, width), (top, height)))
         return self.nearest(x[None, :], y[:, None])
 
 
 def round_length(longest: float) -> float:
-    """The longest scale bar of 1, 2 or 5 times a power of ten that fits."""
+    """Give the longest scale bar of 1, 2 or 5 times a power of ten that fits."""
     power = 10.0 ** floor(log10(longest))
     return max(factor for factor in (0.5, 1, 2, 5) if factor * power <= longest) * power

@@ -32,7 +32,7 @@ def sentence(text: str) -> str:
 
 
 def percent_text(percent: float) -> str:
-    """One decimal, without calling a trace nothing."""
+    """Give one decimal, and never show a trace as 0.0."""
     return "<0.1" if 0 < percent < 0.05 else f"{percent:.1f}"
 
 
@@ -45,7 +45,7 @@ def estimate_text(estimate: Estimate) -> str:
 
 
 def composition_text(percent: Mapping[str, float]) -> str:
-    """The constituents that are present, largest first."""
+    """List the constituents that are present, largest first."""
     present = sorted((name for name in percent if percent[name]), key=lambda name: -percent[name])
     return ", ".join(f"{name} {percent_text(percent[name])}" for name in present)
 
@@ -78,7 +78,7 @@ def page_time(unix_s: float) -> str:
 
 
 def short_time(unix_s: float) -> str:
-    """The hour if it was today, else the date."""
+    """Give the hour if it was today, and otherwise the date."""
     then, now = time.localtime(unix_s), time.localtime()
     form = "%H:%M:%S" if then[:3] == now[:3] else "%d %b" if then[0] == now[0] else "%b %Y"
     return time.strftime(form, then)
@@ -89,7 +89,10 @@ def quantity_name(name: str, quantity: str) -> str:
     return name + {"percent": "", "grain_um": ", mean diameter in µm", "g": ", ASTM G"}[quantity]
 
 
-def value_text(value: float, quantity: str) -> str:
+def value_text(value: float, quantity: str, limits: Sequence[float | None] = ()) -> str:
+    """Round a result, with more decimals where it would otherwise seem to lie exactly on a limit."""
+    if round(value, _decimals(value, quantity)) in limits and round(value, 3) not in limits:
+        return f"{value:.3f}"
     return percent_text(value) if quantity == "percent" else f"{value:.{_decimals(value, quantity)}f}"
 
 
@@ -114,5 +117,5 @@ def entry_text(entry: "Entry") -> str:
 
 
 def ms_text(ms: "MsEstimate") -> str:
-    """The estimate with its stress and method, or why there is none."""
+    """State the anneal's estimate with its stress and method, or why there is none."""
     return f"No Ms^σ: {ms.warnings[0]}" if ms.method == "none" else f"{ms.headline}, {ms.method} method"

@@ -78,10 +78,12 @@ def _table(sample: Sample, name: str, heading: str, results: list[Result], with_
     def row(result: Result) -> TableRow:
         quantity, judged = result.quantity, result.judged
         part_of = "of which " if any(each.name == result.name for each in sample.classes) else ""
-        corrected = "" if result.corrected is None else value_text(result.corrected, quantity)
+        corrected = "" if result.corrected is None else value_text(result.corrected, quantity, result.limits)
         return row_of(
             Cell(part_of + quantity_name(result.name, quantity), swatch=colour_of(sample, result.name)),
-            Cell("–" if result.value is None else value_text(result.value, quantity), "strong"),
+            Cell(
+                "–" if result.value is None else value_text(result.value, quantity, result.limits), "strong"
+            ),
             *([corrected] if with_corrected else []),
             range_text(result.possible, quantity) if result.possible else "–",
             limits_text(*result.limits) if judged else "",

@@ -1,5 +1,7 @@
 """Stored scans as the pictures of reports and published pages."""
 
+from phasewatch.analysis import EbsdAnalysis
+from phasewatch.ms_sigma.figures import MsFigures
 from phasewatch.rendering.encoding import picture_bytes
 from phasewatch.rendering.layers import Layer, MapPainter
 from phasewatch.rendering.pictures import image_picture, map_picture
@@ -13,21 +15,26 @@ from phasewatch.store.store import Store
 SIZE_PX = 900
 
 
+def load_for(store: Store, field: Field, layer: Layer) -> EbsdAnalysis:
+    """Load only as much of a field as this layer and the constituents need."""
+    needs_orientations = layer in ("orientation", "KAM", "stability")
+    return load_analysis(store, field, features=layer == "stability", orientations=needs_orientations)
+
+
 def field_pictures(store: Store, field: Field) -> tuple[bytes, bytes]:
     """Draw the constituents as PNG, and the pattern quality, or else the orientations, as JPEG."""
-    analysis = load_analysis(store, field)
-    painter = MapPainter(analysis.measurement, analysis.labelling)
+    painter = _painter(store, field, "quality")
     layer: Layer = "quality" if painter.scale("quality") else "orientation"
+    companion = painter if layer == "quality" else _painter(store, field, layer)
     return (
         picture_bytes(map_picture(painter, "constituents", SIZE_PX)),
-        picture_bytes(map_picture(painter, layer, SIZE_PX), "jpeg"),
+        picture_bytes(map_picture(companion, layer, SIZE_PX), "jpeg"),
     )
 
 
 def stability_picture(store: Store, sample: Sample, field: Field) -> bytes:
     """Draw each austenite grain's Ms^σ as PNG."""
-    analysis = load_analysis(store, field)
-    painter = MapPainter(analysis.measurement, analysis.labelling, sample.ms_figures)
+    painter = _painter(store, field, "stability", sample.ms_figures)
     return picture_bytes(map_picture(painter, "stability", SIZE_PX))
 
 
@@ -41,3 +48,8 @@ def stored_image_picture(store: Store, sample: Sample, image: Image) -> bytes:
     )
     found = segment(loaded, given_um_per_px)
     return picture_bytes(image_picture(loaded, found, loaded.um_per_px or given_um_per_px, SIZE_PX), "jpeg")
+
+
+def _painter(store: Store, field: Field, layer: Layer, ms: MsFigures | None = None) -> MapPainter:
+    analysis = load_for(store, field, layer)
+    return MapPainter(analysis.measurement, analysis.labelling, ms)

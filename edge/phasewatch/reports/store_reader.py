@@ -71,7 +71,8 @@ class StoreReader:
         """Give a field's labelled map. scan is its file name or its id."""
         from phasewatch.reports.maps.label_image import code_names, point_codes
 
-        analysis = load_analysis(self._store, field_named(self._reader.read(), scan))
+        field = field_named(self._reader.read(), scan)
+        analysis = load_analysis(self._store, field, features=False, orientations=False)
         points, grain_map = analysis.measurement.scan, analysis.measurement.grains.grain_map
         step_um = (points.step_x_um, points.step_y_um)
         return LabelledMap(point_codes(analysis), code_names(analysis), grain_map, step_um, points.hexagonal)

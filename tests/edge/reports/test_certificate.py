@@ -1,4 +1,5 @@
 import html
+import json
 import re
 import resource
 import signal
@@ -9,13 +10,13 @@ import pytest
 from PIL import Image
 
 from phasewatch.operations.reporting import keep_letterhead
-from phasewatch.rendering.wording import range_text
+from phasewatch.rendering.wording import range_text, value_text
 from phasewatch.samples.contents import read_contents
 from phasewatch.store.snapshots import list_snapshots, load_snapshot
 from phasewatch.store.writing.snapshots import save_snapshot
 from tests.support.commands import pdf_pages, run, words
 from tests.support.labs import AWKWARD_NAMES, striped
-from tests.support.stores import add_scan
+from tests.support.stores import add_scan, simulated_store
 
 
 @pytest.fixture(autouse=True)
@@ -156,3 +157,26 @@ def test_a_printed_range_is_never_narrower_than_the_true_one():
     assert range_text((14.96, 25.01)) == "14.9 to 25.1"
     assert range_text((0.3, 100.0)) == "0.3 to 100.0"
     assert range_text((2.349, 2.351), "grain_um") == "2.34 to 2.36"
+
+
+def test_a_result_just_outside_a_limit_is_not_printed_as_the_limit():
+    printed = [value_text(value, "percent", (15, None)) for value in (14.96, 15, 14.94)]
+    assert printed == ["14.960", "15.0", "14.9"]
+
+
+def test_the_range_is_the_verdicts_and_checks_are_named_in_one_line(tmp_path):
+    store, page = simulated_store(tmp_path / "store", {"dp": 5}), tmp_path / "r.html"
+    run(store, "composition", "dp", "martensite_min=10")
+    run(store, "report", "dp", "--out", page)
+    assert re.search(r"martensite \d\d\.\d 0\.0 to \d+\.\d ≥ 10 undecided", words(page))
+    assert "the split of bainite from martensite is unchecked" in words(page).lower()
+
+    asked = run(store, "questions", "dp", "--check", "--count", 60, "--json").splitlines()
+    rows = [f"{json.loads(line)['question']},martensite" for line in asked]
+    for some in (rows[:1], rows[1:]):
+        (tmp_path / "answers.csv").write_text("\n".join(["question,constituent", *some]))
+        run(store, "answer", tmp_path / "answers.csv", "--by", "<the lab>")
+    run(store, "report", "dp", "--out", page)
+    corrected = read_contents(store).sample("dp").ranges["martensite"].best
+    assert re.search(rf"martensite \d\d\.\d {corrected:.1f} \d", words(page))
+    assert all(text in words(page) for text in ("Corrected", "answered by <the lab>", "Answered 60 checks"))

@@ -160,3 +160,14 @@ def test_the_microscopes_own_file_is_never_replaced(tmp_path, monkeypatch):
     )
     assert (tmp_path / "map.ctf").read_text() == "measured"
     assert "sample sheet" in run(store, "export", "--out", tmp_path / "new/Samples.xlsx", status=1)
+
+
+def test_a_filled_point_takes_its_orientation_from_its_own_grain(tmp_path):
+    scan = striped(40, 1, file_format="ctf")
+    scan.phase[20:30, 7:10] = UNINDEXED
+    analysis = labelled(scan)
+    grain_map = analysis.measurement.grains.grain_map
+    grain_map[20:30, 7:10] = grain_map[25, 0]  # column 9 is nearer to the next grain's points
+    read = written_and_read(analysis, tmp_path / "map.ctf")
+    assert read.euler_rad[25, 9] == pytest.approx(scan.euler_rad[25, 0], abs=1e-4)
+    assert read.filled_points == 30

@@ -28,17 +28,17 @@ def map_command(scan: str, store_dir: Path, out: Path, layer: str) -> None:
     from phasewatch.rendering.layers import layer_named
     from phasewatch.reports.choosing import check_destination, field_named
     from phasewatch.reports.maps.map_file import MAP_FORMATS, write_map
+    from phasewatch.reports.scan_pictures import load_for
     from phasewatch.samples.contents import read_contents
-    from phasewatch.samples.loading import load_analysis
     from phasewatch.store.store import Store
     from phasewatch.text import printable
 
-    format_of(out, MAP_FORMATS)
+    kind = format_of(out, MAP_FORMATS)
     store = Store(store_dir)
     contents = read_contents(store)
     field = field_named(contents, scan)
     check_destination(out, contents)
     shown = layer_named(layer)
     ms = contents.sample(field.sample).ms_figures if shown == "stability" else None
-    write_map(load_analysis(store, field), out, shown, ms)
+    write_map(load_for(store, field, "orientation" if kind in ("ctf", "ang") else shown), out, shown, ms)
     click.echo(f"The map of {printable(field.file)} is in {click.format_filename(out)}.", err=True)

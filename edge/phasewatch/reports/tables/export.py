@@ -1,6 +1,7 @@
 """The tables of a store's samples, and the file of `phasewatch export`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -44,8 +45,11 @@ def grain_tables(store: Store, fields: Sequence[Field]) -> Iterator[pl.DataFrame
         raise Refusal("There is no labelled EBSD field here, so there are no grains.")
     for field in labelled:
         whose = {"sample": field.sample, "field": field.id, "file": field.file, "counted": field.counted}
-        corrected = load_corrected(store, field).named if field.user_names else {}
-        table = grain_table(load_analysis(store, field), corrected)
+        # The grains come from load_corrected, which keeps their features instead of measuring them again.
+        analysis = load_analysis(store, field, features=False, orientations=False)
+        corrected = load_corrected(store, field)
+        measurement = replace(analysis.measurement, grains=corrected.grains)
+        table = grain_table(replace(analysis, measurement=measurement), corrected.named)
         yield table.select(*(pl.lit(value).alias(name) for name, value in whose.items()), pl.all())
 
 

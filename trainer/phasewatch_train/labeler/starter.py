@@ -5,8 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
+from phasewatch.constituents.names import BCC_CONSTITUENTS
 from phasewatch.models.bundle import Bundle
 from phasewatch_train.data.examples import CLASSES, GrainTable, simulated_table
 from phasewatch_train.data.simulated import calibration_steels
@@ -19,9 +22,12 @@ from phasewatch_train.progress import Progress, quietly
 
 HIDDEN = (96, 48, 32)
 GENERATED_SHARE = 0.1
-_MLP_STEPS_PER_MAP = 4
-_GAN_STEPS = 4000
-_MAPS_PER_HELD_OUT, _MAPS_PER_CALIBRATION = 20, 12
+_MLP_STEPS_PER_MAP = 2
+_GAN_STEPS = 3000
+_MAPS_PER_HELD_OUT, _MAPS_PER_CALIBRATION = 40, 16
+_IMPORTANCE = {("ferrite",): 7.0, ("ferrite", "pearlite"): 2.0, ("martensite",): 2.5}
+"""Of the maps with just these bcc constituents. To invent a constituent is worse than to misjudge its share."""
+_PRESENT_SHARE = 0.005
 # A real grain strays further from simulated ones than a real map's averages do.
 _GRAIN_JITTER, _MAP_JITTER = 0.32, 0.15
 
@@ -45,12 +51,21 @@ def train_network(
     """Train the InfoGAN on these features of simulated grains, and then the MLP."""
     torch.manual_seed(seed)
     spec = fit_spec(table, features)
-    anchors = Pool(spec.network_inputs(table.features), table.known, table.area)
+    anchors = Pool(spec.network_inputs(table.features), table.known, table.area * _importance(table))
     gan = train_infogan(anchors, [(anchors, 1)], features, min(steps // 4, _GAN_STEPS), progress)
     classifier = mlp(len(features), *HIDDEN, CLASSES)
     mixture = [(anchors, 1 - GENERATED_SHARE), (gan.samples(len(table) // 4), GENERATED_SHARE)]
     train_classifier(classifier, mixture, steps, 3e-3, [_jitter(name) for name in features], progress)
     return Trained(classifier, spec, gan.history)
+
+
+def _importance(table: GrainTable) -> NDArray[np.float64]:
+    """Weigh each row by the constituents of its map."""
+    shares = table.sums_by_field(table.known)
+    is_present, by_field = shares > _PRESENT_SHARE * shares.sum(1, keepdims=True), np.ones(len(shares))
+    for names, weight in _IMPORTANCE.items():
+        by_field[(is_present == np.isin(BCC_CONSTITUENTS, names)).all(1)] = weight
+    return by_field[np.unique(table.field, return_inverse=True)[1]]
 
 
 def _jitter(feature: str) -> float:

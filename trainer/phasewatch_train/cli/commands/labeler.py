@@ -77,7 +77,7 @@ def labeler(store_dir: Path, out: Path, method: str, codes: int, effort: float, 
     help="By default the shipped starter is replaced.",
 )
 @click.option(
-    "--maps", type=click.IntRange(10, 100_000), default=16_000, show_default=True, help="Maps to simulate."
+    "--maps", type=click.IntRange(10, 100_000), default=24_000, show_default=True, help="Maps to simulate."
 )
 @click.option(
     "--report", type=click.Path(dir_okay=False, path_type=Path), help="Write the training report here."

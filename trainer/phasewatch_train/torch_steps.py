@@ -8,7 +8,10 @@ import torch
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """Networks this small gain nothing from more, and on a busy machine their threads wait on each other."""
+    """Let torch use one thread.
+
+    Networks this small gain nothing from more, and on a busy machine their threads wait on each other.
+    """
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -18,7 +21,7 @@ def one_thread() -> Iterator[None]:
 
 
 def descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> None:
-    """One step, with gradients for this optimiser's weights alone."""
+    """Take one step, with gradients for this optimiser's weights alone."""
     optimiser.zero_grad()
     loss.backward(inputs=optimiser.param_groups[0]["params"])
     optimiser.step()

@@ -26,8 +26,6 @@ from phasewatch.models.bundle import STARTER_DIR, Bundle, load_bundle
 from phasewatch.models.runner import open_runner
 from phasewatch.parallel import in_blocks
 
-__all__ = ["Labeler", "label_by_phase", "starter_labeler"]
-
 _BLOCK_GRAINS = 3000  # not a power of two, whose columns would collide in the cache when transposed
 _PEARLITE = np.array([0.002, 0.002, 0.994, 0.002], np.float32)
 

@@ -24,7 +24,7 @@ def back_directions(grid: Grid) -> int:
 
 @inline
 def offset(grid: Grid, row: int, direction: int) -> tuple[int, int]:
-    """(rows, columns) from a point in this row to its neighbour."""
+    """Give the (rows, columns) from a point in this row to its neighbour."""
     back = back_directions(grid)
     sign = 1 if direction < back else -1
     axis = direction if direction < back else direction - back
@@ -38,7 +38,7 @@ def offset(grid: Grid, row: int, direction: int) -> tuple[int, int]:
 
 @inline
 def neighbour(grid: Grid, row: int, column: int, direction: int) -> int:
-    """The neighbour's flat index, or OUTSIDE."""
+    """Give the neighbour's flat index, or OUTSIDE."""
     down, right = offset(grid, row, direction)
     inside = (0 <= row + down < grid.rows) & (0 <= column + right < grid.columns)
     return (row + down) * grid.columns + column + right if inside else OUTSIDE

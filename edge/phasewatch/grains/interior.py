@@ -45,7 +45,7 @@ def measure_interiors(
     close_neighbours: NDArray[np.uint8],
     quality: NDArray[np.float32],
 ) -> tuple[Interior, NDArray[np.float32]]:
-    """From flat maps. Also gives the (4, regions) mean orientations, zero for islands."""
+    """Measure each region from flat maps. Also give the (4, regions) mean orientations, zero for islands."""
     regions = len(region_phase)
     interior = Interior(*np.zeros((len(Interior._fields), regions), np.float32))
     orientation = np.zeros((4, regions), np.float32)

@@ -16,14 +16,14 @@ ROWS_PER_BLOCK = 64
 
 
 def quaternion_planes(euler_rad: NDArray[np.float32]) -> NDArray[np.float32]:
-    """(rows, columns, 3) Bunge angles to (4, rows, columns) quaternions."""
+    """Convert (rows, columns, 3) Bunge angles to (4, rows, columns) quaternions."""
     planes = np.empty((4, *euler_rad.shape[:2]), np.float32)
     in_blocks(_convert, planes[0].size, 1 << 17, euler_rad.reshape(-1), planes.reshape(4, -1))
     return planes
 
 
 def quaternions(euler_rad: NDArray[np.floating]) -> NDArray[np.float32]:
-    """(..., 3) Bunge angles to (..., 4) quaternions."""
+    """Convert (..., 3) Bunge angles to (..., 4) quaternions."""
     planes = quaternion_planes(np.array(euler_rad, np.float32, order="C").reshape(1, -1, 3))
     return planes.reshape(4, -1).T.reshape(*euler_rad.shape[:-1], 4)
 
@@ -57,7 +57,7 @@ def _sin_cos_of_half(angle_rad: f32) -> tuple[f32, f32]:
 
 @inline
 def quaternion_at(planes: NDArray[np.float32], point: int) -> Quaternion:
-    """From (4, points) planes."""
+    """Take one point's quaternion from (4, points) planes."""
     i = np.uint64(point)
     return planes[0, i], planes[1, i], planes[2, i], planes[3, i]
 
@@ -84,7 +84,7 @@ def dot(a: Quaternion, b: Quaternion) -> f32:
 
 @inline
 def sorted_sizes(q: Quaternion) -> Quaternion:
-    """The components' absolute values, largest first."""
+    """Give the components' absolute values, largest first."""
     high1, low1 = max(abs(q[0]), abs(q[1])), min(abs(q[0]), abs(q[1]))
     high2, low2 = max(abs(q[2]), abs(q[3])), min(abs(q[2]), abs(q[3]))
     middle1, middle2 = min(high1, high2), max(low1, low2)
@@ -93,7 +93,10 @@ def sorted_sizes(q: Quaternion) -> Quaternion:
 
 @inline
 def cubic_disorientation_deg(first: Quaternion, second: Quaternion) -> f32:
-    """Closed form for m-3m (Grimmer 1974), through the half angle's sine, which keeps small angles exact."""
+    """Give the disorientation of two m-3m orientations.
+
+    Closed form for m-3m (Grimmer 1974), through the half angle's sine, which keeps small angles exact.
+    """
     a, b, c, d = sorted_sizes(multiply(inverse(first), second))
     mean = f32(0.25) * (a + b + c + d)
     deviation = (a - mean, b - mean, c - mean, d - mean)
@@ -123,7 +126,10 @@ def _reduce_cubic(
 
 @inline
 def nearest_cubic_rotation(turn: Quaternion) -> Quaternion:
-    """A cubic rotation has one, two or four components of equal size: here, the turn's largest."""
+    """Find the cubic rotation that is closest to a turn.
+
+    A cubic rotation has one, two or four components of equal size: here, the turn's largest.
+    """
     w, x, y, z = abs(turn[0]), abs(turn[1]), abs(turn[2]), abs(turn[3])
     largest, second, _, _ = sorted_sizes(turn)
     one, two, four = largest, (largest + second) * f32(0.5**0.5), (w + x + y + z) * f32(0.5)
@@ -139,7 +145,7 @@ def nearest_cubic_rotation(turn: Quaternion) -> Quaternion:
 
 @inline
 def nearest_rotation(turn: Quaternion, rotations: NDArray[np.float32], phase: int, order: int) -> Quaternion:
-    """The crystal rotation that is closest to a turn."""
+    """Find the crystal rotation that is closest to a turn."""
     if order == CUBIC_ORDER:
         return nearest_cubic_rotation(turn)
     best, best_closeness = 0, f32(0)
@@ -163,7 +169,7 @@ def nearest_rotation(turn: Quaternion, rotations: NDArray[np.float32], phase: in
 
 @inline
 def disorientation_deg(first: Quaternion, second: Quaternion, symmetries: Symmetries, phase: int) -> f32:
-    """For two orientations of one phase, of any Laue group."""
+    """Give the disorientation of two orientations of one phase, of any Laue group."""
     order = symmetries.order[phase]
     if order == CUBIC_ORDER:
         return cubic_disorientation_deg(first, second)

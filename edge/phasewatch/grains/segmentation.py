@@ -43,7 +43,7 @@ def find_root(parent: NDArray[np.int32], member: int) -> int:
 
 @inline
 def join(parent: NDArray[np.int32], first: int, second: int) -> None:
-    """The lower root wins, so a parent never comes after its child."""
+    """Join the sets of two members. The lower root wins, so a parent never comes after its child."""
     first, second = find_root(parent, first), find_root(parent, second)
     parent[u64(max(first, second))] = min(first, second)
 

@@ -27,7 +27,10 @@ class Shape(NamedTuple):
 
 
 def measure_shapes(grid: Grid, runs: Runs, row_pitch: float) -> Shape:
-    """row_pitch is the y step over the x step. Hulls ignore the half-step shift of hexagonal rows."""
+    """Measure each region's shape.
+
+    row_pitch is the y step over the x step. Hulls ignore the half-step shift of hexagonal rows.
+    """
     shape = Shape(*np.empty((len(Shape._fields), len(runs.points)), np.float32))
     for_regions(_measure_moments, len(runs.points), grid, runs, row_pitch, shape)
     for_regions(_measure_hulls, len(runs.points), grid, runs, row_pitch, shape)

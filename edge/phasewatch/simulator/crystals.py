@@ -41,7 +41,7 @@ def random_orientations(rng: np.random.Generator, count: int = TABLE_SIZE) -> Qu
 
 
 def textured_orientations(rng: np.random.Generator, share: float, spread_deg: float) -> Quaternions:
-    """A table in which this share lies near a <111> or <110> fibre, as in rolled sheet."""
+    """Draw a table in which this share lies near a <111> or <110> fibre, as in rolled sheet."""
     crystal_axis = CLOSE_PACKED if rng.random() < 0.7 else np.array([1, 1, 0]) / np.sqrt(2)
     fibre = as_quaternions(Rotation.from_rotvec(rng.uniform(0, 2 * np.pi, (TABLE_SIZE, 1)) * crystal_axis))
     fibre = compose(random_orientations(rng, 1).repeat(TABLE_SIZE, 1), fibre)
@@ -50,7 +50,7 @@ def textured_orientations(rng: np.random.Generator, share: float, spread_deg: fl
 
 
 def packet_variants(towards_nishiyama_deg: float) -> Quaternions:
-    """The six variants on (111), bcc to austenite; 2k and 2k + 1 are the sub-blocks of one block.
+    """List the six variants on (111), bcc to austenite; 2k and 2k + 1 are the sub-blocks of one block.
 
     At 0 this is Kurdjumov-Sachs, (111)||(011) and [-101]||[-1-11]. At 5.26 it is Nishiyama-Wassermann.
     """
@@ -73,7 +73,7 @@ def packet_variants(towards_nishiyama_deg: float) -> Quaternions:
 
 
 def euler_angles_rad(orientations: Quaternions) -> NDArray[np.float32]:
-    """(n, 3) Bunge angles."""
+    """Convert (4, n) quaternions to (n, 3) Bunge angles."""
     w, x, y, z = orientations
     half_sum, half_difference = np.arctan2(z, w), np.arctan2(y, x)
     tilt = 2 * np.arctan2(np.hypot(x, y), np.hypot(w, z))

@@ -94,7 +94,7 @@ class Microscope:
         self._truths: dict[str, list[dict[str, float]]] = defaultdict(list)
 
     def true_percent(self, sample: str) -> dict[str, float]:
-        """Of the sample's whole fields so far."""
+        """Give the true percentages of the sample's whole fields so far."""
         truths = self._truths[sample]
         return {name: float(np.mean([truth[name] for truth in truths])) for name in truths[0]}
 

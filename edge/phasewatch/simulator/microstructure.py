@@ -187,7 +187,7 @@ class _Cooling:
         )
 
     def keep_austenite_grains(self) -> None:
-        """As in duplex steel, where austenite grew in the ferrite and some keeps its relation to it."""
+        """Form austenite grains as in duplex steel, where some keep their relation to the ferrite."""
         if Constituent.AUSTENITE not in self.shares:
             return
         recipe, patterns = self.recipe, self.patterns

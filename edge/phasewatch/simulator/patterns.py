@@ -29,19 +29,19 @@ class Patterns:
         return int(self.rng.integers(1 << 62))
 
     def uniform(self, keys: Keys) -> Field:
-        """One value in [0, 1) for each key."""
+        """Draw one value in [0, 1) for each key."""
         return _uniforms(keys, self._salt())
 
     def spread(self, keys: Keys) -> Field:
-        """One value for each key, of mean 0 and variance 1."""
+        """Draw one value for each key, of mean 0 and variance 1."""
         return (self.uniform(keys) - 0.5) * np.sqrt(12)
 
     def waves(self, x: Field, y: Field, length: float) -> Field:
-        """Smooth noise of mean 0 and variance about 1."""
+        """Draw smooth noise of mean 0 and variance about 1."""
         return _value_noise(x / length + self.rng.random(), y / length + self.rng.random(), self._salt())
 
     def cells(self, x: Field, y: Field, diameter: float, unevenness: float = 0.3) -> Cells:
-        """Grains grown from scattered nuclei at uneven rates. Distances are in diameters."""
+        """Grow grains from scattered nuclei at uneven rates. Distances are in diameters."""
         return Cells(
             *_grow(
                 x / diameter + self.rng.random(), y / diameter + self.rng.random(), unevenness, self._salt()

@@ -27,7 +27,7 @@ FIELDS_PER_STEEL = 12
 
 
 def usable_fields(contents: Contents) -> list[Field]:
-    """Newest first."""
+    """List the labelled fields that are not excluded, newest first."""
     fields = [field for sample in contents.samples.values() for field in sample.fields]
     usable = [field for field in fields if field.excluded is None and field.percent is not None]
     return sorted(usable, key=lambda field: field.time, reverse=True)
@@ -40,7 +40,7 @@ def held_out_fields(contents: Contents) -> list[Field]:
 
 
 def held_out_samples(contents: Contents) -> list[Sample]:
-    """Newest first."""
+    """List the samples whose measured fractions are held out, newest first."""
     samples = [sample for sample in contents.samples.values() if sample.counted and measured_percent(sample)]
     held_out = [sample for sample in samples if is_held_out(sample.name)]
     return sorted(held_out, key=lambda sample: sample.last_arrival, reverse=True)
@@ -51,12 +51,12 @@ def measured_percent(sample: Sample) -> dict[str, float]:
 
 
 def spread_over(fields: Sequence[Field]) -> Sequence[Field]:
-    """Of a sample's many fields, a few that stand for it."""
+    """Choose a few of a sample's fields to stand for it."""
     return fields[:: math.ceil(len(fields) / FIELDS_PER_STEEL) or 1]
 
 
 def readable(store: Store, fields: Iterable[Field]) -> Iterator[tuple[Field, FieldRegions]]:
-    """One damaged record must not stop all training for good."""
+    """Load each field's regions. A damaged field is passed over, so that training can go on."""
     for field in fields:
         try:
             yield field, stored_regions(store, field)
@@ -90,7 +90,10 @@ def _with_fractions(
 
 
 def steels_of_table(store: Store, contents: Contents, path: Path) -> Iterator[Steel]:
-    """A row gives the fractions of a sample or a file. What is not in the store is passed over."""
+    """Pair stored fields with a table of true percentages.
+
+    A row gives the fractions of a sample or a file. What is not in the store is passed over.
+    """
     fields = usable_fields(contents)
     for name, percent in read_truth_table(path).items():
         named = contents.samples[name].counted if name in contents.samples else []
@@ -99,7 +102,10 @@ def steels_of_table(store: Store, contents: Contents, path: Path) -> Iterator[St
 
 
 def steels_of_maps(store: Store, contents: Contents, folder: Path) -> Iterator[Steel]:
-    """NAME.npz holds, as `truth`, the constituent number of each point of the scan NAME."""
+    """Pair stored fields with maps of their true constituents.
+
+    NAME.npz holds, as `truth`, the constituent number of each point of the scan NAME.
+    """
     fields = usable_fields(contents)
     for path in sorted(folder.glob("*.npz")):
         for field in _only([field for field in fields if _is_named(field, path.stem)], path.stem):

@@ -51,7 +51,7 @@ class GrainTable:
         return self.known.sum(1) > 0
 
     def sums_by_field(self, values: NDArray) -> NDArray[np.float64]:
-        """(fields, k) area-weighted sums of (n, k) values."""
+        """Sum (n, k) values over each field by area, as (fields, k)."""
         position = np.unique(self.field, return_inverse=True)[1]
         return np.stack([np.bincount(position, column * self.area) for column in values.T], 1)
 
@@ -73,7 +73,10 @@ def field_table(
     always: Sequence[int] = (),
     limits: Limits = IN_USE,
 ) -> GrainTable:
-    """Up to most_grains regions drawn by area, and those in always. Empty if the map is out of range."""
+    """Make a table of one field's regions to train on.
+
+    Up to most_grains regions drawn by area, and those in always. Empty if the map is out of range.
+    """
     to_name, _ = nameable(Regions(features, points), indexed_as, limits)
     area = points * to_name / points.sum()
     if to_name.sum() > most_grains:

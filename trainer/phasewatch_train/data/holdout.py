@@ -8,7 +8,7 @@ HELD_OUT_SHARE = 1 / 3
 
 
 def is_held_out(key: str) -> bool:
-    """Whether the measured fractions of the sample with this name serve only to judge.
+    """Say whether the measured fractions of the sample with this name serve only to judge.
 
     The key alone decides, so the answer is the same every night and for every model. Changing this function
     would let a model be judged on what it was trained on.
@@ -17,7 +17,9 @@ def is_held_out(key: str) -> bool:
 
 
 def corrections_are_held_out(field: Field) -> bool:
-    """Whole fields are held out, since neighbouring grains share features.
+    """Say whether a field's corrections and answers serve only to judge.
+
+    Whole fields are held out, since neighbouring grains share features.
 
     The first version of the field decides, as the one in use changes when it is exported or measured again.
     """

@@ -39,7 +39,10 @@ class LabGrains:
 
 
 def store_table(store: Store, seed: int = 0, progress: Progress = quietly) -> LabGrains:
-    """A sample of bounded size. Held-out corrections and measurements are left out, but not their grains."""
+    """Draw grains to train on from a store.
+
+    A sample of bounded size. Held-out corrections and measurements are left out, but not their grains.
+    """
     contents, rng = read_contents(store), np.random.default_rng(seed)
     fields = _choose_fields(contents)
     tables, numbers_by_sample = [], dict[str, list[int]]()

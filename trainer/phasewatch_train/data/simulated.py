@@ -31,7 +31,7 @@ LAB_STEELS: dict[str, dict[str, float]] = {  # A to F are those of Kim et al. 20
 
 
 def varied_steels(count: int = 120) -> Iterator[Steel]:
-    """Always the same small maps, each of another steel and instrument, less those out of range."""
+    """Simulate always the same small maps, each of another steel and instrument, less those out of range."""
     for number in range(count):
         rng = np.random.default_rng([*_VARIED_STREAM, number])
         steel = _steel(
@@ -51,7 +51,9 @@ def calibration_steels(seed: int, maps: range) -> Iterator[Steel]:
 
 
 def lab_maps(lab: int, shape: tuple[int, int] = (300, 400), field: int = 0) -> dict[str, SimulatedMap]:
-    """One field of each of nine heat treatments of one alloy, scanned on one instrument in good order."""
+    """Simulate one field of each of nine heat treatments of one alloy, scanned on one instrument in good
+    order.
+    """
     rng = np.random.default_rng([*_LAB_STREAM, lab])
     alloy, drawn = random_recipe(rng), random_instrument(rng)
     alloy = replace(alloy, ferrite_points=min(alloy.ferrite_points, 30), austenite_form="islands")

@@ -39,7 +39,10 @@ def gaussian_mixture(grains: Grains, count: int, seed: int) -> NDArray[np.intege
 
 
 def dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.integer]:
-    """Takes the radius that gives the most even clusters. Grains outside them join the nearest."""
+    """Cluster by DBSCAN.
+
+    Takes the radius that gives the most even clusters. Grains outside them join the nearest.
+    """
     sample = np.random.default_rng(seed).permutation(grains)[:DENSITY_SAMPLE]
     reach = NearestNeighbors(n_neighbors=CORE_NEIGHBOURS).fit(sample).kneighbors(sample)[0][:, -1]
     radii = np.quantile(reach, np.linspace(0.1, 0.9, 9)).clip(min=1e-6)
@@ -72,7 +75,10 @@ def autoencoder_dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.inte
 
 
 def gan_dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.integer]:
-    """With one code, an InfoGAN is a plain GAN. Its discriminator's last hidden layer is clustered."""
+    """Cluster by DBSCAN on what a GAN has learnt.
+
+    With one code, an InfoGAN is a plain GAN. Its discriminator's last hidden layer is clustered.
+    """
     discriminator = train_paper(grains, 1, seed, REDUCTION_STEPS).gan.discriminator
     return pca_dbscan(discriminator[:-1](torch.from_numpy(grains)).detach().numpy(), count, seed)
 

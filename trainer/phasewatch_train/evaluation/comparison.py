@@ -34,7 +34,10 @@ def compare(
     seed: int,
     progress: Progress,
 ) -> Comparison:
-    """Goes through the steels once, so that they need not all be in memory."""
+    """Score every method on the same steels.
+
+    Goes through the steels once, so that they need not all be in memory.
+    """
     names = []
     scores: dict[str, list[SteelScore]] = {method: [] for method in (*labelers, *clusterers)}
     for steel in steels:
@@ -48,7 +51,10 @@ def compare(
 
 
 def score_clusters(steel: Steel, clusterer: Clusterer, seed: int) -> SteelScore:
-    """Only what our network would name is clustered: austenite comes from the indexed phase here too."""
+    """Score one clustering method on one steel.
+
+    Only what our network would name is clustered: austenite comes from the indexed phase here too.
+    """
     label = np.concatenate([field.indexed_as for field in steel.fields])
     label[np.concatenate([field.features[:, COLUMN["is_dark"]] for field in steel.fields]) > 0] = NOT_STEEL
     columns = [COLUMN[name] for name in PAPER_FEATURES]
@@ -63,7 +69,7 @@ def score_clusters(steel: Steel, clusterer: Clusterer, seed: int) -> SteelScore:
 
 
 def constituent_count(percent: Mapping[str, float]) -> int:
-    """How many bcc constituents a steel has. Whatever its figures leave unnamed counts as one more."""
+    """Count a steel's bcc constituents. Whatever its figures leave unnamed counts as one more."""
     named = {name: share for name, share in percent.items() if "+" not in name}
     count = sum(named.get(name, 0) > 0 for name in BCC_CONSTITUENTS)
     count += sum(named.values()) < 100 - _UNSTATED_PERCENT

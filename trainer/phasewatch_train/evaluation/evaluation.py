@@ -48,7 +48,10 @@ class Options:
 
 
 def evaluate(store: Store, options: Options, progress: Progress) -> Iterator[Comparison]:
-    """The lab's own evidence comes first. A simulated lab stands in where that gives no true fractions."""
+    """Score the store's labelers and the other methods.
+
+    The lab's own evidence comes first. A simulated lab stands in where that gives no true fractions.
+    """
     lab, models = read_contents(store), _models(store, options.bundles)
     against = partial(compare, seed=options.seed, progress=progress)
     clusterers = _clusterers(options)

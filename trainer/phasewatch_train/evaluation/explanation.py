@@ -16,7 +16,7 @@ def predict(classifier: nn.Sequential, grains: NDArray[np.float32]) -> NDArray[n
 
 @torch.no_grad()
 def relevance(classifier: nn.Sequential, grains: NDArray[np.float32]) -> NDArray[np.float32]:
-    """(grains, features) layer-wise relevance for each grain's winning class, by the paper's eq. 9.
+    """Give (grains, features) layer-wise relevance for each grain's winning class, by the paper's eq. 9.
 
     As there, biases take no share, so a grain's relevances add up to its winning logit.
     """
@@ -37,7 +37,9 @@ def relevance(classifier: nn.Sequential, grains: NDArray[np.float32]) -> NDArray
 def relevance_by_class(
     classifier: nn.Sequential, grains: NDArray[np.float32]
 ) -> dict[int, NDArray[np.float32]]:
-    """Each feature's mean share of a grain's absolute relevance, for each class that the classifier gives.
+    """Sum up the relevance of the features.
+
+    Each feature's mean share of a grain's absolute relevance, for each class that the classifier gives.
 
     Shares are averaged because eq. 9 divides by sums that are near zero for a few grains.
     """
@@ -50,7 +52,10 @@ def relevance_by_class(
 def agreement_on_features(
     grains: NDArray[np.float32], classes: NDArray[np.int64], kept: NDArray[np.intp]
 ) -> float:
-    """Percent of held-out grains whose class a model retrained on the kept features alone reproduces."""
+    """Test whether some features are enough.
+
+    Percent of held-out grains whose class a model retrained on the kept features alone reproduces.
+    """
     # Grains are drawn with repeats, and a repeat on both sides of the split would be looked up.
     _, distinct = np.unique(grains, axis=0, return_index=True)
     test, train = np.array_split(np.random.default_rng(0).permutation(distinct), [len(distinct) // 5 + 1])

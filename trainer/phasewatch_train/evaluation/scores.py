@@ -74,7 +74,7 @@ def score_steel(truth: Truth, label: NDArray[np.uint8]) -> SteelScore:
 
 
 def fraction_error(given: Mapping[str, float], true: Mapping[str, float]) -> float:
-    """The share of area in the wrong total, in points: half the summed differences.
+    """Give the share of area that is counted under a wrong name, in points: half the summed differences.
 
     Constituents that true leaves out are compared as one remainder.
     """
@@ -85,7 +85,10 @@ def fraction_error(given: Mapping[str, float], true: Mapping[str, float]) -> flo
 
 
 def score_labelers(steels: Iterable[Steel], labelers: Sequence[Labeler]) -> list[Score]:
-    """Goes through the steels once, so that they need not all be in memory."""
+    """Score each labeler on the same steels.
+
+    Goes through the steels once, so that they need not all be in memory.
+    """
     scores: list[list[SteelScore]] = [[] for _ in labelers]
     for steel in steels:
         for own, labeler in zip(scores, labelers, strict=True):

@@ -24,7 +24,10 @@ def write_training_report(
     class_names: Sequence[str],
     facts: Mapping[str, str],
 ) -> None:
-    """The classifier takes the history's scaled features, and gives one logit for each code."""
+    """Write the page of training diagnostics.
+
+    The classifier takes the history's scaled features, and gives one logit for each code.
+    """
     classifier = copy.deepcopy(classifier).cpu().eval()
     if len(set(class_names)) < len(class_names):
         class_names = [f"code {code} ({name})" for code, name in enumerate(class_names)]

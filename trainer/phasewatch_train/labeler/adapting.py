@@ -52,7 +52,7 @@ def check_enough(lab: LabGrains) -> None:
 def adapt(
     lab: LabGrains, seed: int = 0, steps: Steps = ALL_STEPS, effort: float = 1.0, progress: Progress = quietly
 ) -> Trained:
-    """effort scales the simulated maps and the training steps."""
+    """Adapt the starter to a lab's grains. effort scales the simulated maps and the training steps."""
     check_enough(lab)
     torch.manual_seed(seed)
     bundle, table = load_bundle(STARTER_DIR), lab.table

@@ -65,7 +65,7 @@ class TrainedGan:
 
     @torch.no_grad()
     def samples(self, count: int, judge: nn.Module | None = None) -> Pool:
-        """Generated grains, less those that Q takes for another code, or that the judge is unsure of."""
+        """Generate grains, less those that Q takes for another code, or that the judge is unsure of."""
         codes = torch.multinomial(self.prior, count, replacement=True)
         generated = self.gan.generate(codes)
         agreed = self.gan.discriminate(generated)[1].argmax(1) == codes
@@ -130,7 +130,10 @@ def train_classifier(
     jitter: Sequence[float],
     progress: Progress,
 ) -> None:
-    """Each input is jittered by its own deviation, which stops the network from leaning on any one detail."""
+    """Train the MLP in place.
+
+    Each input is jittered by its own deviation, which stops the network from leaning on any one detail.
+    """
     classifier.to(training_device())
     deviation = torch.tensor(jitter, device=training_device())
     optimiser = torch.optim.AdamW(classifier.parameters(), rate, weight_decay=0.1, fused=True)

@@ -23,7 +23,7 @@ _HALF_WEIGHT_CORRECTIONS = 100
 
 
 def correction_share(table: GrainTable) -> float:
-    """How much the corrections weigh together, against all the uncorrected grains."""
+    """Say how much the corrections weigh together, against all the uncorrected grains."""
     count = int(table.is_known.sum())
     return 0.6 * count / (count + _HALF_WEIGHT_CORRECTIONS)
 

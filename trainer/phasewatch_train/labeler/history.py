@@ -51,7 +51,9 @@ class History:
 
 
 def reconstruction_error(real: NDArray[np.float32], generated: NDArray[np.float32]) -> float:
-    """Mean squared distance from a real grain to the nearest generated sample (Kim et al. 2021, eq. 6).
+    """Compute the reconstruction error.
+
+    Mean squared distance from a real grain to the nearest generated sample (Kim et al. 2021, eq. 6).
 
     The paper does not say how the two are paired. Paired at random, a generator that only ever gave the mean
     would score best.
@@ -61,7 +63,10 @@ def reconstruction_error(real: NDArray[np.float32], generated: NDArray[np.float3
 
 
 def wasserstein_by_feature(real: NDArray[np.float32], generated: NDArray[np.float32]) -> NDArray[np.float32]:
-    """In one dimension the Wasserstein distance is the mean gap between equal quantiles."""
+    """Compute each feature's Wasserstein distance.
+
+    In one dimension the Wasserstein distance is the mean gap between equal quantiles.
+    """
     count = max(len(real), len(generated))
     levels = (np.arange(count) + 0.5) / count
     first, second = (np.sort(rows, axis=0)[(levels * len(rows)).astype(int)] for rows in (real, generated))

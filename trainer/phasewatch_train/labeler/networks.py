@@ -7,7 +7,7 @@ from torch import nn
 
 
 def mlp(*widths: int) -> nn.Sequential:
-    """Dense layers with He initialisation and a ReLU between each two."""
+    """Build dense layers with He initialisation and a ReLU between each two."""
     layers: list[nn.Module] = []
     for inputs, outputs in pairwise(widths):
         dense = nn.Linear(inputs, outputs)
@@ -40,7 +40,7 @@ class InfoGan(nn.Module):
         return self.generator(torch.cat([noise, nn.functional.one_hot(codes, self.codes).float()], 1))
 
     def discriminate(self, samples: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """The (n,) logit of being real, and the (n, codes) logits of the code."""
+        """Give the (n,) logit of being real, and the (n, codes) logits of the code."""
         *trunk, head = self.discriminator
         for layer in trunk:
             samples = layer(samples)

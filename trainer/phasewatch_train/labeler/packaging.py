@@ -59,7 +59,10 @@ def fit_spec(table: GrainTable, features: Sequence[str]) -> LabelerSpec:
 
 @torch.no_grad()
 def calibrate(trained: Trained, held_out: GrainTable) -> None:
-    """Temperature scaling (Guo et al. 2017) on grains of known constituent, folded into the last layer."""
+    """Calibrate the confidence in place.
+
+    Temperature scaling (Guo et al. 2017) on grains of known constituent, folded into the last layer.
+    """
     logits = trained.logits(held_out.features)
 
     def cross_entropy(sharpening: float) -> float:
@@ -93,7 +96,7 @@ def write_labeler(
 
 
 def read_classifier(bundle: Bundle) -> nn.Sequential:
-    """The MLP of a bundle that write_labeler wrote, to train further."""
+    """Read the MLP of a bundle that write_labeler wrote, to train further."""
     tensors = onnx.load(bundle.network_path).graph.initializer
     state = {tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor)) for tensor in tensors}
     weights = [state[name] for name in sorted(state) if name.endswith("weight")]

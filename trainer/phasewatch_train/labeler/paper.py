@@ -56,7 +56,7 @@ def train_paper(
     steps: int = STEPS,
     progress: Progress = quietly,
 ) -> PaperModel:
-    """features is (grains, 19) in natural units, each grain once."""
+    """Train the paper's networks. features is (grains, 19) in natural units, each grain once."""
     if len(features) < FEWEST_GRAINS:
         raise Refusal(
             f"The paper's method needs {FEWEST_GRAINS} grains or more, and there are {len(features)}."
@@ -73,7 +73,10 @@ def train_paper(
 
 
 def standardisation(features: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Offset and scale. A constant feature, as from a map with no quality channel, keeps a scale of 1."""
+    """Find how to standardise each feature.
+
+    Offset and scale. A constant feature, as from a map with no quality channel, keeps a scale of 1.
+    """
     offset, spread = features.mean(axis=0, dtype=np.float64), features.std(axis=0, dtype=np.float64)
     return offset.astype(np.float32), np.where(spread > 1e-6, spread, 1).astype(np.float32)
 

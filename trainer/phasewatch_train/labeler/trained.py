@@ -30,13 +30,13 @@ class Trained:
         return self.classifier(torch.from_numpy(self.spec.network_inputs(features))).numpy()
 
     def probabilities(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Of each bcc constituent. Several of the network's classes may share a name."""
+        """Give the probability of each bcc constituent. Several of the network's classes may share a name."""
         names = np.equal.outer(self.spec.classes, BCC_CONSTITUENTS).astype(np.float32)
         return special.softmax(self.logits(features), 1) @ names
 
 
 def score_on_simulation(trained: Trained) -> dict[str, float | str]:
-    """A manifest's scores. Every labeler is scored on the same maps, which none trains on."""
+    """Give a manifest's scores. Every labeler is scored on the same maps, which none trains on."""
     return score_on(trained, _scoring_table())
 
 
@@ -46,7 +46,10 @@ def _scoring_table() -> GrainTable:
 
 
 def score_on(trained: Trained, simulated: GrainTable) -> dict[str, float | str]:
-    """The calibration gap is the mean of |confidence - share right| over ten bins."""
+    """Score a classifier on simulated grains.
+
+    The calibration gap is the mean of |confidence - share right| over ten bins.
+    """
     probabilities = trained.probabilities(simulated.features)
     given, confidence = np.eye(CLASSES)[probabilities.argmax(1)], probabilities.max(1)
     right = (given * simulated.known).sum(1)

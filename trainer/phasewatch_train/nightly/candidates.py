@@ -25,7 +25,10 @@ CNN_GAIN_K = 0.5
 def tried_labeler(
     store: Store, contents: Contents, folder: Path, deadline: float, progress: Progress
 ) -> TriedCandidate:
-    """A short budget means fewer steps. A labeler stopped halfway is of no use, so running late fails."""
+    """Train a candidate labeler and try it.
+
+    A short budget means fewer steps. A labeler stopped halfway is of no use, so running late fails.
+    """
     effort = min(1.0, max(LEAST_EFFORT, _seconds_left(deadline) / FULL_EFFORT_S))
 
     def in_time(stage: str, done: int, total: int) -> None:

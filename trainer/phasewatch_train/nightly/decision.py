@@ -44,7 +44,10 @@ class NightResult:
 
 
 def decide(trials: Sequence[Trial]) -> tuple[Decision, str]:
-    """Only the lab's own evidence can find a candidate better, and any trial can stop it."""
+    """Decide on a candidate, and give the reason.
+
+    Only the lab's own evidence can find a candidate better, and any trial can stop it.
+    """
 
     def found(finding: str) -> str:
         return " ".join(f"{trial.name}: {trial.detail}" for trial in trials if trial.finding == finding)

@@ -23,10 +23,10 @@ def on_corrections(
     candidate: NDArray[np.uint8],
     area: NDArray[np.float64],
 ) -> Trial:
-    """The arrays are over the held-out corrected grains.
+    """Compare the two models on the held-out corrected grains.
 
-    People correct what the current model has wrong, so any change at all would score higher than none.
-    Hence the changes are tested: clearly more must go to the corrected name than to the others.
+    People correct what the current model has wrong, so any change at all would score higher than none. Hence
+    the changes are tested: clearly more must go to the corrected name than to the others.
     """
     name = "Held-out corrections"
     if not len(corrected):
@@ -89,7 +89,7 @@ def on_measurements(current: Score, candidate: Score) -> Trial:
 
 
 def on_simulation(starter: Score, current: Score, candidate: Score) -> Trial:
-    """The starter is a bar too, so that small losses cannot add up night after night."""
+    """Compare on simulated steels, with the starter too, so that small losses cannot add up."""
     errors = [score.fraction_error or 0.0 for score in (starter, current, candidate)]
     wrong = [100 - (score.area_accuracy or 0.0) for score in (starter, current, candidate)]
     worse = any(new > min(others) + SIMULATED_SLACK_POINTS for *others, new in (errors, wrong))

@@ -28,7 +28,7 @@ class NightState(msgspec.Struct):
 
 
 def read_state(store: WritableStore) -> NightState:
-    """Losing it costs one needless training."""
+    """Read what earlier nights saw. If it is lost, the cost is one needless training."""
     try:
         return msgspec.json.decode((training_dir(store) / STATE_FILE).read_bytes(), type=NightState)
     except (OSError, ValueError):
@@ -40,7 +40,7 @@ def write_state(store: WritableStore, state: NightState) -> None:
 
 
 def digests_of(contents: Contents, kind: Kind) -> Digests | None:
-    """None if the store holds nothing that this kind of model could learn from."""
+    """Digest what this kind of model would learn from. None if the store holds nothing for it."""
     samples = contents.samples.values()
     if kind == "ms_sigma":
         specimens = [

@@ -24,7 +24,7 @@ REPORT_FILE = "report.html"
 def run_night(
     store: WritableStore, budget_s: float, force: bool, progress: Progress
 ) -> tuple[list[NightResult], Path | None]:
-    """Also gives the report's path, if there was anything to report."""
+    """Train and judge each kind of model. Also give the report's path, if there is a report."""
     started = time.monotonic()
     with training_lock(store):
         contents, state = read_contents(store), read_state(store)

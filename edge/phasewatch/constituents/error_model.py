@@ -29,7 +29,7 @@ GROUPS = {
 """The figures that come from the network, each with the name of its weights."""
 MEMBERS = {name: np.isin(BCC_CONSTITUENTS, name.split("+")) for name in GROUPS}
 SAMPLE_REGIONS = 2048
-_FEW_GRAINS = 20
+_FEW_GRAINS, _LARGE_GRAIN_PERCENT = 20, (20, 50)
 _HIDDEN_LEAST, _HIDDEN_PER_SHARE = 0.05, 3
 
 
@@ -78,7 +78,11 @@ def error_terms(name: str, found_percent: float, opinion: Opinion, regions: Regi
         terms[0, : len(SHIFTS)] = 1 / (1 + (odds / factors) ** 2) @ (opinion.percent * is_named)
         terms[1, : len(SHIFTS)] = 1 / (1 + (odds * factors) ** -2) @ (opinion.percent * ~is_named)
     mixing = np.sqrt(max(found_percent * (100 - found_percent), 0))
-    few = max(0.0, 1 - len(regions.points) / _FEW_GRAINS) * opinion.percent.sum()
+    # A grain is known by its boundaries, and one that covers much of the map shows few of them.
+    few = max(
+        (1 - len(regions.points) / _FEW_GRAINS) * opinion.percent.sum(),
+        opinion.percent @ np.interp(opinion.percent, _LARGE_GRAIN_PERCENT, (0, 1)),
+    )
     filled = regions["map_filled_share"][0]
     terms[:, len(SHIFTS) :] = 1, mixing / max(regions["map_p50_width_points"][0], 1), mixing * filled, few
     return terms

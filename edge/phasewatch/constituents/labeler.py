@@ -14,7 +14,13 @@ from phasewatch.constituents.error_model import (
     same_figure,
 )
 from phasewatch.constituents.labelling import Labelling
-from phasewatch.constituents.names import BCC_CONSTITUENTS, NOT_STEEL, Constituent, figure
+from phasewatch.constituents.names import (
+    BAINITE_AND_MARTENSITE,
+    BCC_CONSTITUENTS,
+    NOT_STEEL,
+    Constituent,
+    figure,
+)
 from phasewatch.constituents.naming import Names, label_by_phase, name_regions, opinion_of, summarise
 from phasewatch.constituents.range_check import Regions
 from phasewatch.constituents.spec import LabelerSpec
@@ -112,6 +118,9 @@ class Labeler:
                 less, more = error_points(calibrated.spec.error_model, like, found + offset, opinion, regions)
                 below, above = max(below, less - offset), max(above, more + offset)
             errors[name] = round(below, 2), round(above + percent["unresolved"], 2)
+        for name, rest in (("bainite", "martensite"), ("martensite", "bainite")):  # neither exceeds their sum
+            most_above = round(percent[rest] + errors[BAINITE_AND_MARTENSITE][1], 2)
+            errors[name] = errors[name][0], min(errors[name][1], most_above)
         for each in (Constituent.AUSTENITE, Constituent.OTHER):
             below, above = indexed_error_points(regions, names.label == each, names.label != NOT_STEEL)
             # Islands that were left unresolved may be a phase that the indexing did not look for.

@@ -72,7 +72,7 @@ STEELS = (
     Steel(
         "DP980 tempered",
         {"ferrite": 60, "martensite": 40},
-        4,
+        6,
         {
             "C": 0.15,
             "Mn": 2.3,

@@ -14,10 +14,10 @@ from phasewatch.constituents.range_check import Regions
 from phasewatch_train.data.steels import Steel
 from phasewatch_train.labeler.trained import Trained
 
-QUANTILE = 0.98
-"""Of each side. It is a little above 0.975, since real maps differ more than simulated ones."""
+QUANTILES = {"ferrite": 0.985, "pearlite": 0.985, "laths": 0.985, "lath": 0.993}
+"""Of each side. They are above 0.975, since real maps differ more than simulated ones, the laths most."""
 CLAIMED_PERCENT = 0.5
-_LEAST_POINTS = 0.2
+_LEAST_POINTS = 0.6
 """No range is narrower than this on either side."""
 
 
@@ -44,11 +44,15 @@ def fit_error_model(trained: Trained, steels: Iterable[Steel]) -> ErrorModel:
     model = {}
     for group in dict.fromkeys(GROUPS.values()):
         values, errors = np.reshape(terms[group], (-1, 2, len(TERMS))), np.reshape(surplus[group], (-1, 2))
-        model[group] = SideWeights(*(_upper_quantile(values[:, side], errors[:, side]) for side in (0, 1)))
+        model[group] = SideWeights(
+            *(_upper_quantile(values[:, side], errors[:, side], QUANTILES[group]) for side in (0, 1))
+        )
     return model
 
 
-def _upper_quantile(terms: NDArray[np.float64], errors: NDArray[np.float64]) -> tuple[float, ...]:
+def _upper_quantile(
+    terms: NDArray[np.float64], errors: NDArray[np.float64], quantile: float
+) -> tuple[float, ...]:
     """Quantile regression (Koenker and Bassett 1978) with weights that cannot be negative.
 
     Each map counts by the inverse of its difficulty, so that the hard ones do not decide the range of all.
@@ -56,7 +60,7 @@ def _upper_quantile(terms: NDArray[np.float64], errors: NDArray[np.float64]) -> 
     importance, identity = 1 / np.sqrt(1 + terms[:, TERMS.index("shift_2.5")]), sparse.identity(len(errors))
     least = [_LEAST_POINTS * (name == "constant") for name in TERMS] + [0.0] * (2 * len(errors))
     solution = optimize.linprog(
-        np.concatenate([np.full(len(TERMS), 1e-6), QUANTILE * importance, (1 - QUANTILE) * importance]),
+        np.concatenate([np.full(len(TERMS), 1e-6), quantile * importance, (1 - quantile) * importance]),
         A_eq=sparse.hstack([sparse.csr_array(terms), identity, -identity]),
         b_eq=errors,
         bounds=[(bound, None) for bound in least],

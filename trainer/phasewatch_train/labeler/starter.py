@@ -26,7 +26,7 @@ _MLP_STEPS_PER_MAP = 2
 _GAN_STEPS = 3000
 _MAPS_PER_HELD_OUT, _MAPS_PER_CALIBRATION = 40, 16
 _IMPORTANCE = {("ferrite",): 7.0, ("ferrite", "pearlite"): 2.0, ("martensite",): 2.5}
-"""Of the maps with just these bcc constituents. To invent a constituent is worse than to misjudge its share."""
+"""Of maps with just these bcc constituents. To invent a constituent is worse than to misjudge a share."""
 _PRESENT_SHARE = 0.005
 # A real grain strays further from simulated ones than a real map's averages do.
 _GRAIN_JITTER, _MAP_JITTER = 0.32, 0.15

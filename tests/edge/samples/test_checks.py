@@ -3,7 +3,9 @@ import pytest
 
 from phasewatch.constituents.names import NOT_STEEL, Constituent, SteelClass
 from phasewatch.operations.checking import check_density
-from phasewatch.samples.checks import error_from_checks, error_from_references
+from phasewatch.samples.checks import MeasuredError, error_from_checks, error_from_references
+from phasewatch.samples.ranges import measured_range
+from phasewatch.samples.statistics import Estimate
 from phasewatch.store.naming_actions import Answer, Name, Question
 from phasewatch.store.teaching import Check
 
@@ -64,3 +66,14 @@ def test_doubtful_points_and_edges_are_drawn_more_often_and_unmeasured_ones_neve
     (density,) = check_density(grain_map, np.array([0, 3, 3], np.uint8), np.array([1, 1, 0.5], np.float32))
     assert density[8] == 0 < density[0] == density[4] < density[2] == density[3] < density[6]
     assert density[:8].mean() == pytest.approx(1)
+
+
+def test_errors_that_cancel_leave_no_bias_but_widen_the_range():
+    found = checks((92, FERRITE, FERRITE), (4, MARTENSITE, FERRITE), (4, FERRITE, MARTENSITE))
+    error = error_from_checks(found, "martensite", 20, 20)
+    assert (error.bias, error.half_width) == pytest.approx((0, 1.96 * 3))
+
+
+def test_sampling_and_the_measured_error_combine_in_squares():
+    found = measured_range(Estimate(20, 4, 0), MeasuredError(1, 1, 2, 3), "checks")
+    assert (found.best, found.of_labeler, found.possible) == (21, (18, 25), (16, 27))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from phasewatch.constituents.grain_count import count_grains
+from phasewatch.constituents.grain_count import GrainCount, count_grains
 from phasewatch.constituents.names import Constituent
 from phasewatch.grains.grains import NO_GRAIN, Grains
 from phasewatch.samples.advice import advise
@@ -41,3 +41,12 @@ def test_advice():
     assert "0.1 µm" in advise(36_000, 36_000, 4000, 0.5)[0]
     assert "2 µm" in advise(360_000, 360_000, 100, 0.5)[0]
     assert "larger area" in advise(4000, 4000, 20, 0.5)[0]
+
+
+def test_fields_that_differ_widen_the_range_of_a_size():
+    def size(*numbers):
+        return grain_sizes([FieldCounts({"ferrite": GrainCount(each, 10_000, 0)}, 1.0) for each in numbers])
+
+    even, uneven = size(*[100] * 5)["ferrite"], size(80, 90, 100, 110, 120)["ferrite"]
+    assert even.possible_g == pytest.approx((even.astm_g - 0.25, even.astm_g + 0.25))
+    assert uneven.possible_g[1] - even.possible_g[1] == pytest.approx(np.log2(1.196), abs=0.01)

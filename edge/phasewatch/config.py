@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-import psutil
 
 from phasewatch.errors import Refusal
 from phasewatch.settings import Settings
@@ -36,6 +35,8 @@ class Config(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     @property
     def memory_limit_bytes(self) -> float:
+        import psutil  # most commands never need it
+
         return 1e9 * self.memory_limit_gb if self.memory_limit_gb else 0.75 * psutil.virtual_memory().total
 
 

@@ -15,12 +15,15 @@ from phasewatch.models import gpu
 from phasewatch.models.bundle import Bundle
 from phasewatch.models.runner import Runner
 from phasewatch.ms_sigma.cnn import DualModeCnn
+from phasewatch.store.catalog import Catalog
 from phasewatch.store.health import read_health
+from phasewatch.store.space import forecast
 from phasewatch.store.store import Store
 from phasewatch.store.verify import find_damage
 
 NETWORK_FILE_SYSTEMS = ("cifs", "smb", "nfs", "fuse.sshfs", "davfs")
 LOW_DISK_GB, FULL_DISK_GB = 10.0, 0.5
+FEW_DAYS = 30
 SHOWN_DAMAGE = 10
 
 
@@ -94,11 +97,21 @@ def check_disk(store_dir: Path) -> Iterator[Finding]:
         yield Finding("disk", "problem", "the store is on a network share", remedy)
     free_gb = shutil.disk_usage(nearest).free / 1e9
     detail = f"{free_gb:,.1f} GB free for the store"
-    if free_gb >= LOW_DISK_GB:
-        yield Finding("disk", "ok", detail)
-    else:
+    if free_gb < LOW_DISK_GB:
         remedy = "Free some space, or stop the daemon and move the store to a larger disk."
         yield Finding("disk", "problem" if free_gb < FULL_DISK_GB else "warning", detail, remedy)
+
+
+def check_forecast(store: Store) -> Iterator[Finding]:
+    """Say how long the disk will last at the present rate."""
+    catalog = Catalog(store)
+    catalog.refresh()
+    expected = forecast(store, catalog.measurements.values())
+    if expected.days is not None and expected.days < FEW_DAYS:
+        remedy = "Use `phasewatch remove` on samples that are finished, or move the store to a larger disk."
+        yield Finding("disk", "warning", expected.in_words(), remedy)
+    else:
+        yield Finding("disk", "ok", expected.in_words())
 
 
 def check_records(store: Store, deep: bool) -> Iterator[Finding]:

@@ -1,20 +1,21 @@
 """An archive of exports, analysed on Dask's workers and committed here, by the daemon's own rules."""
 
 import logging
+import math
 import signal
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
 import dask
-from distributed import Client, Future, KilledWorker, LocalCluster, wait
+from distributed import Client, Future, KilledWorker, LocalCluster, get_worker, wait
 
 from phasewatch.config import Config
 from phasewatch.constituents.labeler import Labeler
@@ -23,6 +24,7 @@ from phasewatch.daemon.job_runner import JobRunner, with_stored
 from phasewatch.daemon.listing import Listing, SheetListing, left_out
 from phasewatch.daemon.queue import ONCE_MOST_CHANGES, Pending, Queue
 from phasewatch.daemon.scan_job import Finding, Result, run_scan_job
+from phasewatch.daemon.warm_up import warm_up
 from phasewatch.errors import Refusal
 from phasewatch.models.bundle import load_bundle
 from phasewatch.models.gpu import allow_gpu
@@ -34,6 +36,8 @@ from phasewatch.store.writing.store import WritableStore
 JOBS_PER_THREAD = 2
 """Results wait in memory until they are committed, so only a few are asked for ahead."""
 CONNECT_S = 10
+CHECK_S = 0.5
+STARTS = "phasewatch job starts"
 WORKERS_LOST = (
     "each worker that tried it was lost, perhaps for lack of memory; fewer --workers have more each"
 )
@@ -83,6 +87,9 @@ class Backfill:
         self._running: dict[Future, Pending] = {}
         self.counts: Counter[str] = Counter()
         self.problems: list[str] = []
+        self._time_limit_s = config.time_limit_s
+        self._started: dict[object, tuple[str, float]] = {}
+        """By each job's key: the worker that has begun it, and when."""
         self._do(replace(start, only_folders=False))
         listings = [Listing(folder, left_out(store.folder, config)) for folder in config.folders]
         for listing in listings + ([SheetListing(config.samples)] if config.samples else []):
@@ -101,6 +108,7 @@ class Backfill:
         bundle = self._job_runner.labeler().bundle
         model = tuple((file.name, file.read_bytes()) for file in sorted(bundle.folder.iterdir()))
         settings = self._job_runner.committer.settings()
+        client.subscribe_topic(STARTS, self._note_start)
         while left := self.left():
             progress(total - left, total)
             room = JOBS_PER_THREAD * max(1, sum(client.nthreads().values())) - len(self._running)
@@ -113,6 +121,7 @@ class Backfill:
                 else:
                     self._running[client.submit(_run_on_worker, job, model, settings, pure=False)] = pending
             self._collect()
+            self._stop_slow_jobs(client)
         progress(total, total)
 
     def label_waiting(self) -> None:
@@ -122,8 +131,11 @@ class Backfill:
         if not self._running:
             time.sleep(0.05)
             return
-        for future in wait(list(self._running), return_when="FIRST_COMPLETED").done:
+        with suppress(TimeoutError):
+            wait(list(self._running), timeout=CHECK_S, return_when="FIRST_COMPLETED")
+        for future in [each for each in self._running if each.done()]:
             pending = self._running.pop(future)
+            self._started.pop(future.key, None)
             try:
                 finding, results = future.result()
             except KilledWorker:
@@ -135,6 +147,19 @@ class Backfill:
             if finding == jobs.Changed(None):
                 finding = jobs.Declined("a worker cannot find it; each needs the folder at the same path")
             self._conclude(pending, with_stored(finding, stored))
+
+    def _stop_slow_jobs(self, client: Client) -> None:
+        """A thread cannot be stopped, so the worker of a file that takes too long is started again."""
+        for future in list(self._running):
+            worker, started = self._started.get(future.key, ("", math.inf))
+            if time.monotonic() - started > self._time_limit_s and not future.done():
+                future.cancel()
+                self._conclude(self._running.pop(future), jobs.too_slow(self._time_limit_s))
+                with suppress(ValueError):  # a worker without a nanny stays busy, and the others go on
+                    client.restart_workers([worker], raise_for_error=False)
+
+    def _note_start(self, event: tuple[float, dict[str, str]]) -> None:
+        self._started[event[1]["key"]] = event[1]["address"], time.monotonic()
 
     def _conclude(self, pending: Pending, outcome: jobs.JobOutcome) -> None:
         self.counts["refused"] += isinstance(outcome, jobs.Declined)
@@ -155,7 +180,9 @@ def _run_on_worker(
     job: jobs.ReadScan, model: BundleFiles, settings: Settings
 ) -> tuple[Finding, list[Result]]:
     results: list[Result] = []
-    return run_scan_job(job, _labeler(model)[0], settings, results.append), results
+    labeler, worker = _labeler(model)[0], get_worker()
+    worker.log_event(STARTS, {"key": worker.get_current_task(), "address": worker.address})
+    return run_scan_job(job, labeler, settings, results.append), results
 
 
 @lru_cache(1)
@@ -165,4 +192,6 @@ def _labeler(model: BundleFiles) -> tuple[Labeler, tempfile.TemporaryDirectory[s
     folder = tempfile.TemporaryDirectory()
     for name, content in model:
         Path(folder.name, name).write_bytes(content)
-    return Labeler(load_bundle(Path(folder.name))), folder
+    labeler = Labeler(load_bundle(Path(folder.name)))
+    warm_up(labeler)  # so that compiling counts against no file's time limit
+    return labeler, folder

@@ -24,6 +24,8 @@ from phasewatch.store.writing.store import WritableStore
 
 SETTLE_EVERY_S = 2.0
 """In a backlog. Otherwise the store is settled after each file."""
+SETTLE_PAUSE_RATIO = 30
+"""Settling takes longer in a larger store, and must stay a small share of the time."""
 SETTLE_AFTER_FAILING_S = 60.0
 """So that a failure to settle cannot keep new scans waiting."""
 TROUBLE_PAUSE_S = 5.0
@@ -114,10 +116,10 @@ class Daemon:
         elif not self._warm and (isinstance(file_job, jobs.ReadScan) or not self._once):
             self._warm = self._chore(jobs.WarmUp(), WARMING_UP)
         elif self._unsettled and (not pending or time.monotonic() > self._settle_at):
+            started = time.monotonic()
             self._unsettled = not self._chore(jobs.LabelWaiting())
-            self._settle_at = time.monotonic() + (
-                SETTLE_AFTER_FAILING_S if self._unsettled else SETTLE_EVERY_S
-            )
+            pause_s = max(SETTLE_EVERY_S, SETTLE_PAUSE_RATIO * (time.monotonic() - started))
+            self._settle_at = time.monotonic() + (SETTLE_AFTER_FAILING_S if self._unsettled else pause_s)
         elif pending and file_job:
             outcome = self._run(file_job, pending.export.place.path)
             self._queue.conclude(pending, outcome)

@@ -5,7 +5,6 @@ import logging
 import os
 import signal
 import sys
-import tempfile
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -110,11 +109,12 @@ class JobRunner:
         return with_stored(finding, stored)
 
     def _warm_up(self) -> Done:
+        from phasewatch.daemon.compiling import compiling_ahead
         from phasewatch.daemon.warm_up import warm_up
 
         labeler = self.labeler()
-        with suppress(OSError), tempfile.TemporaryDirectory() as folder:
-            warm_up(Path(folder), labeler)
+        with compiling_ahead():
+            warm_up(labeler)
         self.committer.prepare()
         return Done(model=labeler.bundle.id, runner=labeler.runner.description)
 

@@ -115,3 +115,8 @@ class Crashed:
 
 
 JobOutcome = Done | Changed | NotYet | Declined | Trouble | Crashed
+
+
+def too_slow(limit_s: float) -> Declined:
+    """Make the outcome of a job that broke the time limit."""
+    return Declined(f"it took longer than the limit of {limit_s:g} s (time_limit_s)")

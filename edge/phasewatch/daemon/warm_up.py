@@ -1,5 +1,7 @@
 """A dry run on a small made-up map, which loads or compiles the kernels that a real one needs."""
 
+import tempfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +22,13 @@ GRAINS_ACROSS = 5
 POINTS_ACROSS_GRAIN = 6
 
 
-def warm_up(folder: Path, labeler: Labeler) -> None:
+def warm_up(labeler: Labeler) -> None:
+    """Load or compile the kernels, unless there is no room for temporary files."""
+    with suppress(OSError), tempfile.TemporaryDirectory() as folder:
+        _analyze_small_maps(Path(folder), labeler)
+
+
+def _analyze_small_maps(folder: Path, labeler: Labeler) -> None:
     """Write a small map into the folder in several formats, and analyse each."""
     rng = np.random.default_rng(0)
     euler_rad = rng.uniform(0, 1.5, (GRAINS_ACROSS, GRAINS_ACROSS, 3)).astype(np.float32)

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from phasewatch.config import Config
-from phasewatch.daemon.jobs import Crashed, Declined, Job, JobOutcome, ReadScan, ReadSheet
+from phasewatch.daemon.jobs import Crashed, Declined, Job, JobOutcome, ReadScan, ReadSheet, too_slow
 
 CHECK_S = 0.05
 OTHER_JOBS_LIMIT_S = 3600.0
@@ -51,7 +51,7 @@ class Worker:
             while not self._connection.poll(CHECK_S):
                 if time.monotonic() > deadline:
                     self.stop()
-                    return Declined(f"it took longer than the limit of {limit_s:g} s (time_limit_s)")
+                    return too_slow(limit_s)
                 if self._memory_gb() > self._memory_limit_gb:
                     self.stop()
                     limit = f"{self._memory_limit_gb:.3g} GB"

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest.mock import MagicMock
 
@@ -12,6 +13,7 @@ import pytest
 
 from phasewatch.config import Config
 from phasewatch.daemon import backfill
+from phasewatch.daemon.jobs import Start
 from phasewatch.daemon.listing import Listing
 from phasewatch.daemon.retries import Retries
 from phasewatch.samples.contents import read_contents
@@ -120,3 +122,23 @@ def test_an_export_is_never_locked_or_opened_for_writing(tmp_path):
     assert not [
         line for line in calls if any(word in line for word in ("flock", "SETLK", "O_RDWR", "O_WRONLY"))
     ]
+
+
+def test_backfill_refuses_a_file_past_the_time_limit_and_goes_on(tmp_path):
+    for seed, name in enumerate(["1.ctf", "hangs.ctf", "3.ctf"]):
+        export(tmp_path / "exports/a" / name, seed)
+    config = Config(folders=(tmp_path / "exports",), time_limit_s=5)
+    job = backfill.Backfill(store := WritableStore(tmp_path / "store"), config, Start(config.folders, None))
+
+    def hang_on_one_file():
+        from phasewatch.daemon import scan_job
+
+        parts_of = scan_job.parts_of
+        scan_job.parts_of = lambda path: time.sleep(3600) if path.stem == "hangs" else parts_of(path)
+
+    with backfill.dask_client(None, 1, config) as client:
+        client.run(hang_on_one_file)
+        job.run(client, lambda done, total: None)
+    (refused,) = read_contents(store).refused
+    assert (refused.file, job.counts["stored"]) == ("a/hangs.ctf", 2)
+    assert "limit of 5 s (time_limit_s)" in refused.reason

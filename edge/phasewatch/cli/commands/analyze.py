@@ -1,5 +1,7 @@
 """phasewatch analyze"""
 
+import shutil
+import sys
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -9,6 +11,7 @@ import click
 
 from phasewatch.cli.options import json_option
 from phasewatch.cli.phase_option import phase_option
+from phasewatch.cli.quick_start import quick_start
 
 if TYPE_CHECKING:
     from phasewatch.cli.analyze_inputs import Input
@@ -59,12 +62,16 @@ def analyze(
 
     Goes on after a bad file, and exits with 1 if any was refused.
     """
+    context = click.get_current_context()
+    context.with_resource(quick_start())
     import msgspec
 
     from phasewatch.cli.analyze_inputs import gather_inputs, output_stems
     from phasewatch.cli.analyzer import Analyzer
     from phasewatch.config import load_config
+    from phasewatch.daemon.compiling import compiling_ahead
     from phasewatch.errors import Refusal
+    from phasewatch.io.discovery import EBSD_SUFFIXES
 
     config = load_config(config_file)
     analyzer = Analyzer(
@@ -74,6 +81,8 @@ def analyze(
     files = [each.path for each in inputs]
     stems = {path: out / stem for path, stem in output_stems(files).items()} if out else {}
     states: list[str] = []
+    if any(path.suffix.lower() in EBSD_SUFFIXES for path in files):
+        context.with_resource(compiling_ahead())
 
     def records_of(file: "Input") -> Iterator[dict[str, Any]]:
         for record in analyzer.records(file, stems.get(file.path)):
@@ -107,23 +116,21 @@ def _settings(base: "Settings", grain_angle: float | None, phases: dict[str, "Ro
         raise click.BadParameter(str(error).partition(" - at")[0], param_hint="--grain-angle") from error
 
 
-def _print_table(
-    files: list[Path],
-    records_by_file: Iterator[Iterator[dict[str, Any]]],
-) -> None:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
+def _print_table(files: list[Path], records_by_file: Iterator[Iterator[dict[str, Any]]]) -> None:
     from phasewatch.cli.analyze_table import ResultTable
 
-    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-    table = ResultTable(files, console.width if console.is_terminal else 200)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    quiet = len(files) < 2 or not console.is_terminal
-    with Progress(*columns, console=console, transient=True, disable=quiet) as progress:
-        for record in chain.from_iterable(
-            progress.track(records_by_file, len(files), description="Analysing")
-        ):
-            console.print("\n".join(table.lines(record)))
+    is_terminal = sys.stdout.isatty()
+    table = ResultTable(files, shutil.get_terminal_size().columns if is_terminal else 200)
+    if is_terminal and len(files) > 1:
+        from phasewatch.cli.progress import progress_bar
+
+        with progress_bar(stderr=False) as bar:
+            for record in chain.from_iterable(
+                bar.track(records_by_file, len(files), description="Analysing")
+            ):
+                bar.console.print("\n".join(table.lines(record)))
+    else:
+        for record in chain.from_iterable(records_by_file):
+            click.echo("\n".join(table.lines(record)))
     for line in table.footer():
-        console.print(line)
+        click.echo(line)

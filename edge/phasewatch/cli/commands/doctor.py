@@ -81,6 +81,7 @@ def _examine(
             yield from diagnostics.check_disk(store_dir.absolute())
             store = Store(store_dir)
             folders = folders or [Path(folder) for folder in read_health(store).folders]
+            yield from diagnostics.check_forecast(store)
             yield from diagnostics.check_store_models(store)
             yield from diagnostics.check_daemon(store)
             yield from diagnostics.check_records(store, deep)

@@ -101,9 +101,7 @@ def backfill(
     import logging
     from importlib.util import find_spec
 
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
+    from phasewatch.cli.progress import BackfillProgress, progress_bar
     from phasewatch.config import resolve_config
     from phasewatch.daemon.logs import log_to_stderr
 
@@ -112,20 +110,14 @@ def backfill(
     from phasewatch.daemon.backfill import Backfill, dask_client
 
     config = resolve_config(config_file, folders, store_dir, samples, must_exist=True, publish=publish)
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with (
-        _published_after(config),
-        Progress(*columns, console=console, disable=not console.is_terminal) as bar,
-    ):
-        log_to_stderr(logging.WARNING if console.is_terminal else logging.INFO)
-        task = bar.add_task("Backfill", total=None)
+    with _published_after(config), progress_bar(stderr=True) as bar:
+        log_to_stderr(logging.INFO if bar.disable else logging.WARNING)
+        progress = BackfillProgress(bar)
         job = Backfill(_opened_store(config), config, _start_job(config, config_file, phases))
         if left := job.left():
             with dask_client(scheduler, workers or min(left, len(os.sched_getaffinity(0))), config) as client:
-                job.run(client, lambda done, total: bar.update(task, completed=done, total=total))
+                job.run(client, progress.show)
         job.label_waiting()
-        bar.update(task, visible=bool(left))
     click.echo(f"Scans stored: {job.counts['stored']}. Files refused: {job.counts['refused']}.")
     if job.problems:
         raise Refusal(" ".join(job.problems))

@@ -77,7 +77,7 @@ def test_a_large_map_is_packed_and_comes_back_exactly(store, tmp_path, monkeypat
 
     light = load_measurement(store, name, features=False, orientations=False)
     assert (light.grains.features.size, light.scan.euler_rad.any()) == (0, False)
-    assert_same(light.grains(store, name))
+    assert_same(light.scan.quality, scan.quality)
 
     (cached,) = (store.local / "features").iterdir()
     cached.write_bytes(bytes(cached.stat().st_size))

@@ -122,6 +122,15 @@ def test_trimmed_copies_count_once_and_give_no_pass(daemon):
     assert [field.file for field in daemon.contents.sample("a").counted] == ["a/1.ctf"]
 
 
+def test_a_field_that_is_mostly_counted_already_is_left_out(daemon):
+    strip = steel(0, 0, columns=100)
+    for start, width in ((0, 44), (10, 42), (36, 40)):
+        save(daemon.folder / f"a/{start}.ctf", cut(strip, np.s_[:], np.s_[start : start + width]))
+    daemon.step()
+    shares = {field.file: field.share for field in daemon.contents.sample("a").counted}
+    assert shares == {"a/0.ctf": 1, "a/36.ctf": pytest.approx(0.8)}
+
+
 def test_tiles_count_for_their_new_area_and_not_at_all_beside_their_montage(daemon):
     montage = steel(0, 20, rows=40, columns=80)
     for row in (0, 16):

@@ -1,6 +1,8 @@
 """What a sample's stored maps show of its austenite. Each field's summary is kept in the store's index."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from math import fsum
 from typing import TYPE_CHECKING
 
@@ -12,7 +14,9 @@ from phasewatch.ms_sigma.austenite_summary import FieldAustenite, MappedAustenit
 from phasewatch.ms_sigma.load_direction import LoadDirection
 from phasewatch.samples.field import Field
 from phasewatch.samples.lookup import Lookup
+from phasewatch.sheet.read import row_from_pairs
 from phasewatch.sheet.row import SampleRow
+from phasewatch.store.filing_actions import Enter, Sheet
 from phasewatch.store.labellings import MapLabels
 from phasewatch.store.naming_actions import Correction
 
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
 
 _SUMMARY_VERSION = 1
 """Goes up when summaries are computed differently, so that those in an index are no longer found."""
+_MOST_DIRECTIONS = 3
 
 
 def mapped_austenite(
@@ -44,15 +49,29 @@ def mapped_austenite(
         return MappedAustenite(percent, (), damage=str(damage))
 
 
-def remember_austenite(lookup: Lookup, measurement_id: str, analysis: "EbsdAnalysis") -> None:
-    """Put a new map's summary for the default load direction in the index, while the map is in memory."""
+def remember_austenite(
+    lookup: Lookup, measurement_id: str, analysis: "EbsdAnalysis", typed: Sequence[LoadDirection] = ()
+) -> None:
+    """Put a new map's summaries in the index, while the map is in memory.
+
+    Its sample is not known yet, so they are for the default load direction and for the last of those typed.
+    """
     points = analysis.labelling.tally(analysis.measurement.grains.points).points
     if points[Constituent.AUSTENITE]:
         labels = MapLabels(measurement=measurement_id, model=analysis.labelling.model, points=points)
-        direction = LoadDirection()
-        lookup.remembered(
-            _depends_on(labels, [], direction), FieldAustenite, lambda: summary_of(analysis, direction)
-        )
+        for direction in list(dict.fromkeys([LoadDirection(), *reversed(typed)]))[:_MOST_DIRECTIONS]:
+            work = partial(summary_of, analysis, direction)
+            lookup.remembered(_depends_on(labels, [], direction), FieldAustenite, work)
+
+
+def load_directions_in(action: Sheet | Enter) -> list[LoadDirection]:
+    """List the load directions that a recorded action gives to samples."""
+    if isinstance(action, Sheet):
+        cells = (row.get("specimen", {}).get("load_direction") for row in action.rows.values() if row)
+        return list({msgspec.convert(cell, LoadDirection): None for cell in cells if cell is not None})
+    with suppress(Refusal):
+        return [row_from_pairs(action.pairs, SampleRow()).specimen.direction]
+    return []
 
 
 def summary_of(analysis: "EbsdAnalysis", direction: LoadDirection) -> FieldAustenite:

@@ -4,6 +4,7 @@ from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -87,7 +88,7 @@ class Sheets:
 
     def governing(self, folder: str) -> Mapping[str, Identity]:
         """Give the samples, by key, that sheets name for the files in an absolute folder."""
-        above = dict.fromkeys((EVERYWHERE, *map(str, PurePosixPath(folder).parents[::-1]), folder))
+        above = accumulate(folder.split("/"), "{}/{}".format)  # the first is EVERYWHERE
         found = [self._in_folder[each] for each in above if each in self._in_folder]
         return found[0] if len(found) == 1 else ChainMap(*found)
 

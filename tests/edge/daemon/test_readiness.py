@@ -132,7 +132,9 @@ def test_renames_copies_and_other_formats_count_once(daemon):
         export(path.with_suffix(suffix))
     daemon.step()
     (field,) = daemon.contents.sample("a").fields
-    assert len(field.copies) == 5
+    assert sorted([field.file, *field.copies]) == sorted(
+        f"a/{each.name}" for each in path.parent.glob("[!.]*") if each.suffix != ".crc"
+    )
     assert field.flags == []
 
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS
 from phasewatch.constituents.range_check import Regions
+from phasewatch.grains.segmentation import MIN_GRAIN_POINTS
 
 SHIFTS = (1.0, 2.5, 4.0, 5.5)
 """Of the logarithm of the odds for a figure."""
@@ -102,9 +103,11 @@ def indexed_error_points(
 ) -> tuple[float, float]:
     """Give the same for a constituent that comes from the index, where only filled points are in doubt.
 
-    The filled points that have its name may all be wrong. Of the others, it may hold more than its share.
+    The filled points that have its name may all be wrong, and so may its smallest grains. Of the other
+    filled points, it may hold more than its share.
     """
-    filled = regions.points * regions["filled_share"]
+    is_wild = regions["points"] * (1 - regions["filled_share"]) < MIN_GRAIN_POINTS - 0.5
+    filled = regions.points * np.where(is_wild, np.float32(1), regions["filled_share"])
     steel = max(int(regions.points.sum(where=is_steel)), 1)
     own, share = float(filled.sum(where=has_name)), regions.points.sum(where=has_name) / steel
     elsewhere = max(float(filled.sum(where=is_steel)) - own, 0)

@@ -1,5 +1,6 @@
 """A labeler: a bundle's network, with the names and the range that it gives to a map."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -21,11 +22,19 @@ from phasewatch.constituents.names import (
     Constituent,
     figure,
 )
-from phasewatch.constituents.naming import Names, label_by_phase, name_regions, opinion_of, summarise
+from phasewatch.constituents.naming import (
+    Names,
+    label_by_phase,
+    name_regions,
+    opinion_of,
+    steel_points,
+    summarise,
+)
 from phasewatch.constituents.range_check import Regions
 from phasewatch.constituents.spec import LabelerSpec
 from phasewatch.constituents.teaching.head import Head
 from phasewatch.errors import Refusal
+from phasewatch.grains.cementite import PEARLITE_CEMENTITE_SHARE
 from phasewatch.grains.feature_names import COLUMN, FEATURE_VERSION
 from phasewatch.grains.measurement import Measurement
 from phasewatch.models.bundle import STARTER_DIR, Bundle, load_bundle
@@ -33,6 +42,7 @@ from phasewatch.models.runner import open_runner
 from phasewatch.parallel import in_blocks
 
 _BLOCK_GRAINS = 3000  # not a power of two, whose columns would collide in the cache when transposed
+_COLONY_CEMENTITE = PEARLITE_CEMENTITE_SHARE / 2  # the ferrite beside a colony may hold a point or two
 _PEARLITE = np.array([0.002, 0.002, 0.994, 0.002], np.float32)
 
 
@@ -90,7 +100,7 @@ class Labeler:
             return self.runner(self.spec.network_inputs(features, rows[start:stop])) @ self._to_constituents
 
         probabilities = np.concatenate(in_blocks(run, len(rows) or 1, _BLOCK_GRAINS))
-        probabilities[features[:, COLUMN["cementite_share"]].take(rows) > 0] = _PEARLITE
+        probabilities[features[:, COLUMN["cementite_share"]].take(rows) > _COLONY_CEMENTITE] = _PEARLITE
         return probabilities
 
     def _error_points(
@@ -107,6 +117,9 @@ class Labeler:
             second = opinion_of(calibrated.probabilities, head, regions, sampled)
             opinions.append(Opinion(own.percent, second.probabilities))
 
+        # An island that is named ferrite may as well be martensite that was not indexed.
+        is_lost = (names.label == Constituent.FERRITE) & (regions["is_island"] > 0)
+        as_ferrite = 100 * int(regions.points.sum(where=is_lost)) / steel_points(regions, names)
         errors = {"unresolved": (0.0, 0.0)}
         for name in GROUPS:
             if not (like := same_figure(name, head.allowed if head else BCC_CONSTITUENTS)):
@@ -117,18 +130,21 @@ class Labeler:
                 offset = opinion.found(like) - own.found(like)
                 less, more = error_points(calibrated.spec.error_model, like, found + offset, opinion, regions)
                 below, above = max(below, less - offset), max(above, more + offset)
-            errors[name] = round(below, 2), round(above + percent["unresolved"], 2)
+            below += as_ferrite * (name == "ferrite")
+            above += percent["unresolved"] + as_ferrite * ("martensite" in name)
+            errors[name] = below, above
         for name, rest in (("bainite", "martensite"), ("martensite", "bainite")):  # neither exceeds their sum
-            most_above = round(percent[rest] + errors[BAINITE_AND_MARTENSITE][1], 2)
-            errors[name] = errors[name][0], min(errors[name][1], most_above)
+            below, above = errors[name]
+            errors[name] = below, min(above, percent[rest] + errors[BAINITE_AND_MARTENSITE][1])
         for each in (Constituent.AUSTENITE, Constituent.OTHER):
             below, above = indexed_error_points(regions, names.label == each, names.label != NOT_STEEL)
             # Islands that were left unresolved may be a phase that the indexing did not look for.
-            errors[each.key] = (
-                round(below, 2),
-                round(above + (0 if names.out_of_range else percent["unresolved"]), 2),
-            )
-        return errors
+            errors[each.key] = below, above + (0 if names.out_of_range else percent["unresolved"])
+        return {name: (_rounded_up(below), _rounded_up(above)) for name, (below, above) in errors.items()}
+
+
+def _rounded_up(points: float) -> float:
+    return math.ceil(100 * points) / 100
 
 
 @cache

@@ -14,6 +14,7 @@ _CLEAN_FILLED_SHARE, _CLEAN_POINTS, _MIN_CLEAN_AREA = 0.2, 30, 0.03
 _WIDE_ISLAND_POINTS, _WIDE_ISLAND_UM = 20, 12
 _MIN_INDEXED_PER_ISLAND_AREA = 0.2
 _LATHS = [Constituent.BAINITE, Constituent.MARTENSITE]
+_MOST_LOST_FERRITE, _LOST_BOUNDARY_POINTS, _AS_BRIGHT_AS_FERRITE = 0.12, 4.5, 0.85
 _LOOKS_ALIKE = (0.65, 1.3)
 _TRENCH_POINTS, _TRENCH_QUALITY, _TRENCH_BRIGHTNESS, _TRENCH_SPREAD = 12, 0.95, 1.03, 0.14
 
@@ -97,7 +98,8 @@ def doubtful_islands(regions: Regions, label: NDArray[np.uint8]) -> NDArray[np.i
     """Find the islands that may as well be pores, dirt or the mount.
 
     An island keeps its name only if the map has indexed grains of that name too and, where the island is
-    wide, its pattern quality is like theirs. Bainite vouches for martensite, which forms between its laths.
+    wide, its pattern quality is like theirs. Bainite counts for martensite, which forms between its laths.
+    A dim island is ferrite only as one of a few lost boundaries, since martensite may not be indexed at all.
     """
     is_island = regions["is_island"] > 0
     islands = np.flatnonzero(is_island & (label != NOT_STEEL) & (label != Constituent.UNRESOLVED))
@@ -118,4 +120,9 @@ def doubtful_islands(regions: Regions, label: NDArray[np.uint8]) -> NDArray[np.i
     kin_area = grain_area.copy()
     kin_area[_LATHS] = grain_area[_LATHS].sum()
     has_kin = kin_area[names] >= _MIN_INDEXED_PER_ISLAND_AREA * island_area[names]
-    return islands[(names != Constituent.OTHER) & (~has_kin | (is_wide & ~looks_alike))]
+    is_doubtful = ~has_kin | (is_wide & ~looks_alike)
+    as_ferrite = names == Constituent.FERRITE
+    are_many = island_area[Constituent.FERRITE] > _MOST_LOST_FERRITE * grain_area[Constituent.FERRITE]
+    is_bright = looks_alike & (likeness > _AS_BRIGHT_AS_FERRITE)
+    is_doubtful |= as_ferrite & ~is_bright & (are_many | (width_points > _LOST_BOUNDARY_POINTS))
+    return islands[(names != Constituent.OTHER) & is_doubtful]

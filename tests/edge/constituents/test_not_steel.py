@@ -67,12 +67,14 @@ def test_unindexed_martensite_is_not_left_out(instrument, patch_points):
     assert result.percent["martensite"] + result.percent["unresolved"] > 21
 
 
-def test_martensite_that_is_never_indexed_is_inside_the_range():
-    steel = scanned()
-    steel.scan.phase[steel.truth == Constituent.MARTENSITE] = UNINDEXED
-    result, tally, _ = analysed(steel.scan)
+@pytest.mark.parametrize("instrument", [{}, {"zero_where_lost": True}, {"gain": None}], ids=str)
+@pytest.mark.parametrize(("share", "ferrite_points"), [(25, 22), (25, 10), (8, 22)])
+def test_martensite_that_is_never_indexed_is_inside_the_range(instrument, share, ferrite_points):
+    recipe = Recipe({"ferrite": 100 - share, "martensite": share}, ferrite_points=ferrite_points)
+    result, tally, _ = analysed(scanned(recipe, lost_martensite=1, misindexed_share=0, **instrument).scan)
     assert tally.excluded_percent == 0
-    assert result.percent["martensite"] + result.labelling.error_points["martensite"][1] > 25
+    assert result.percent["ferrite"] < 100 - share + 7
+    assert result.percent["martensite"] + result.labelling.error_points["martensite"][1] > share
 
 
 def test_austenite_that_the_indexing_did_not_look_for_is_no_trench():

@@ -17,8 +17,8 @@ from phasewatch_train.labeler.trained import Trained
 QUANTILES = {"ferrite": 0.985, "pearlite": 0.985, "laths": 0.985, "lath": 0.993}
 """Of each side. They are above 0.975, since real maps differ more than simulated ones, the laths most."""
 CLAIMED_PERCENT = 0.5
-_LEAST_POINTS = 0.6
-"""No range is narrower than this on either side."""
+_LEAST_WEIGHTS = {"constant": 0.6, "few_grains": 1.0}
+"""Simulated boundaries are sharper than real ones, and simulated grains more typical."""
 
 
 def fit_error_model(trained: Trained, steels: Iterable[Steel]) -> ErrorModel:
@@ -58,7 +58,7 @@ def _upper_quantile(
     Each map counts by the inverse of its difficulty, so that the hard ones do not decide the range of all.
     """
     importance, identity = 1 / np.sqrt(1 + terms[:, TERMS.index("shift_2.5")]), sparse.identity(len(errors))
-    least = [_LEAST_POINTS * (name == "constant") for name in TERMS] + [0.0] * (2 * len(errors))
+    least = [_LEAST_WEIGHTS.get(name, 0.0) for name in TERMS] + [0.0] * (2 * len(errors))
     solution = optimize.linprog(
         np.concatenate([np.full(len(TERMS), 1e-6), quantile * importance, (1 - quantile) * importance]),
         A_eq=sparse.hstack([sparse.csr_array(terms), identity, -identity]),

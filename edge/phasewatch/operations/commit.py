@@ -14,12 +14,13 @@ from phasewatch.analysis import EbsdAnalysis
 from phasewatch.errors import Damage
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
 from phasewatch.io.sem.sem_image import SemImage
-from phasewatch.samples.austenite import remember_austenite
+from phasewatch.ms_sigma.load_direction import LoadDirection
+from phasewatch.samples.austenite import load_directions_in, remember_austenite
 from phasewatch.samples.contents import ContentsReader
 from phasewatch.samples.stays import Stays, export_of, written_over
 from phasewatch.settings import Settings
 from phasewatch.store.actions import ActionRecord, Undo
-from phasewatch.store.filing_actions import Configure, Found, Remove
+from phasewatch.store.filing_actions import Configure, Enter, Found, Remove, Sheet
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.images import load_image
 from phasewatch.store.maps import load_points
@@ -69,6 +70,7 @@ class Committer:
         self._relatives = Relatives(partial(load_points, self._store))
         self._images: dict[object, list[str]] = defaultdict(list)
         self._configured = 0, Configure()
+        self._load_directions: list[LoadDirection] = []
         self._removed: dict[int, frozenset[str]] = {}
         """The exports of each Remove that stands, by its number."""
 
@@ -125,6 +127,8 @@ class Committer:
         match action := record.action:
             case Configure() if record.number > self._configured[0]:
                 self._configured = record.number, action
+            case Sheet() | Enter():
+                self._load_directions += load_directions_in(action)
             case Remove():
                 self._removed[record.number] = frozenset(action.exports)
             case Undo() if self._removed.pop(action.number, None):
@@ -151,7 +155,7 @@ class Committer:
             remember_landmarks(self._store, [(record, landmarks.result().kept)])
             return [*from_file, *self._relatives.find(scan, grain_map, landmarks.result().sought)]
 
-        remember_austenite(self._lookup, record.id, result.analysis)
+        remember_austenite(self._lookup, record.id, result.analysis, self._load_directions)
         save_map(self._store, record, measurement, labelling, result.fingerprint, links)
         return record
 

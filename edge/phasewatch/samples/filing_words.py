@@ -13,6 +13,6 @@ def filing_words(action: UserFilingAction, subject: str) -> str:
         case Enter():
             return f"Entered {', '.join(action.pairs)} for {subject}"
         case Remove():
-            return f"Removed {len(action.measurements)} stored scans of {action.sample}"
+            return f"Removed the stored scans of {action.sample}"
         case Keep():
             return f"Kept {action.sample} as it was before the upgrade. Without this, {action.otherwise}"

@@ -1,7 +1,7 @@
 """Loading a stored EBSD measurement."""
 
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, Literal, get_type_hints
 
 import msgspec
 import numpy as np
@@ -25,12 +25,12 @@ _HEADER_TYPES = get_type_hints(EbsdMap)
 
 
 def load_measurement(
-    store: Store, measurement_id: str, *, features: bool = True, orientations: bool = True
+    store: Store, measurement_id: str, *, features: bool | Literal["stored"] = True, orientations: bool = True
 ) -> Measurement:
     """Load a map with its grains.
 
-    Leaving parts out saves time. Without features, the table has no columns. Without orientations too, all
-    angles are zero.
+    Leaving parts out saves time. With the "stored" features, a packed map has NaN outside PACKED_FEATURES.
+    Without features, the table has no columns. Without orientations too, all angles are zero.
     """
     folder = store.folder / "measurements" / measurement_id
     record = read_attribute(folder, "record", MapRecord)
@@ -39,7 +39,7 @@ def load_measurement(
     scan = _scan(folder, arrays)
     if not features:
         table = np.empty((len(arrays["grain_points"]), 0), np.float32)
-    elif _is_packed(folder):
+    elif features != "stored" and _is_packed(folder):
         table = _measure_features(scan, record, arrays["grain_map"])
     else:
         table = _in_current_order(folder, arrays["features"])
@@ -105,7 +105,7 @@ def _array_names(folder: Path) -> list[str]:
 
 
 def _is_packed(folder: Path) -> bool:
-    return read_attribute(folder, "feature_names", tuple[str, ...]) == PACKED_FEATURES
+    return read_attribute(folder, "feature_names", set[str]) <= set(PACKED_FEATURES)
 
 
 def _measure_features(scan: EbsdMap, record: MapRecord, grain_map: NDArray[np.int32]) -> NDArray[np.float32]:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 FEWEST_PACKED_POINTS = 250_000
-PACKED_FEATURES = ("diameter_um", "gam_deg", "gos_deg", "aspect_ratio", "quality")
-"""Of a large map's features only these are stored, for other programs. The rest follows from the points."""
+PACKED_FEATURES = ("diameter_um", "gam_deg", "gos_deg", "aspect_ratio", "quality", "width_points")
+"""Of a large map's features only these are stored. The rest follows from the points."""
 BLOCK_VALUES = 1 << 16
 
 

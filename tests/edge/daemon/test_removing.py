@@ -36,7 +36,7 @@ def test_the_records_go_and_the_report_stays_and_the_exports_are_not_read_again(
     assert (list(open_reader.read().samples), open_reader.read().damaged) == (["b"], [])
     run(daemon.store, "report", "--number", 1, "--out", tmp_path / "again.html")
     assert (tmp_path / "again.html").read_bytes() == (tmp_path / "first.html").read_bytes()
-    assert "Removed 3 stored scans of a" in run(daemon.store, "history")
+    assert "Removed the stored scans of a" in run(daemon.store, "history")
 
     move(daemon.folder / "a", daemon.folder / "archive/a")
     assert austenite(daemon) == {"b": (1, 20)}

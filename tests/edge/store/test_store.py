@@ -12,6 +12,7 @@ import zarr
 from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.errors import Damage, Refusal
+from phasewatch.grains.feature_names import COLUMN
 from phasewatch.io.read import read_scan
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.operations import actions
@@ -71,7 +72,7 @@ def test_a_large_map_is_packed_and_comes_back_exactly(store, tmp_path, monkeypat
     scan = read_scan(save(tmp_path / f"map{suffix}", patchwork()))
     name, fresh = add_scan(store, scan, "a/map.ctf"), analyze_map(scan, starter_labeler()).measurement
     group = zarr.open_group(store.folder / "measurements" / name, mode="r")
-    assert ("euler_counts" in group, group["features"].shape[1]) == (suffix != ".cpr", 5)
+    assert ("euler_counts" in group, group["features"].shape[1]) == (suffix != ".cpr", 6)
     assert_same(load_measurement(store, name), fresh)
     assert_same(load_grain_table(store, name)[2], fresh.grains.features)
 
@@ -83,6 +84,8 @@ def test_a_large_map_is_packed_and_comes_back_exactly(store, tmp_path, monkeypat
     cached.write_bytes(bytes(cached.stat().st_size))
     assert_same(load_grain_table(store, name)[2], fresh.grains.features)
     monkeypatch.delattr(maps, "measure")
+    stored, width = load_measurement(store, name, features="stored").grains.features, COLUMN["width_points"]
+    assert_same(stored[:, width], fresh.grains.features[:, width])
     assert_same(load_grain_table(store, name)[2], fresh.grains.features)
 
 

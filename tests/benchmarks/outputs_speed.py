@@ -45,7 +45,7 @@ def measured(*arguments, unit_s=None):
 
 
 def make_fields(scratch):
-    """The steel holds austenite, so that its report has the stability maps too."""
+    """The steel holds austenite, so that its report has an Ms^σ too."""
     recipe = Recipe(fractions={"ferrite": 0.4, "martensite": 0.55, "austenite": 0.05})
     scan = simulate(recipe, Instrument(), FULL_SIZE, 0).scan
     for number in range(FIELDS):

@@ -1,7 +1,6 @@
 """Stored scans as the pictures of reports and published pages."""
 
 from phasewatch.analysis import EbsdAnalysis
-from phasewatch.ms_sigma.figures import MsFigures
 from phasewatch.rendering.encoding import picture_bytes
 from phasewatch.rendering.layers import Layer, MapPainter
 from phasewatch.rendering.pictures import image_picture, map_picture
@@ -32,12 +31,6 @@ def field_pictures(store: Store, field: Field) -> tuple[bytes, bytes]:
     )
 
 
-def stability_picture(store: Store, sample: Sample, field: Field) -> bytes:
-    """Draw each austenite grain's Ms^σ as PNG."""
-    painter = _painter(store, field, "stability", sample.ms_figures)
-    return picture_bytes(map_picture(painter, "stability", SIZE_PX))
-
-
 def stored_image_picture(store: Store, sample: Sample, image: Image) -> bytes:
     """Draw an SEM image as JPEG, with its second phase marked if it has one."""
     from phasewatch.io.sem.second_phase import segment
@@ -50,6 +43,6 @@ def stored_image_picture(store: Store, sample: Sample, image: Image) -> bytes:
     return picture_bytes(image_picture(loaded, found, loaded.um_per_px or given_um_per_px, SIZE_PX), "jpeg")
 
 
-def _painter(store: Store, field: Field, layer: Layer, ms: MsFigures | None = None) -> MapPainter:
+def _painter(store: Store, field: Field, layer: Layer) -> MapPainter:
     analysis = load_for(store, field, layer)
-    return MapPainter(analysis.measurement, analysis.labelling, ms)
+    return MapPainter(analysis.measurement, analysis.labelling)

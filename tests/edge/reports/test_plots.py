@@ -114,8 +114,6 @@ def test_the_two_kinds_of_ms_sigma_never_share_a_plot_or_a_column(lab_store, tmp
     assert [name for name in table if (table[name] == 400).any()] == ["anneal_ms_sigma_measured_c"]
 
     run(lab_store, "report", "coil-9", "--out", tmp_path / "r.html")
-    assert all(
-        text in words(tmp_path / "r.html") for text in ("(measured) 12 °C", "Stability in a.ctf and b.ctf")
-    )
+    assert all(text in words(tmp_path / "r.html") for text in ("(measured) 12 °C", "Colder is more stable"))
     run(lab_store, "map", "a.ctf", "--layer", "stability", "--out", tmp_path / "a.svg")
     assert any("Retained-austenite Ms^σ (indicative)" in text for text in texts(tmp_path / "a.svg"))

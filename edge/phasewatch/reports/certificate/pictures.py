@@ -6,8 +6,7 @@ from functools import partial
 from phasewatch.rendering.wording import counted
 from phasewatch.reports.blocks import Block, Figure, Heading, Paragraph, Picture
 from phasewatch.reports.certificate.charts import running_totals_svg, stability_svg
-from phasewatch.reports.field_list import short_file
-from phasewatch.reports.scan_pictures import field_pictures, stability_picture, stored_image_picture
+from phasewatch.reports.scan_pictures import field_pictures, stored_image_picture
 from phasewatch.samples.field import Field
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import outliers, running_totals
@@ -34,16 +33,11 @@ class ReportPictures:
         return [Figure(caption, [self._keep(plot, "svg", caption)], per_row=1)]
 
     def stability(self, sample: Sample) -> list[Block]:
-        """Show how the retained austenite's Ms^σ is distributed, and where, in the first fields."""
+        """Show how the retained austenite's Ms^σ is distributed over its area."""
         if not (chart := stability_svg(sample.ms_figures)):
             return []
         caption = "The retained austenite's area by its Ms^σ. Colder is more stable."
-        blocks: list[Block] = [Figure(caption, [self._keep(chart, "svg", caption)], per_row=1)]
-        if fields := [each for each in sample.counted if each.percent and each.percent["austenite"]][:2]:
-            drawn = [stability_picture(self._store, sample, field) for field in fields]
-            pictures = [self._keep(each, "png", "Stability of the austenite") for each in drawn]
-            blocks.append(Figure(f"Stability in {' and '.join(map(short_file, fields))}", pictures))
-        return blocks
+        return [Figure(caption, [self._keep(chart, "svg", caption)], per_row=1)]
 
     def maps(self, sample: Sample) -> list[Block]:
         """Of too many fields, the outlying ones are shown first, and those not counted last."""

@@ -64,7 +64,11 @@ def rows():
             for what, (whole_s, added_s) in added.items():
                 result = f"{added_s:.3f} s on {whole_s:.2f} s, {added_s / whole_s:.1%}"
                 yield f"Retained-austenite Ms^σ of a full-size {suffix}, in {what}", result, "under 10 %"
-        yield "The same from the store, after a correction or for another direction", f"{stored_s:.3f} s", ""
+        yield (
+            "The same from the store, after a correction or for a new load direction",
+            f"{stored_s:.3f} s",
+            "",
+        )
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ def _stored_summary(lookup: Lookup, field: Field, direction: LoadDirection) -> F
     def work() -> FieldAustenite:
         from phasewatch.samples.loading import load_analysis
 
-        return summary_of(load_analysis(lookup.store, field), direction)
+        return summary_of(load_analysis(lookup.store, field, features="stored"), direction)
 
     assert field.labels
     summary = lookup.remembered(_depends_on(field.labels, field.user_names, direction), FieldAustenite, work)

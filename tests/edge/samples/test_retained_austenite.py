@@ -4,11 +4,14 @@ import shutil
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from phasewatch.constituents.names import Constituent
+from phasewatch.ms_sigma.load_direction import LoadDirection
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.operations import actions, filing
 from phasewatch.rendering.stability import stability_layer
+from phasewatch.samples import loading
 from phasewatch.samples.contents import read_contents
 from phasewatch.samples.loading import load_analysis
 from phasewatch.samples.ms_figures import figures_of_map
@@ -73,6 +76,19 @@ def test_only_a_field_that_is_not_in_the_index_needs_its_arrays(store):
     store.index.path.unlink()
     assert figures(store).retained is None
     assert "euler_rad" in figures(store).why_no_retained
+
+
+@pytest.mark.parametrize("in_sheet", [False, True])
+def test_a_new_map_is_not_read_back_for_its_samples_load_direction(store, monkeypatch, in_sheet):
+    if in_sheet:
+        specimen = replace(TRIP, load_direction=LoadDirection(compression=True))
+        add_sheet(store, [SampleRow(sample="a", specimen=specimen)])
+    else:
+        filing.enter(store, "a", ["load_direction=compression"])
+    assert figures(store).retained.fields == 1
+    monkeypatch.delattr(loading, "load_analysis")
+    add_scan(store, field([1, 0, 0], seed=2), "a/2.ctf")
+    assert figures(store).retained.fields == 2
 
 
 def test_a_measured_sample_shifts_the_others_of_its_grade_by_its_difference_from_its_own_maps(store):

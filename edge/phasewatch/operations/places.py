@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
+from phasewatch.operations.presence import is_missing, look_for_exports, size_bytes_of
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.samples.stays import Stay
 from phasewatch.store.filing_actions import Gone, Watch
-from phasewatch.store.records import Place
 from phasewatch.text import plain_text
 
 FILES_COMPARED = 50
@@ -35,24 +35,9 @@ def note_watched(sample_models: SampleModels, folders: Sequence[Path], only: boo
 
 def note_places(sample_models: SampleModels, folder: Path, paths: Collection[Path] | None) -> bool:
     """Record which of these stored exports, or of all in the folder, are gone or back, and tell if any."""
-    watched, known = plain_text(folder), sample_models.reader.journal().filing.stays.at_place
-    if paths is None:
-        places = [place for place in known if place.folder == watched]
-    else:
-        places = [Place(watched, plain_text(path.relative_to(folder))) for path in paths]
-    gone, back = {}, []
-    # A name that is not valid text is stored with escapes, and cannot be looked for.
-    for place in (each for each in places if each in known and "\\x" not in each.path):
-        was_there = known[place][-1].present
-        if was_there and is_missing(folder / place.path):
-            lost = [each for each in PurePosixPath(place.path).parents[:-1] if is_missing(folder / each)]
-            gone[place.path] = str(lost[-1]) if lost else ""
-        elif not was_there and _size_bytes(folder / place.path) is not None:
-            back.append(place.path)
-    if not (gone or back) or is_missing(folder):
-        return False
-    sample_models.regroup(Gone(watched, gone, tuple(back)))
-    return True
+    if gone := look_for_exports(sample_models.reader.journal().filing.stays, folder, paths):
+        sample_models.regroup(gone)
+    return gone is not None
 
 
 def _successor(old: str, exports: list[Stay], watched: Sequence[str], fresh: list[str]) -> str | None:
@@ -62,7 +47,7 @@ def _successor(old: str, exports: list[Stay], watched: Sequence[str], fresh: lis
 
     def copies(folder: str) -> int:
         files = ((Path(folder, stay.place.path), stay.record.source.files[0].size_bytes) for stay in some)
-        return sum(_size_bytes(path) == size_bytes for path, size_bytes in files)
+        return sum(size_bytes_of(path) == size_bytes for path, size_bytes in files)
 
     def holds_it(folder: str) -> bool:
         return Path(old).is_relative_to(folder) or Path(folder).is_relative_to(old)
@@ -75,19 +60,3 @@ def _successor(old: str, exports: list[Stay], watched: Sequence[str], fresh: lis
     if fresh and is_missing(Path(old)):
         return max(fresh, key=lambda folder: (copies(folder), Path(folder).name == Path(old).name))
     return None
-
-
-def is_missing(path: Path) -> bool:
-    """Tell whether a path is surely not there. A share that fails to answer says nothing."""
-    try:
-        path.lstat()
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
-    return False
-
-
-def _size_bytes(path: Path) -> int | None:
-    try:
-        return path.stat().st_size
-    except OSError:
-        return None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from phasewatch.operations.places import is_missing
+from phasewatch.operations.presence import is_missing
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.samples.naming import sample_key
 from phasewatch.samples.sheets import StoredSheet

@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from phasewatch.constituents.tally import Tally
 from phasewatch.errors import Damage
+from phasewatch.operations.presence import look_for_exports
 from phasewatch.samples.contents import ContentsReader
 from phasewatch.samples.filing import Filing
 from phasewatch.samples.naming import sample_key
@@ -39,7 +41,12 @@ def upgrade(store: WritableStore, reader: ContentsReader) -> list[Keep]:
     """Bring the records of version 1 under today's rules, and give the actions that keep the old outcome."""
     if not reader.journal().filing.awaits_upgrade:
         return []
-    change = Upgrade(dict(_supplements(store, reader.catalog, reader.journal().filing.stays)))
+    stays = reader.journal().filing.stays
+    change = Upgrade(dict(_supplements(store, reader.catalog, stays)))
+    # Version 1 did not notice deleted exports. If the daemon found them only later, scans could move unasked.
+    for folder in sorted({place.folder for place in stays.at_place}):
+        if gone := look_for_exports(stays, Path(folder)):
+            record_action(store, gone)
     with store.lock():
         journal = reader.journal()
         if not journal.filing.awaits_upgrade:

@@ -79,6 +79,18 @@ def test_an_upgrade_that_is_cut_short_changes_nothing_and_goes_on(store, monkeyp
     assert (len(kept), figures(store)) == (len(set(kept)), RELEASED)
 
 
+def test_a_field_whose_deciding_copy_was_deleted_does_not_move_unasked(tmp_path, monkeypatch):
+    daemon = Stepper(tmp_path / "exports", tmp_path / "store")
+    with monkeypatch.context() as patch:
+        patch.setattr("phasewatch.store.writing.maps.VERSION", 1)
+        stray, _ = (save(daemon.folder / name / "map.ctf", steel(0)) for name in "ab")
+        assert austenite(daemon) == {"a": (1, 20), "b": (0, None)}
+    stray.unlink()
+    daemon.restart()
+    assert austenite(daemon) == {"a": (1, 20)}
+    assert "would be in b" in run(daemon.store, "history")
+
+
 def test_the_daemon_upgrades_by_itself_and_adds_to_the_old_samples_from_a_new_folder(store, tmp_path):
     daemon = Stepper(tmp_path / "new", store.folder)
     assert figures(store) == RELEASED

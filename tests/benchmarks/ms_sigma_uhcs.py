@@ -26,11 +26,11 @@ from phasewatch_train.ms_sigma.training import Options, choose_method, ratio_nam
 def uhcs_specimens():
     folder = Path(os.environ["PHASEWATCH_REAL_DATA"]) / "sem/uhcs"
     measured, facts = [], []
-    for name, images in pd.read_csv(folder / "metadata.csv").groupby("specimen_id"):
-        first = images.iloc[0]
+    for name, listed in pd.read_csv(folder / "metadata.csv").groupby("specimen_id"):
+        first = listed.iloc[0]
         images = [
             StoredImage(one.um_per_px, partial(read_sem_image, folder / one.image))
-            for one in images.itertuples()
+            for one in listed.itertuples()
         ]
         specimen = Specimen(anneal_min=float(first.anneal_time_min))
         measured.append(Measured(name, specimen, float(first.anneal_temp_C), images))

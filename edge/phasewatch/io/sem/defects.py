@@ -16,6 +16,7 @@ _SHORTEST_LINE = 0.2
 """Of the image's diagonal."""
 _THINNEST = 10
 """A line's length over its mean width is at least this."""
+_WIDEST_SCRATCH_PX = 7
 _RIM_PX = 2
 
 
@@ -33,7 +34,11 @@ def find_defects(pixels: NDArray[np.uint8], levels: NDArray[np.float32], flat: N
             # The matrix itself reaches black between the islands, so only wide and even areas are defects.
             even = ndimage.maximum_filter(pixels, 5) < 0.75 * _BLACK * median
             defects = large_parts(ndimage.maximum_filter(even, 5), 3 * _SMALLEST_PORE_PX)
-    return with_rim(defects | lines_in(levels > brightest - 0.08 * (brightest - median)))
+    white = levels > brightest - 0.08 * (brightest - median)
+    if (lines := lines_in(white)).any():  # a long island or band of a bright phase is wider than a scratch
+        wide = ndimage.minimum_filter(levels > (median + brightest) / 2, _WIDEST_SCRATCH_PX + 1)
+        defects |= lines & (wide[lines].mean() < 0.3)
+    return with_rim(defects)
 
 
 def lines_in(mask: Mask) -> Mask:

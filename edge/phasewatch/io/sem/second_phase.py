@@ -13,6 +13,8 @@ from phasewatch.io.sem.sem_image import SemImage
 
 _LEAST_SHARE, _DISTINCT_SHARE = 0.68, 0.72
 """Of the variance that two levels explain, for a figure and for a clear one. One bell curve gives 0.64."""
+_LEAST_SKEWNESS, _LEAST_SHARE_OF_ISLANDS = 0.27, 0.56
+_CLEAR_MARGIN = _DISTINCT_SHARE - _LEAST_SHARE
 _MOST_SET_ASIDE = 0.35
 _MOST_GREY_DEFECTS = 0.2
 _LARGEST_PERCENT = 80
@@ -39,11 +41,15 @@ class SecondPhase:
 
 
 class _Split(NamedTuple):
+    levels: NDArray[np.float32]
+    """The pixels without noise."""
     flat: NDArray[np.float32]
-    """The levels without shading."""
+    """And without shading."""
     bright: Mask
     explained: float
     """The share of the variance that the two levels explain."""
+    margin: float
+    """By how much the levels pass as two phases, in shares of the variance. Below zero they do not."""
 
 
 def segment(image: SemImage, um_per_px: float | None = None) -> SecondPhase | None:
@@ -53,19 +59,17 @@ def segment(image: SemImage, um_per_px: float | None = None) -> SecondPhase | No
     """
     if image.unusable_reason:
         return None
-    levels = _denoised(image.pixels)
-    if not (split := _split(levels, np.zeros(levels.shape, np.bool_))):
-        return None
-    if (aside := find_defects(image.pixels, levels, split.flat)).any():
-        split = _split(levels, aside)
-    if split and (more := _grey_defects(levels, split, aside)).any():
+    aside = np.zeros(image.pixels.shape, np.bool_)
+    if (split := _split(image.pixels, aside)) and (
+        aside := find_defects(image.pixels, split.levels, split.flat)
+    ).any():
+        split = _split(image.pixels, aside)
+    if split and (more := _grey_defects(split, aside)).any():
         aside |= more
-        split = _split(levels, aside)
+        split = _split(image.pixels, aside)
     aside_share = np.count_nonzero(aside) / aside.size
     # The more is set aside, the less sure is a split that only just passes.
-    if not split or split.explained < min(
-        _LEAST_SHARE + 0.005 * aside.any() + aside_share / 5, _DISTINCT_SHARE
-    ):
+    if not split or split.margin < min(0.005 * aside.any() + aside_share / 5, _CLEAR_MARGIN):
         return None
 
     # Nital leaves austenite, martensite and carbide standing, and so bright. Dark wins only as clear islands.
@@ -114,31 +118,39 @@ def overlay(image: SemImage, mask: Mask, set_aside: Mask | None = None) -> NDArr
     return colours.take(image.pixels + tinted, axis=0)
 
 
-def _split(levels: NDArray[np.float32], aside: Mask) -> _Split | None:
+def _split(pixels: NDArray[np.uint8], aside: Mask) -> _Split | None:
     if np.count_nonzero(aside) > _MOST_SET_ASIDE * aside.size:
         return None
     kept = _sample(aside) == 0
-    flat = _without_shading(levels, kept)
+    flat = _without_shading(levels := _denoised(pixels, kept), kept)
     if _sample(flat)[kept].std() < 0.5:
         return None
-    threshold, explained = _threshold(_sample(flat)[kept])
+    threshold, explained = _threshold(sample := _sample(flat)[kept])
+    # Small islands with blurred edges give no second peak, but a long tail of bright levels.
+    low, median, high = np.quantile(sample, [0.05, 0.5, 0.95])
+    skewness = (high + low - 2 * median) / (high - low + 1e-6)
+    as_islands = min((skewness - _LEAST_SKEWNESS) / 4, explained - _LEAST_SHARE_OF_ISLANDS)
     smoothed = Image.fromarray(flat > threshold).convert("L").filter(ImageFilter.BoxBlur(1))
-    return _Split(flat, np.asarray(smoothed) > 127, explained)
+    return _Split(
+        levels, flat, np.asarray(smoothed) > 127, explained, float(max(explained - _LEAST_SHARE, as_islands))
+    )
 
 
-def _grey_defects(levels: NDArray[np.float32], split: _Split, aside: Mask) -> Mask:
+def _grey_defects(split: _Split, aside: Mask) -> Mask:
     """Defects that are not black: taken for one of the two phases, or far outside their levels."""
     bright, dark = split.bright & ~aside, ~split.bright & ~aside
     few, rest = sorted((bright, dark), key=np.count_nonzero)
-    if split.explained < _LEAST_SHARE or not few[::3, ::3].any() or not rest[::3, ::3].any():
+    if split.margin < 0 or not few[::3, ::3].any() or not rest[::3, ::3].any():
         return np.zeros_like(aside)
     if np.count_nonzero(few) < _MOST_GREY_DEFECTS * few.size:
         are_lines = 2 * np.count_nonzero(lines_in(few)) > np.count_nonzero(few)
-        if are_lines or (few is dark and _has_phases_of_its_own(levels, few, rest)):
+        if are_lines or (few is dark and _has_phases_of_its_own(split.levels, few, rest)):
             return with_rim(few)
     (low, low_margin), (high, high_margin) = (
         _level_and_margin(split.flat, phase) for phase in (dark, bright)
     )
+    if split.explained < _LEAST_SHARE:  # bright islands on a rough matrix, whose margin would reach black
+        low_margin = min(low_margin, 0.45 * low)
     too_dark = dark & (split.flat < low - max(low_margin, (high - low) / 4))
     too_bright = bright & (split.flat > high + max(high_margin, (high - low) / 4))
     return with_rim(large_parts(too_dark) | lines_in(too_bright))
@@ -166,9 +178,12 @@ def _sample(levels: NDArray[np.generic]) -> NDArray[np.float32]:
     return levels[::stride, ::stride].astype(np.float32)
 
 
-def _denoised(pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
-    noise = 1.05 * np.median(np.abs(_sample(pixels[:, 1:]) - _sample(pixels[:, :-1])))
-    radius = float(np.clip(2.2 * noise / (_sample(pixels).std() + 1e-6), 0.6, 2.0))
+def _denoised(pixels: NDArray[np.uint8], kept: Mask) -> NDArray[np.float32]:
+    sample, beside = _sample(pixels)[kept], _sample(np.roll(pixels, -1, axis=1))[kept]
+    # The mean of the middle differences, because the median of whole numbers jumps.
+    differences = np.sort(np.abs(sample - beside))
+    noise = 1.05 * differences[int(0.4 * len(sample)) : int(0.6 * len(sample)) + 1].mean()
+    radius = float(np.clip(2.2 * noise / (sample.std() + 1e-6), 0.6, 2.0))
     return np.asarray(Image.fromarray(pixels).filter(ImageFilter.GaussianBlur(radius)), np.float32)
 
 

@@ -49,16 +49,21 @@ def test_defects_are_set_aside(levels, kind, level):
     assert "set aside" in found.figures.warnings[0]
 
 
+def test_long_bright_islands_are_no_scratches():
+    found = segment(SemImage(etched(islands(0.3, 6, (480, 640)), levels=(20, 200)), None))
+    assert not found.set_aside.any()
+
+
 def test_real_images_with_defects_give_their_own_figure_or_none(real_data):
     given = 0
-    for number in ("0004", "0148", "0311", "0639", "1112", "1441", "1560"):
+    for number in ("0002", "0004", "0148", "0191", "0311", "0639", "1112", "1441", "1560"):
         image = read_scan(real_data / f"sem/uhcs/images/uhcs{number}.jpg")
         original = segment(image).figures.area_percent
         for kind in ("crack", "pores"):
             if found := segment(SemImage(with_defects(image.pixels, kind), None)):
                 assert found.figures.area_percent == pytest.approx(original, abs=3), number
                 given += 1
-    assert given >= 10
+    assert given >= 13
 
 
 def test_unusable_and_flat_images_give_nothing():

@@ -34,7 +34,7 @@ _DAMAGE = (
 )
 
 _descriptor: ContextVar[int] = ContextVar("descriptor")
-"""Of the file that is open, for the check that reads its last bytes."""
+"""Of the file that is open, for the checks that read its bytes."""
 
 
 @contextmanager
@@ -112,6 +112,11 @@ def _values(group: h5py.Group | None, *names: str) -> list[Any]:
     if not 0 < prod(shape) * dtype.itemsize <= _LONGEST_VALUE_BYTES or dtype.kind not in "iufbSO":
         return []
     _check_stored_here(found)
+    if dtype.hasobject and (offset := found.get_offset()) is not None:
+        # The library fills as much memory as a string's stated length, before it looks at the string.
+        lengths = np.frombuffer(os.pread(_descriptor.get(), 16 * prod(shape), offset), "<u4")[::4]
+        if lengths.max(initial=0) > _PROBE_BYTES:
+            raise ValueError("a text in its header has an impossible length")
     values = np.zeros(shape, dtype)
     found.read(h5py.h5s.ALL, h5py.h5s.ALL, values)
     return list(values.ravel())

@@ -116,6 +116,20 @@ def indexed_error_points(
     )
 
 
+def unindexed_as_ferrite(
+    regions: Regions, is_ferrite: NDArray[np.bool_], doubtful: NDArray[np.intp]
+) -> float:
+    """Count the points that are named ferrite and may be martensite that was not indexed.
+
+    They are the islands and, if other islands were left unresolved, thin gaps of up to half their area.
+    """
+    is_island = regions["is_island"] > 0
+    thin = (regions.points * regions["filled_share"]).sum(where=is_ferrite & ~is_island)
+    return float(
+        regions.points.sum(where=is_ferrite & is_island) + min(thin, regions.points[doubtful].sum() / 2)
+    )
+
+
 def same_figure(name: str, allowed: Collection[str]) -> str | None:
     """Give the figure whose range serves for this one, or None if the grade cannot hold it."""
     parts = name.split("+")

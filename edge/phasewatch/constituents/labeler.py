@@ -13,6 +13,7 @@ from phasewatch.constituents.error_model import (
     error_points,
     indexed_error_points,
     same_figure,
+    unindexed_as_ferrite,
 )
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import (
@@ -117,9 +118,8 @@ class Labeler:
             second = opinion_of(calibrated.probabilities, head, regions, sampled)
             opinions.append(Opinion(own.percent, second.probabilities))
 
-        # An island that is named ferrite may as well be martensite that was not indexed.
-        is_lost = (names.label == Constituent.FERRITE) & (regions["is_island"] > 0)
-        as_ferrite = 100 * int(regions.points.sum(where=is_lost)) / steel_points(regions, names)
+        as_ferrite = unindexed_as_ferrite(regions, names.label == Constituent.FERRITE, names.doubtful)
+        as_ferrite *= 100 / steel_points(regions, names)
         errors = {"unresolved": (0.0, 0.0)}
         for name in GROUPS:
             if not (like := same_figure(name, head.allowed if head else BCC_CONSTITUENTS)):

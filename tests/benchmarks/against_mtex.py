@@ -115,11 +115,11 @@ def rows(with_mtex=True):
     hexagonal = simulate(RECIPE, Instrument(hexagonal=True), FULL, seed=12).scan
     hexagonal.phase[1::2, -1] = ABSENT
     compared = [
-        ("1592 x 1196 .ctf", square, ".ctf", 12),
-        ("1592 x 1196 .ang", square, ".ang", 10),
-        ("1592 x 1196 hexagonal .ang", hexagonal, ".ang", 10),
-        ("1592 x 1196 .crc", square, ".cpr", 16),
-        ("1592 x 1196 .h5oina", square, ".h5oina", 16),
+        ("1592 x 1196 .ctf", square, ".ctf", 25),
+        ("1592 x 1196 .ang", square, ".ang", 25),
+        ("1592 x 1196 hexagonal .ang", hexagonal, ".ang", 25),
+        ("1592 x 1196 .crc", square, ".cpr", 40),
+        ("1592 x 1196 .h5oina", square, ".h5oina", 40),
         ("400 x 300 .ctf", simulate(RECIPE, Instrument(), SMALL, seed=13).scan, ".ctf", 8),
     ]
     with tempfile.TemporaryDirectory() as folder:
@@ -154,7 +154,7 @@ def rows(with_mtex=True):
             yield (
                 f"1592 x 1196 .ctf of {what}",
                 f"{seconds:.3f} s, {peak_mb(path):.0f} MB; {stages}",
-                "at most 400 MB",
+                "at most 350 MB",
             )
 
 

@@ -5,10 +5,9 @@ import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
-_NEVER_NEEDED = ("coverage", "scipy.linalg.cython_blas")
-"""numba imports these if it can: the first to measure tests, and the second for products of matrices."""
 _OBJECTS_PER_COLLECTION = 200_000
 
 
@@ -18,18 +17,30 @@ def quick_start() -> Iterator[None]:
     thresholds = gc.get_threshold()
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
     atexit.register(gc.freeze)  # the system frees the memory sooner than a last collection does
-    blocked = [name for name in _NEVER_NEEDED if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(blocked))  # type: ignore[arg-type]
-    from numba.core.caching import FunctionCache
+    sys.modules.setdefault("coverage", None)  # type: ignore[arg-type]  # or numba would import it
+    from numba.core import caching, environment
 
-    FunctionCache.load_overload = _load_without_the_compiler  # type: ignore[method-assign]
+    if sys.modules["coverage"] is None:
+        del sys.modules["coverage"]
+
+    shortcuts: list[tuple[Any, str, Any]] = [
+        (caching.FunctionCache, "load_overload", _load_without_the_compiler),
+        (environment, "importlib", SimpleNamespace(import_module=_module_if_imported)),
+    ]
+    usual = [(owner, name, getattr(owner, name)) for owner, name, _ in shortcuts]
     try:
+        for shortcut in shortcuts:
+            setattr(*shortcut)
         yield
     finally:
-        del FunctionCache.load_overload
-        for name in blocked:
-            del sys.modules[name]
+        for each in usual:
+            setattr(*each)
         gc.set_threshold(*thresholds)
+
+
+def _module_if_imported(name: str) -> ModuleType:
+    """numba would import each module that a kernel was compiled from, for globals that it never reads."""
+    return sys.modules.get(name) or ModuleType(name)
 
 
 def _load_without_the_compiler(cache: Any, signature: Any, context: Any) -> Any:

@@ -17,7 +17,7 @@ ANALYZE = """
 import sys
 from phasewatch.cli.main import main
 main(["analyze", "--json", sys.argv[1]], standalone_mode=False)
-print(sorted({"scipy.linalg", "numba.np.random.legacy", "rich", "pandas", "zarr"} & set(sys.modules)))
+print(sorted({"scipy.linalg", "numba.np.arraymath", "rich", "pandas", "zarr"} & set(sys.modules)))
 """
 
 

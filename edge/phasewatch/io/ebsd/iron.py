@@ -8,6 +8,7 @@ import re
 import shlex
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,12 +98,13 @@ def _comparable(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", plain_text(name)).casefold().split())
 
 
-def _words(text: str) -> list[str]:
+@lru_cache(1024)
+def _words(text: str) -> tuple[str, ...]:
     """Split at anything but letters, and within FerriteBCC or GammaFe; FeAl and NiTi stay whole."""
     text = _UNKNOWN_LETTER.sub("ǝ", unicodedata.normalize("NFKD", text))
     text = unicodedata.normalize("NFC", re.sub("(?<=[A-Za-z])[\u0300-\u036f]", "", text))  # Latin accents
     parted = re.sub(r"(?<=[a-z]{3})(?=[A-Z])|(?<=Fe)(?=[BF]CC)|(?<=[αγδ])|(?<=残[余留])", " ", text)
-    return re.findall(r"[^\W\d_]+", parted.casefold())
+    return tuple(re.findall(r"[^\W\d_]+", parted.casefold()))
 
 
 def _by_lattice(phase: Phase) -> Role | None:
@@ -114,12 +116,12 @@ def _by_lattice(phase: Phase) -> Role | None:
     return "fcc" if _FCC_ANGSTROM[0] <= shortest <= _FCC_ANGSTROM[1] else None
 
 
-def _by_name(words: list[str]) -> Role | None:
+def _by_name(words: tuple[str, ...]) -> Role | None:
     says_bcc, says_fcc = any(map(_BCC.fullmatch, words)), any(map(_FCC.fullmatch, words))
     return None if says_bcc == says_fcc else "bcc" if says_bcc else "fcc"
 
 
-def _iron_role(phase: Phase, words: list[str]) -> Role | None:
+def _iron_role(phase: Phase, words: tuple[str, ...]) -> Role | None:
     by_lattice, by_name, by_group = (
         _by_lattice(phase),
         _by_name(words),

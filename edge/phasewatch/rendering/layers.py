@@ -30,6 +30,8 @@ LAYERS: tuple[Layer, ...] = get_args(Layer)
 NOTHING_TO_SHOW = {"quality": "The file has no pattern quality", "stability": "The map holds no austenite"}
 """What to say where a layer has no scale."""
 NOT_AUSTENITE = "#4a4a4a"
+STRIP_PIXELS = 150_000
+"""A picture is coloured a strip at a time, which keeps the working arrays small."""
 BOUNDARY_SHADE = 0.55
 LEAST_PIXELS_FOR_BOUNDARIES = 60
 """In the mean grain. Outlines around smaller ones would hide their colour."""
@@ -79,7 +81,8 @@ class MapPainter:
     def picture(self, layer: Layer, rows: Indices, columns: Indices, pixel_um: float) -> NDArray[np.uint8]:
         """Draw a raster as RGBA: clear where nothing was measured, with grain outlines where they fit."""
         cells = rows * self.grid.columns + columns
-        colours = self._colours(layer, cells)
+        strips = np.array_split(cells, 1 + cells.size // STRIP_PIXELS)
+        colours = np.concatenate([self._colours(layer, strip) for strip in strips])
         mean_grain_pixels = self.grains.points.mean() * self.scan.point_area_um2 / pixel_um**2
         if layer not in ("quality", "KAM") and mean_grain_pixels >= LEAST_PIXELS_FOR_BOUNDARIES:
             regions = self.grains.grain_map.take(cells)

@@ -17,7 +17,9 @@ SIZE_PX = 900
 def load_for(store: Store, field: Field, layer: Layer) -> EbsdAnalysis:
     """Load only as much of a field as this layer and the constituents need."""
     needs_orientations = layer in ("orientation", "KAM", "stability")
-    return load_analysis(store, field, features=layer == "stability", orientations=needs_orientations)
+    return load_analysis(
+        store, field, features="stored" if layer == "stability" else False, orientations=needs_orientations
+    )
 
 
 def field_pictures(store: Store, field: Field) -> tuple[bytes, bytes]:

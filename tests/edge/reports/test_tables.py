@@ -10,7 +10,7 @@ from phasewatch.samples.contents import read_contents
 from phasewatch.store.store import Store
 from tests.support.commands import run
 from tests.support.labs import AWKWARD_NAMES, sheet_row
-from tests.support.stores import add_sheet
+from tests.support.stores import add_sheet, simulated_store
 
 
 def with_notes(sample, *pairs, **notes):
@@ -98,3 +98,9 @@ def test_python_sees_the_store_after_corrections(lab_store, tmp_path):
     assert store.grains().points.sum() == 8 * 4000
     with pytest.raises(phasewatch.Refusal, match="no store"):
         phasewatch.open_store(tmp_path / "misspelt")
+
+
+def test_a_packed_maps_grain_table_has_all_its_features(tmp_path, monkeypatch):
+    monkeypatch.setattr("phasewatch.store.writing.maps.FEWEST_PACKED_POINTS", 1000)
+    store = simulated_store(tmp_path / "store", {"dp": 1})
+    assert not phasewatch.open_store(store.folder).grains().filter(like="feature_").isna().any(axis=None)

@@ -10,10 +10,8 @@ from phasewatch.rendering.encoding import picture_bytes
 from phasewatch.rendering.layers import Layer, MapPainter
 from phasewatch.rendering.pictures import captioned_map
 from phasewatch.reports.maps.label_image import write_label_image
-from phasewatch.reports.maps.vendor_text import write_ang, write_ctf
 
 MAP_FORMATS = ("ctf", "ang", "tif", "png", "svg")
-_DATA_WRITERS = {"ctf": write_ctf, "ang": write_ang, "tif": write_label_image}
 
 
 def write_map(
@@ -21,12 +19,16 @@ def write_map(
 ) -> None:
     """Write a labelled map in the format that the path's extension asks for."""
     kind = format_of(path, MAP_FORMATS)
-    if kind not in _DATA_WRITERS:
+    if kind in ("png", "svg"):
         captioned = captioned_map(MapPainter(analysis.measurement, analysis.labelling, ms), layer)
         write_file(path, captioned.svg() if kind == "svg" else picture_bytes(captioned.pixels()))
-    elif layer == "constituents":
-        _DATA_WRITERS[kind](analysis, path)
-    else:
+    elif layer != "constituents":
         raise Refusal(
             f"A .{kind} holds the constituents. To draw the {layer} layer, write a .png or an .svg."
         )
+    elif kind == "tif":
+        write_label_image(analysis, path)
+    else:
+        from phasewatch.reports.maps.vendor_text import write_ang, write_ctf  # SciPy and polars load slowly
+
+        (write_ctf if kind == "ctf" else write_ang)(analysis, path)

@@ -12,6 +12,7 @@ MODULES = (
     "teaching_speed",
     "relatives",
     "ms_speed",
+    "ms_map_speed",
     "runners",
     "trainer_speed",
 )

@@ -16,7 +16,8 @@ from phasewatch.rendering.layers import LAYERS, NOTHING_TO_SHOW, MapPainter
 from phasewatch.rendering.legend import legend_items
 from phasewatch.rendering.map_geometry import Indices
 from phasewatch.samples.field import Field
-from phasewatch.samples.loading import load_analysis, load_names
+from phasewatch.samples.loading import load_analysis
+from phasewatch.samples.regions import load_names
 from phasewatch.store.store import Store
 
 # Without colour, characters of different weight keep neighbouring areas apart.
@@ -27,7 +28,7 @@ class MapViewing(Viewing):
     layers, um_per_unit = LAYERS, 1.0
 
     def __init__(self, store: Store, field: Field, ms: MsFigures | None) -> None:
-        analysis = load_analysis(store, field, features=bool(field.percent and field.percent["austenite"]))
+        analysis = load_analysis(store, field, features="stored")
         self._labelling, self._is_named = (
             analysis.labelling,
             load_names(store, field.labels, field.user_names).named

@@ -14,7 +14,8 @@ from phasewatch.rendering.colours import code_colours
 from phasewatch.rendering.grain_points import central_points
 from phasewatch.samples.corrections import name_of
 from phasewatch.samples.field import Field
-from phasewatch.samples.loading import load_corrected, load_regions
+from phasewatch.samples.loading import load_corrected
+from phasewatch.samples.regions import load_regions
 from phasewatch.store.maps import load_grain_map
 from phasewatch.store.naming_actions import CorrectBox, CorrectGrains, CorrectImage, Correction, Name
 from phasewatch.store.writing.actions import record_action

@@ -10,7 +10,7 @@ from phasewatch.constituents.labeler import Labeler
 from phasewatch.constituents.names import NOT_STEEL, Constituent
 from phasewatch.constituents.naming import label_by_phase
 from phasewatch.constituents.teaching.declared import Declared
-from phasewatch.constituents.teaching.fit import Examples, fit_head, joined, standardised
+from phasewatch.constituents.teaching.fit import Examples, fit_head, joined
 from phasewatch.constituents.teaching.head import BCC_CODES, Head
 from phasewatch.grains.feature_names import FEATURE_VERSION
 from phasewatch.grains.grains import Grains
@@ -114,8 +114,9 @@ def head_from(lessons: Sequence[Lesson], declared: Declared | None, labeler: Lab
         return Head.untaught(declared) if declared else None
     declared = declared or Declared()
     typical = joined([each.typical.examples for each in lessons])
-    inputs = standardised(
-        labeler.spec.inputs, typical, np.concatenate([each.typical.share for each in lessons])
-    )
+    area = np.concatenate([each.typical.share * ~each.typical.is_austenite for each in lessons])
+    area = area if area.any() else np.concatenate([each.typical.share for each in lessons])
     codes = np.array([code_of(name, declared.classes) for each in lessons for name in each.names], np.uint8)
-    return fit_head(declared, inputs, joined([each.examples for each in lessons]), codes)
+    return fit_head(
+        declared, labeler.spec.inputs, joined([each.examples for each in lessons]), codes, typical, area
+    )

@@ -145,7 +145,7 @@ class Review(Questioning):
         is_open = ~np.isin(typical.regions, [*self._asked[name], *self._named[name]])
         if all(each.constituent != Constituent.AUSTENITE for each in self.declared.classes):
             is_open &= ~typical.is_austenite
-        doubt = np.sqrt(1 + _LEAST_DOUBT - self._confidence[name])
+        doubt = 1 + _LEAST_DOUBT - self._confidence[name]
         return is_open * doubt * typical.share * self.fields[name].record.area_um2
 
 

@@ -1,20 +1,15 @@
 """Loading a stored field's arrays, with the user's corrections applied."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
-
-import numpy as np
+from typing import TYPE_CHECKING, Literal
 
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.errors import Refusal
 from phasewatch.grains.grains import Grains
 from phasewatch.samples.corrections import Corrected, apply_corrections
 from phasewatch.samples.field import Field
-from phasewatch.store.arrays import read_arrays
-from phasewatch.store.labellings import MapLabels, load_labelling
+from phasewatch.store.labellings import load_labelling
 from phasewatch.store.maps import load_grain_map, load_grain_table, load_measurement
-from phasewatch.store.naming_actions import Correction
 from phasewatch.store.store import Store
 
 if TYPE_CHECKING:
@@ -22,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def load_analysis(
-    store: Store, field: Field, *, features: bool = True, orientations: bool = True
+    store: Store, field: Field, *, features: bool | Literal["stored"] = True, orientations: bool = True
 ) -> "EbsdAnalysis":
     """Load a field as if it had just been analysed, and then corrected. See load_measurement for the rest."""
     from phasewatch.analysis import EbsdAnalysis
@@ -38,19 +33,6 @@ def load_analysis(
 def load_corrected(store: Store, field: Field) -> Corrected:
     """Load a field's regions and their names, without its points."""
     return apply_corrections(load_grains(store, field.id), stored_labelling(store, field), field.user_names)
-
-
-def load_names(store: Store, labels: MapLabels, corrections: Sequence[Correction]) -> Corrected:
-    """Load regions and their names, without their features."""
-    labelling = load_labelling(store, labels.measurement, labels.model, labels.head)
-    return apply_corrections(load_regions(store, labels.measurement), labelling, corrections)
-
-
-def load_regions(store: Store, measurement_id: str) -> Grains:
-    """Load the regions with no feature columns. A large map's features take long to compute again."""
-    folder = store.folder / "measurements" / measurement_id
-    grain_map, phase, points = read_arrays(folder, "grain_map", "grain_phase", "grain_points").values()
-    return Grains(grain_map, phase, points, np.empty((len(points), 0), np.float32))
 
 
 def load_grains(store: Store, measurement_id: str) -> Grains:

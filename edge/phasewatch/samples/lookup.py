@@ -27,7 +27,7 @@ class Lookup:
         """Summarize a labelling again, with the corrections applied."""
 
         def work() -> MapLabels:
-            from phasewatch.samples.loading import load_names
+            from phasewatch.samples.regions import load_names
 
             found = load_names(self.store, labels, corrections)
             return summarize(labels.measurement, found.labelling, found.grains, labels.head, labels.look)
@@ -41,7 +41,7 @@ class Lookup:
 
         def work() -> list[Name]:
             from phasewatch.samples.corrections import name_of
-            from phasewatch.samples.loading import load_names
+            from phasewatch.samples.regions import load_names
 
             found = load_names(self.store, labels, corrections)
             return [

@@ -5,16 +5,21 @@ So the shipped labeler is wrong by the whole second phase, whichever labeler tha
 
 import json
 import shutil
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from PIL import Image
 
+from phasewatch.constituents.names import Constituent
+from phasewatch.io.read import read_scan
 from phasewatch.samples.contents import read_contents
+from phasewatch.samples.loading import load_analysis
 from phasewatch.simulator.recipe import Instrument, Recipe
-from phasewatch.simulator.steel import simulate
+from phasewatch.simulator.steel import PHASES, simulate
 from phasewatch.store.writing.models import promote_model
 from tests.support.metallurgist import Metallurgist, dual_phase
-from tests.support.stores import other_labeler
+from tests.support.stores import add_scan, other_labeler
 
 AS_BAINITE = ("ferrite", "bainite", "pearlite", "bainite", "austenite")
 FIGURES = ("percent", "possible", "verdict", "error_source")
@@ -228,3 +233,15 @@ def test_questions_are_written_as_pictures_with_an_answers_file(user, tmp_path):
 def test_a_value_that_does_not_fit_a_grade_is_refused(user, pair, message):
     result = user.invoke("grade", "FB", pair)
     assert (result.exit_code, message in result.output) == (1, True)
+
+
+def test_ten_answers_make_a_real_textured_ferrite_ferrite(real_data, tmp_path):
+    user = Metallurgist(tmp_path)
+    scan = read_scan(real_data / "awkward/ferrite-lost-boundaries.txt")
+    add_scan(user.store, replace(scan, phases=PHASES), "sheet/map.txt")
+    user.run(
+        "answer", user.write_answers((each["question"], "ferrite") for each in user.questions("sheet", 10))
+    )
+    analysis = load_analysis(user.store, read_contents(user.store).find("map.txt"))
+    names = analysis.labelling.label[analysis.measurement.grains.grain_map][scan.phase == 1]
+    assert np.mean(names == Constituent.FERRITE) >= 0.95

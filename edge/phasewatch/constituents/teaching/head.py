@@ -12,6 +12,8 @@ from phasewatch.constituents.teaching.declared import Declared
 
 PROBABILITY_FLOOR = 1e-3
 """So that a few answers can overrule a labeler that is sure."""
+TRUST = 0.7
+"""The weight of the labeler's own opinion beside the answers. Stored heads were fitted with this value."""
 FIRM_PROBABILITY = 0.9
 BCC_CODES = np.array([Constituent[name.upper()] for name in BCC_CONSTITUENTS], np.uint8)
 
@@ -97,9 +99,9 @@ class Head:
         return code, sure
 
 
-def floored_log(probabilities: NDArray[np.floating]) -> NDArray[np.floating]:
-    """Scale each row to sum to 1, and take the logarithm of what is at least PROBABILITY_FLOOR."""
-    return np.log(np.maximum(_normalised(probabilities), PROBABILITY_FLOOR))
+def labeler_scores(probabilities: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Turn the labeler's (n, k) probabilities into the scores to which a head adds its own."""
+    return TRUST * np.log(np.maximum(_normalised(probabilities), PROBABILITY_FLOOR))
 
 
 def softmax(scores: NDArray[np.floating]) -> NDArray[np.floating]:
@@ -116,4 +118,4 @@ def _shifted(
 ) -> NDArray[np.floating]:
     if not weights:
         return _normalised(probabilities)
-    return softmax(floored_log(probabilities) + terms @ np.array(weights, np.float32))
+    return softmax(labeler_scores(probabilities) + terms @ np.array(weights, np.float32))

@@ -22,12 +22,12 @@ from phasewatch.store.ledger import Ledger
 from phasewatch.store.writing.health import sole_daemon
 from phasewatch.store.writing.store import WritableStore
 
-SETTLE_EVERY_S = 2.0
-"""In a backlog. Otherwise the store is settled after each file."""
-SETTLE_PAUSE_RATIO = 30
-"""Settling takes longer in a larger store, and must stay a small share of the time."""
-SETTLE_AFTER_FAILING_S = 60.0
-"""So that a failure to settle cannot keep new scans waiting."""
+LABEL_EVERY_S = 2.0
+"""How often, in a backlog, scans get their sample's labels. Otherwise it is after each file."""
+LABEL_PAUSE_RATIO = 30
+"""Labelling takes longer in a larger store, and must stay a small share of the time."""
+LABEL_AFTER_FAILING_S = 60.0
+"""So that a failure to label cannot keep new scans waiting."""
 TROUBLE_PAUSE_S = 5.0
 WARMING_UP = "loading the model and the kernels, which are compiled the first time"
 
@@ -51,8 +51,8 @@ class Daemon:
         self._worker: Worker | None = None
         self._publishing: Publishing | None = None
         self._warm = False
-        self._unsettled = True
-        self._settle_at = self._paused_until = -math.inf
+        self._labels_due = True
+        self._label_at = self._paused_until = -math.inf
 
     def stop(self) -> None:
         """Safe in a signal handler."""
@@ -87,7 +87,7 @@ class Daemon:
         if time.monotonic() >= self._paused_until and self._work():
             return True
         looked_everywhere = len(self._heartbeat.folder_problems) == len(self._watches)
-        has_work = self._unsettled or self._queue.places_to_check() or any(self._queue.waiting())
+        has_work = self._labels_due or self._queue.places_to_check() or any(self._queue.waiting())
         idle = looked_everywhere and not has_work
         if idle and self._once:
             if problems := self._heartbeat.problems():
@@ -103,8 +103,8 @@ class Daemon:
         pending = next(self._queue.due(), None)
         file_job = self._queue.job_for(pending) if pending else None
         if not (self._worker and self._worker.alive):
-            self._worker, self._warm, self._unsettled = Worker(self._store.folder, self._config), False, True
-            if not self._chore(self._start):
+            self._worker, self._warm, self._labels_due = Worker(self._store.folder, self._config), False, True
+            if not self._run_without_file(self._start):
                 self._worker.stop()
         elif check := self._queue.places_to_check():
             outcome = self._run(check, None)
@@ -112,26 +112,26 @@ class Daemon:
                 self._queue.conclude_check(check)
             if isinstance(outcome, jobs.Done) and outcome.note:
                 log.info("%s", outcome.note)
-                self._unsettled = True
+                self._labels_due = True
         elif not self._warm and (isinstance(file_job, jobs.ReadScan) or not self._once):
-            self._warm = self._chore(jobs.WarmUp(), WARMING_UP)
-        elif self._unsettled and (not pending or time.monotonic() > self._settle_at):
+            self._warm = self._run_without_file(jobs.WarmUp(), WARMING_UP)
+        elif self._labels_due and (not pending or time.monotonic() > self._label_at):
             started = time.monotonic()
-            self._unsettled = not self._chore(jobs.LabelWaiting())
-            pause_s = max(SETTLE_EVERY_S, SETTLE_PAUSE_RATIO * (time.monotonic() - started))
-            self._settle_at = time.monotonic() + (SETTLE_AFTER_FAILING_S if self._unsettled else pause_s)
+            self._labels_due = not self._run_without_file(jobs.LabelWaiting())
+            pause_s = max(LABEL_EVERY_S, LABEL_PAUSE_RATIO * (time.monotonic() - started))
+            self._label_at = time.monotonic() + (LABEL_AFTER_FAILING_S if self._labels_due else pause_s)
         elif pending and file_job:
             outcome = self._run(file_job, pending.export.place.path)
             self._queue.conclude(pending, outcome)
-            self._unsettled |= bool(getattr(outcome, "note", ""))
+            self._labels_due |= bool(getattr(outcome, "note", ""))
         else:
             return False
         return True
 
-    def _chore(self, job: Job, doing: str | None = None) -> bool:
+    def _run_without_file(self, job: Job, doing: str | None = None) -> bool:
         outcome = self._run(job, doing)
         if isinstance(outcome, jobs.Declined):
-            self._trouble(f"The worker cannot start or tidy up: {outcome.reason}.")
+            self._trouble(f"The worker cannot start or label the waiting scans: {outcome.reason}.")
         elif isinstance(outcome, jobs.Crashed) and self._heartbeat.count_crash():
             self._trouble(f"The worker keeps crashing ({outcome.how}). The log may say why.")
         return isinstance(outcome, jobs.Done)

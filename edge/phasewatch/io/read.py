@@ -58,10 +58,10 @@ def parts_of(path: Path) -> Iterator[list[Part]]:
                     "phasewatch wrote this file, so it is not a scan; use the microscope's own export"
                 )
             if suffix in HDF5_SUFFIXES:
-                from phasewatch.io.ebsd.hdf5.read import hdf5_parts
+                from phasewatch.io.ebsd.hdf5.read import hdf5_readers
 
                 _check_written(start, suffix)
-                parts = stack.enter_context(hdf5_parts(file, start))
+                parts = [Part(*each) for each in stack.enter_context(hdf5_readers(file, start))]
             else:
                 parts = [Part("", partial(_read_only_scan, path, suffix, file, start))]
         yield parts

@@ -12,8 +12,9 @@ from phasewatch.io.ebsd.frames import EDAX_SETTINGS
 from phasewatch.io.ebsd.grid import StatedGrid
 from phasewatch.io.ebsd.header import DeclaredPhases, Header
 from phasewatch.io.ebsd.points import EDAX_RADIANS, PHASE, PHI, PHI1, PHI2, QUALITY, STATUS, X, Y
-from phasewatch.io.ebsd.symmetry import declared_phase, number_in
+from phasewatch.io.ebsd.symmetry import declared_phase
 from phasewatch.io.ebsd.text_rows import RowLayout, TextFile, read_rows, values_in
+from phasewatch.io.text import number_in
 
 EDAX_COLUMNS = (PHI1, PHI, PHI2, X, Y, QUALITY, STATUS, PHASE)
 """The order of the first values in EDAX's rows and records."""

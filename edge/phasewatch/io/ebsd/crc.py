@@ -18,8 +18,8 @@ from phasewatch.io.ebsd.frames import oxford_frame
 from phasewatch.io.ebsd.grid import StatedGrid
 from phasewatch.io.ebsd.header import DeclaredPhases, Header
 from phasewatch.io.ebsd.points import NOT_ANALYSED, STRANGE, UNSOLVED, Points, check_size
-from phasewatch.io.ebsd.symmetry import declared_phase, number_in
-from phasewatch.io.text import text_of
+from phasewatch.io.ebsd.symmetry import declared_phase
+from phasewatch.io.text import number_in, text_of
 from phasewatch.parallel import in_blocks, kernel
 
 _EULER_FIELDS, _BAND_CONTRAST, _ERROR = (3, 4, 5), 7, 11

@@ -12,9 +12,10 @@ from phasewatch.io.ebsd.frames import oxford_frame
 from phasewatch.io.ebsd.grid import StatedGrid
 from phasewatch.io.ebsd.header import DeclaredPhases, Header
 from phasewatch.io.ebsd.points import OXFORD_DEGREES, PHASE, PHI, PHI1, PHI2, QUALITY, STATUS, X, Y
-from phasewatch.io.ebsd.symmetry import declared_phase, number_in
+from phasewatch.io.ebsd.symmetry import declared_phase
 from phasewatch.io.ebsd.tables import table_header
 from phasewatch.io.ebsd.text_rows import RowLayout, TextFile, read_rows, values_in
+from phasewatch.io.text import number_in
 
 _COLUMN_NAMES = {
     PHASE: ("phase", "phaseid"),

@@ -4,10 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isfinite
 from typing import Literal, get_args
 
 from phasewatch.io.ebsd.ebsd_map import Laue, Phase
+from phasewatch.io.text import number_in
 
 _GROUPS: tuple[Laue, ...] = get_args(Laue)
 OXFORD_CODES: dict[int, Laue] = dict(enumerate(_GROUPS, 1))
@@ -45,15 +45,6 @@ class UnknownSymmetry:
 
     name: str
     code: str
-
-
-def number_in(text: str | None) -> float | None:
-    """Read a header's finite number, with a decimal point or comma, or give None."""
-    try:
-        value = float((text or "").replace(",", "."))
-    except ValueError:
-        return None
-    return value if isfinite(value) else None
 
 
 def declared_phase(

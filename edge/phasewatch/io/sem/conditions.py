@@ -4,9 +4,9 @@ import re
 from typing import Any
 
 from phasewatch.io.acquisition import NOT_STATED, Acquisition, stated_acquisition
-from phasewatch.io.ebsd.symmetry import number_in
 from phasewatch.io.sem.pixels import Tags
 from phasewatch.io.sem.vendors import FEI_TAG, ZEISS_TAG
+from phasewatch.io.text import number_in
 
 _DEG_PER_RAD = 57.29578
 

@@ -55,7 +55,7 @@ def test_real_hitachi_sidecar(real_data, tmp_path):
     assert (read.um_per_px, read.data_bar_rows) == (pytest.approx(0.2480469), 128)
 
 
-def test_real_micrographs_are_used_whole(real_data):
+def test_real_images_are_used_whole(real_data):
     reads = [read_sem_image(path) for path in (real_data / "sem/uhcs/images").iterdir()]
     assert {(read.data_bar_rows, read.unusable_reason, read.um_per_px) for read in reads} == {(0, None, None)}
 
@@ -132,7 +132,7 @@ def test_hitachi(tmp_path, encoding, paper):
     assert (read.um_per_px, read.data_bar_rows) == (pytest.approx(0.0248), 32)
 
 
-def test_a_resized_picture_loses_its_sidecars_scale(tmp_path):
+def test_a_resized_image_loses_its_sidecars_scale(tmp_path):
     (tmp_path / "a.txt").write_text("[SemImageFile]\nDataSize=1280x960\nPixelSize=24.8\n")
     read = read_sem_image(tiff(tmp_path))
     assert read.um_per_px is None
@@ -149,7 +149,7 @@ def test_resolution_tags_are_a_scale_only_in_an_imagej_calibration(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["png", "jpg", "bmp"])
 @pytest.mark.parametrize(("paper", "ink"), [(0, 255), (255, 0), (40, 255)])
-def test_bar_is_found_in_plain_pictures(tmp_path, suffix, paper, ink):
+def test_bar_is_found_in_plain_images(tmp_path, suffix, paper, ink):
     read = read_sem_image(saved(tmp_path / f"a.{suffix}", with_bar(43, paper, ink)))
     assert abs(read.data_bar_rows - 43) <= 1
 
@@ -164,7 +164,7 @@ def test_fine_structure_in_a_large_frame_is_not_blank(tmp_path):
     assert read_sem_image(tiff(tmp_path, etched(islands(0.3, 1, (2048, 2048))))).unusable_reason is None
 
 
-def test_every_encoding_gives_the_same_picture(tmp_path):
+def test_every_encoding_gives_the_same_image(tmp_path):
     grey = PICTURE.copy()
     grey[0, :2] = 0, 255
     backwards = np.tile(np.arange(255, -1, -1, dtype=np.uint16) * 257, (3, 1))
@@ -200,7 +200,7 @@ NOISE = np.random.default_rng(0).normal(100, 20, PICTURE.shape).astype(np.uint8)
         ("a.png", PICTURE[:40], "under 64"),
     ],
 )
-def test_pictures_that_must_not_count(tmp_path, name, data, cause):
+def test_images_that_must_not_count(tmp_path, name, data, cause):
     read = read_sem_image(saved(tmp_path / name, data))
     assert cause in read.unusable_reason
     assert read.unusable_reason in read.warnings

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from phasewatch.errors import Refusal, Unfinished
 from phasewatch.io.ebsd.ebsd_map import ABSENT
 from phasewatch.io.ebsd.points import PHASE, PHI, PHI1, STATUS, Points, check_size
-from phasewatch.io.ebsd.symmetry import number_in
-from phasewatch.io.text import text_of
+from phasewatch.io.text import number_in, text_of
 
 _LONGEST_VALUE_BYTES = 1 << 16
 _LONGEST_RUN_OF_ZEROS = 16

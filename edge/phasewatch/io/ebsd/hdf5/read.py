@@ -18,7 +18,9 @@ from phasewatch.io.ebsd.hdf5.datasets import member, members, path_of, reading
 from phasewatch.io.ebsd.hdf5.edax import read_edax
 from phasewatch.io.ebsd.hdf5.heaps import SIGNATURE, CheckedFile
 from phasewatch.io.ebsd.hdf5.oxford import electron_images, read_oxford
-from phasewatch.io.parts import Part, Scan
+from phasewatch.io.sem.sem_image import SemImage
+
+Reader = Callable[[], Sequence[EbsdMap | SemImage]]
 
 # By a dataset that only this vendor has, since not every exporter writes Manufacturer.
 _READERS = {
@@ -33,8 +35,8 @@ _OTHER_LAYOUT = "a layout that cannot be read; export the map as .ctf or .ang fr
 
 
 @contextmanager
-def hdf5_parts(file: BinaryIO, start: bytes) -> Iterator[list[Part]]:
-    """List the scans of an open file, of which start is the first bytes. They can be read until the exit.
+def hdf5_readers(file: BinaryIO, start: bytes) -> Iterator[list[tuple[str, Reader]]]:
+    """Give the name and a reader of each scan in an open file, of which start is the first bytes.
 
     No lock is taken, since over SMB it could make the microscope's own write fail. The library is given the
     open file, because it may lock a path even when it is asked not to.
@@ -44,7 +46,7 @@ def hdf5_parts(file: BinaryIO, start: bytes) -> Iterator[list[Part]]:
     if _has_local_writer(file):
         raise Unfinished("another program still has the file open for writing")
 
-    def read(reader: Callable[[], Sequence[Scan]]) -> Sequence[Scan]:
+    def read(reader: Reader) -> Sequence[EbsdMap | SemImage]:
         with reading(file):
             return reader()
 
@@ -53,7 +55,7 @@ def hdf5_parts(file: BinaryIO, start: bytes) -> Iterator[list[Part]]:
     with root:
         with reading(file):
             readers = _readers(root)
-        yield [Part(name, partial(read, reader)) for name, reader in readers]
+        yield [(name, partial(read, reader)) for name, reader in readers]
 
 
 def _has_local_writer(file: BinaryIO) -> bool:
@@ -65,10 +67,10 @@ def _has_local_writer(file: BinaryIO) -> bool:
     return False
 
 
-def _readers(root: h5py.File) -> list[tuple[str, Callable[[], Sequence[Scan]]]]:
+def _readers(root: h5py.File) -> list[tuple[str, Reader]]:
     groups = list(_groups(root))
     maps = [group for group in groups if _holds_map(group)]
-    readers: list[tuple[str, Callable[[], Sequence[Scan]]]] = [
+    readers: list[tuple[str, Reader]] = [
         ((path_of(group) or "/") * (len(maps) > 1), partial(_read_map, group)) for group in maps
     ]
     # A particle analysis holds an image of each of thousands of particles, and no map.

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS
+from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS, NOT_STEEL, Constituent
 from phasewatch.constituents.range_check import Regions
 from phasewatch.grains.segmentation import MIN_GRAIN_POINTS
 
@@ -98,36 +98,42 @@ def error_points(
     return float(below @ weights.below), float(above @ weights.above)
 
 
-def indexed_error_points(
-    regions: Regions, has_name: NDArray[np.bool_], is_steel: NDArray[np.bool_]
-) -> tuple[float, float]:
-    """Give the same for a constituent that comes from the index, where only filled points are in doubt.
+class Area(NamedTuple):
+    """Each is (256,) percentages of the steel's area, by label."""
 
-    The filled points that have its name may all be wrong, and so may its smallest grains. Of the other
-    filled points, it may hold more than its share.
+    whole: NDArray[np.float64]
+    filled: NDArray[np.float64]
+    """In points that the clean-up gave to a grain, and in grains of one or two points."""
+    islands: NDArray[np.float64]
+
+
+def area_by_label(regions: Regions, label: NDArray[np.uint8]) -> Area:
+    """Add up the area under each label, by how well it was indexed."""
+    points, is_island, codes = regions.points, regions["is_island"], label.astype(np.intp)
+    is_tiny = regions["points"] * (1 - regions["filled_share"]) < MIN_GRAIN_POINTS - 0.5
+    filled = np.maximum(regions["filled_share"], is_tiny) - is_island
+    sums = np.array([np.bincount(codes, points * share, 256) for share in (1, filled, is_island)])
+    sums[:, NOT_STEEL] = 0
+    return Area(*(100 * sums / max(sums[0].sum(), 1)))
+
+
+def indexed_error_points(area: Area, name: Constituent) -> tuple[float, float]:
+    """Give the error of a constituent that comes from the index, where only filled points are in doubt.
+
+    Those that have its name may all be wrong. Of the others, it may hold more than its share.
     """
-    is_wild = regions["points"] * (1 - regions["filled_share"]) < MIN_GRAIN_POINTS - 0.5
-    filled = regions.points * np.where(is_wild, np.float32(1), regions["filled_share"])
-    steel = max(int(regions.points.sum(where=is_steel)), 1)
-    own, share = float(filled.sum(where=has_name)), regions.points.sum(where=has_name) / steel
-    elsewhere = max(float(filled.sum(where=is_steel)) - own, 0)
-    return 100 * own / steel, float(
-        100 * elsewhere * min(1, _HIDDEN_LEAST + _HIDDEN_PER_SHARE * share) / steel
-    )
+    doubtful = area.filled + area.islands
+    hidden_share = min(1, _HIDDEN_LEAST + _HIDDEN_PER_SHARE * area.whole[name] / 100)
+    return float(doubtful[name]), float((doubtful.sum() - doubtful[name]) * hidden_share)
 
 
-def unindexed_as_ferrite(
-    regions: Regions, is_ferrite: NDArray[np.bool_], doubtful: NDArray[np.intp]
-) -> float:
-    """Count the points that are named ferrite and may be martensite that was not indexed.
+def unindexed_as_ferrite(area: Area) -> float:
+    """Give the area that is named ferrite and may be martensite that was not indexed.
 
-    They are the islands and, if other islands were left unresolved, thin gaps of up to half their area.
+    That is its islands and, if other islands were left unresolved, thin gaps of up to half their area.
     """
-    is_island = regions["is_island"] > 0
-    thin = (regions.points * regions["filled_share"]).sum(where=is_ferrite & ~is_island)
-    return float(
-        regions.points.sum(where=is_ferrite & is_island) + min(thin, regions.points[doubtful].sum() / 2)
-    )
+    ferrite = Constituent.FERRITE
+    return float(area.islands[ferrite] + min(area.filled[ferrite], area.islands[Constituent.UNRESOLVED] / 2))
 
 
 def same_figure(name: str, allowed: Collection[str]) -> str | None:

@@ -10,6 +10,7 @@ from phasewatch.constituents import cautions
 from phasewatch.constituents.error_model import (
     GROUPS,
     Opinion,
+    area_by_label,
     error_points,
     indexed_error_points,
     same_figure,
@@ -19,7 +20,6 @@ from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.names import (
     BAINITE_AND_MARTENSITE,
     BCC_CONSTITUENTS,
-    NOT_STEEL,
     Constituent,
     figure,
 )
@@ -28,7 +28,6 @@ from phasewatch.constituents.naming import (
     label_by_phase,
     name_regions,
     opinion_of,
-    steel_points,
     summarise,
 )
 from phasewatch.constituents.range_check import Regions
@@ -118,8 +117,8 @@ class Labeler:
             second = opinion_of(calibrated.probabilities, head, regions, sampled)
             opinions.append(Opinion(own.percent, second.probabilities))
 
-        as_ferrite = unindexed_as_ferrite(regions, names.label == Constituent.FERRITE, names.doubtful)
-        as_ferrite *= 100 / steel_points(regions, names)
+        area = area_by_label(regions, names.label)
+        as_ferrite = unindexed_as_ferrite(area)
         errors = {"unresolved": (0.0, 0.0)}
         for name in GROUPS:
             if not (like := same_figure(name, head.allowed if head else BCC_CONSTITUENTS)):
@@ -137,7 +136,7 @@ class Labeler:
             below, above = errors[name]
             errors[name] = below, min(above, percent[rest] + errors[BAINITE_AND_MARTENSITE][1])
         for each in (Constituent.AUSTENITE, Constituent.OTHER):
-            below, above = indexed_error_points(regions, names.label == each, names.label != NOT_STEEL)
+            below, above = indexed_error_points(area, each)
             # Islands that were left unresolved may be a phase that the indexing did not look for.
             errors[each.key] = below, above + (0 if names.out_of_range else percent["unresolved"])
         return {name: (_rounded_up(below), _rounded_up(above)) for name, (below, above) in errors.items()}

@@ -79,7 +79,7 @@ def opinion_of(network: Network, head: Head | None, regions: Regions, rows: NDAr
 
 def steel_points(regions: Regions, names: Names) -> int:
     """Count the points that are not left out, as at least one."""
-    return max(int(regions.points.sum(where=names.label != NOT_STEEL)), 1)
+    return max(int(regions.points.sum() - regions.points[names.label == NOT_STEEL].sum()), 1)
 
 
 def summarise(regions: Regions, names: Names) -> tuple[dict[str, float], NDArray[np.intp], Opinion]:

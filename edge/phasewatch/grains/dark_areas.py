@@ -40,14 +40,14 @@ def mark_dark_areas(
     if not len(steel) or not len(gaps):
         return gaps, gaps[:0]
     dark_end, bright_end = np.percentile(steel, (_DARK_END_PERCENTILE, _BRIGHT_END_PERCENTILE))
-    gap_quality = quality[gaps]
+    gap_quality = quality.take(gaps)
     candidates = gap_quality < min(_OF_DARK_END * dark_end, _OF_BRIGHT_END * bright_end)
     if _is_blank_where_unindexed(grid, gaps, gap_quality, grain_map):
         candidates &= gap_quality > 0
     if not _mark_blocks(grid.columns, gaps[candidates], grain_map):
         return gaps, gaps[:0]
     _mark_rim(grid, gaps[gap_quality < min(dark_end, bright_end / 2)], grain_map)
-    is_dark = grain_map[gaps] == DARK
+    is_dark = grain_map.take(gaps) == DARK
     return gaps[~is_dark], gaps[is_dark]
 
 

@@ -28,9 +28,11 @@ from phasewatch.grains.symmetry import Symmetries, symmetries_of
 from phasewatch.grains.windows import summed_cells
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.iron import how_to_map, phases_with_role, role_of
+from phasewatch.parallel import return_freed_memory
 from phasewatch.settings import Settings
 
 _LEAST_NOISE_DEG, _LEAST_NOISY_SHARE = 0.005, 0.15
+_MANY_REGIONS = 100_000
 _LARGEST_QUALITY = 1e30  # junk beyond this would overflow float32 sums
 
 
@@ -119,6 +121,8 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
 
     table["cementite_share"] = np.bincount(grain_map[cementite], minlength=count) / points
     table["is_dark"] = np.arange(count) >= regions.first_dark
+    if count > _MANY_REGIONS:
+        return_freed_memory()
     features = table.finish(has_quality, grid.hexagonal, settings.grain_angle_deg)
     grains = Grains(grain_map.reshape(scan.phase.shape), regions.phase, points, features)
     found = [scan.phases[number - 1] for number in np.flatnonzero(indexed_points)]

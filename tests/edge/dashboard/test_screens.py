@@ -246,5 +246,5 @@ def test_news_that_arrives_while_closing_is_harmless(lab_store):
         return user.app
 
     closed, contents = operate(lab_store, script), read_contents(lab_store)
-    closed.on_contents_read(ContentsRead(contents, []))
+    closed.on_contents_read(ContentsRead(contents, [], None))
     assert closed.contents is contents

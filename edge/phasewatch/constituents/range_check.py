@@ -60,6 +60,8 @@ def not_steel(regions: Regions, indexed_as: NDArray[np.uint8]) -> NDArray[np.int
         & (regions["quality_std"][islands] > _TRENCH_SPREAD * quality)
         & (regions["neighbour_quality"][islands] > 0)
     )
+    if is_trench.any():  # without enough grains there is nothing to compare with
+        is_trench &= regions.points[islands].sum() < (1 - _MIN_IN_GRAINS) * regions.points.sum()
     return islands[is_trench | (regions["is_dark"][islands] > 0)]
 
 

@@ -20,7 +20,7 @@ PEARLITE_CEMENTITE_SHARE = 0.03
 _NAME = re.compile(r"[cz][eé]mentit|cohenit|fe3\s?c\b|c\s?fe3|iron carbide|eisen[ck]arbid", re.I)
 _LATTICE_ANGSTROM = (4.52, 5.09, 6.74)
 _REACH_POINTS = 3
-_FEWEST_POINTS = 5
+_FEWEST_POINTS = 3
 _CLEAR_POINTS = 7
 _PARTICLE_POINTS, _PARTICLE_FILL = 4, 0.55
 
@@ -69,11 +69,8 @@ def join_lamellae(
     grain_map = raw.grain_map.reshape(phase.shape)
     # A film on a boundary has another grain within reach, and a lamella has the same one on both sides.
     in_grain = (grain_map >= 0) & (raw.points[grain_map] >= MIN_GRAIN_POINTS)
-    highest = ndimage.maximum_filter(np.where(in_grain, grain_map, -1), 5)
-    lowest = ndimage.minimum_filter(
-        np.where(in_grain, grain_map, len(raw.points)), 5, mode="constant", cval=-1
-    )
-    is_inner = in_grain & (highest == lowest)
+    is_thick = ndimage.binary_opening(is_cementite, np.ones((3, 3)))
+    is_inner = np.where(is_thick, _is_alone(grain_map, in_grain, 5), _is_alone(grain_map, in_grain, 3))
     inner_points = np.bincount(grain_map[is_inner], minlength=len(raw.points))
     grain = grain_map.take(thin)
     inside = np.bincount(grain[is_inner.take(thin)], minlength=len(raw.points))
@@ -81,6 +78,17 @@ def join_lamellae(
     joined, donor = thin[is_colony[grain]], donor[is_colony[grain]]
     planes.reshape(4, -1)[:, joined], phase.flat[joined] = planes.reshape(4, -1)[:, donor], phase.take(donor)
     return joined
+
+
+def _is_alone(grain_map: NDArray[np.int32], in_grain: NDArray[np.bool_], side: int) -> NDArray[np.bool_]:
+    """Mark the points with only their own grain, and no edge of the map, in the square around them."""
+    from scipy import ndimage
+
+    highest = ndimage.maximum_filter(np.where(in_grain, grain_map, -1), side)
+    lowest = ndimage.minimum_filter(
+        np.where(in_grain, grain_map, grain_map.size), side, mode="constant", cval=-1
+    )
+    return in_grain & (highest == lowest)
 
 
 def part_from_ferrite(

@@ -157,7 +157,7 @@ def _average_orientations(
             apart = ws[i] - mean[0], xs[i] - mean[1], ys[i] - mean[2], zs[i] - mean[3]
             chord_squared = dot(apart, apart)
             half_rad = np.sqrt(chord_squared) * (f32(1) + chord_squared * f32(1 / 24))  # 2 arcsin(chord / 2)
-            spread += np.int32(half_rad * f32(_UNITS_PER_RAD))
+            spread += int(np.int32(half_rad * f32(_UNITS_PER_RAD)))
         out.oriented_points[region] = count
         out.gos_deg[region] = spread / (count * _UNITS_PER_RAD) * 360 / np.pi
         orientation[0, region], orientation[1, region], orientation[2, region], orientation[3, region] = mean

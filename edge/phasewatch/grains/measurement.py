@@ -58,7 +58,7 @@ class _Cleaned(NamedTuple):
     """The points of pearlite that were indexed as cementite."""
     grains_min10: int
     mean_kam_deg: float | None
-    indexed_points: NDArray[np.float64]
+    indexed_points: NDArray[np.number]
     """By phase number."""
 
 

@@ -95,9 +95,9 @@ def _find_pairs(
 def _turn_back(pairs: NDArray[np.int32], raw: RawGrains, planes: NDArray[np.float32]) -> bool:
     grain_map, points = raw.grain_map, raw.points
     contacts, a_point = np.zeros(len(points), np.int32), raw.first_point.copy()
-    for point in pairs.reshape(-1):
-        contacts[grain_map[point]] += 1
-        a_point[grain_map[point]] = point
+    for end in pairs.reshape(-1):
+        contacts[grain_map[end]] += 1
+        a_point[grain_map[end]] = end
     parent = np.arange(len(points)).astype(np.int32)
     for i in range(len(pairs)):
         first, second = grain_map[pairs[i, 0]], grain_map[pairs[i, 1]]
@@ -111,7 +111,8 @@ def _turn_back(pairs: NDArray[np.int32], raw: RawGrains, planes: NDArray[np.floa
         host[root] = grain if points[grain] > points[host[root]] else host[root]
     if members.max() <= _FEWEST_SPECKLES:
         return False
-    for point, grain in enumerate(grain_map):
+    for point in range(len(grain_map)):
+        grain = grain_map[point]
         if grain >= 0 and members[parent[grain]] > _FEWEST_SPECKLES and grain != host[parent[grain]]:
             own, wanted = quaternion_at(planes, point), quaternion_at(planes, a_point[host[parent[grain]]])
             turned = multiply(own, _false_turn(own, wanted)[0])

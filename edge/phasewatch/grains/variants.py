@@ -38,7 +38,7 @@ def variant_references() -> References:
 
 def _relation_quaternions() -> NDArray[np.float32]:
     half_rad = np.radians([angle_deg for angle_deg, _ in _RELATIONS]) / 2
-    axes = np.array([axis / np.linalg.norm(axis) for _, axis in _RELATIONS]).T
+    axes = np.array([np.divide(axis, np.linalg.norm(axis)) for _, axis in _RELATIONS]).T
     return np.ascontiguousarray(np.vstack([np.cos(half_rad), np.sin(half_rad) * axes]), np.float32)
 
 

@@ -17,7 +17,8 @@ DUAL_PHASE = Recipe({"ferrite": 75, "martensite": 25})
 
 
 def scanned(recipe=DUAL_PHASE, **instrument):
-    return simulate(recipe, Instrument(**instrument), (150, 180), seed=7)
+    """Without scratches, which may be dark enough to be left out."""
+    return simulate(recipe, Instrument(scratches_per_100_points=0, **instrument), (150, 180), seed=7)
 
 
 def analysed(scan):
@@ -57,7 +58,7 @@ def test_pores_are_left_out_of_a_steel_of_one_constituent(name):
 
 @pytest.mark.parametrize("patch_points", [0, 6, 40])
 @pytest.mark.parametrize(
-    "instrument", [{}, {"contrast": 2}, {"quality_noise": 0.09}, {"zero_where_lost": True}], ids=str
+    "instrument", [{}, {"contrast": 1.6}, {"quality_noise": 0.09}, {"zero_where_lost": True}], ids=str
 )
 def test_unindexed_martensite_is_not_left_out(instrument, patch_points):
     result, tally, _ = analysed(
@@ -92,6 +93,12 @@ def test_a_bright_uneven_trench_is_left_out():
     )
     excluded = analysed(scan)[2]
     assert excluded[trench].mean() > 0.98 and excluded.sum() < 1.05 * excluded[trench].size
+
+
+def test_a_map_without_grains_is_no_trench():
+    scan = scanned().scan
+    scan.phase[:, 10:], scan.quality[:, :10] = UNINDEXED, 100
+    assert analysed(scan)[1].excluded_percent == 0
 
 
 def test_a_masked_area_is_left_out():

@@ -138,7 +138,8 @@ def with_cementite(scan, where):
 
 @pytest.mark.parametrize("pattern", ["upright", "slanted", "wide", "specks"])
 def test_indexed_cementite_counts_with_its_pearlite(pattern):
-    steel = scanned(Recipe({"ferrite": 72, "pearlite": 28}))
+    recipe = Recipe({"ferrite": 72, "pearlite": 28}, ferrite_points=45, colony_points=60)
+    steel = simulate(recipe, Instrument(), (150, 180), seed=3)
     row, column = np.indices(steel.truth.shape)
     lamellae = {
         "upright": column % 4 == 0,

@@ -31,6 +31,8 @@ def grade_facts(grade: Grade, members: Sequence[Sample]) -> Iterator[tuple[str, 
     """Describe a grade, as headings with their text."""
     yield "Constituents", grade.declared.text.replace(",", ", ") if grade.declared else "any"
     yield "Limits", "; ".join(map(limit_text, grade.limits)) or "none"
+    if own := [each.name for each in members if each.grade.limits != grade.limits]:
+        yield "Own limits", listed(own)
     yield "Decision", RULES[grade.rule]
     yield "Samples", listed([each.name for each in members]) or "none yet"
     yield "Taught by", "{} answers and {} checks".format(*answer_counts(members))

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+import msgspec
+
 from phasewatch.constituents.names import FIGURES
 from phasewatch.constituents.teaching.declared import Declared, name_key, parse_constituents
 from phasewatch.errors import Refusal
@@ -48,7 +50,7 @@ class Grade:
 
 
 class Grades:
-    """Values typed for a grade overrule the sheet's row of that name. A sample's own values overrule both."""
+    """Values typed for a grade overrule the sheet's row of that name. A sample's limits overrule both."""
 
     def __init__(self, rows: Mapping[str, SampleRow], typed: Sequence[SetGrade]) -> None:
         self._rows, self._actions = rows, typed
@@ -67,6 +69,7 @@ class Grades:
             self._typed[name_key(action.grade)].append(action)
             self._names.setdefault(name_key(action.grade), action.grade)
         self._grades: dict[str, Grade] = {}
+        self._with_own_list: set[str] = set()
 
     @property
     def names(self) -> list[str]:
@@ -96,6 +99,8 @@ class Grades:
                 grade = _overruled(grade, self.row(name))
             except Refusal as refusal:  # the sheet has changed since the values were typed
                 grade = replace(grade, questions=(f"The grade {name} cannot be read: {refusal}",))
+            if grade.declared:
+                self._with_own_list.add(key)
             self._grades[key] = self._filled_from_members(grade)
         return self._grades[key]
 
@@ -105,8 +110,11 @@ class Grades:
         if name_key(name) not in self._names:
             return _settled(_overruled(Grade(sample), row)) if row else Grade(sample)
         grade = self._named(name)
-        is_the_grades_row = row is self._own_rows.get(grade.key)
-        return _settled(grade if row is None or is_the_grades_row else _overruled(grade, row))
+        if row is None or row is self._own_rows.get(grade.key):
+            return _settled(grade)
+        if grade.key in self._with_own_list:
+            row = msgspec.structs.replace(row, constituents=None)
+        return _settled(_overruled(grade, row))
 
     def _filled_from_members(self, grade: Grade) -> Grade:
         """A list of constituents in one sample's row serves the whole grade, unless another row differs."""

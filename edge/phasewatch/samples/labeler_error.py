@@ -74,11 +74,12 @@ class LabelerError:
         """The source, in a sentence."""
         if self.source == "checks":
             people = ", ".join(sorted({name for each in self._evidence for name in each.checked_by}))
-            samples = sum(bool(each.checks) for each in self._evidence)
+            checked = [each for each in self._evidence if each.checks]
+            where = f"{len(checked)} like sample{'s' * (len(checked) > 1)} of the grade"
+            where = "this sample" if all(map(self._is_own, checked)) else where
             return (
-                f"The labeler's error was measured by {len(self.checks)} blind checks on {samples} like "
-                f"sample{'s' * (samples > 1)} of the grade, answered by {people}. It is the agreement with "
-                "those answers."
+                f"The labeler's error was measured by {len(self.checks)} blind checks on {where}, answered "
+                f"by {people}. The checks measure agreement with those answers."
             )
         if self.source == "references":
             names = [name for name, each in self.ranges.items() if each.source == "references"]

@@ -137,7 +137,11 @@ def test_declared_constituents_apply_at_once_except_to_a_reported_sample(user, t
     user.run("report", "low", "--out", tmp_path / "low.html")
     reported = user.status("low")["percent"]
     user.run("grade", "FB", "constituents=ferrite,bainite")
-    assert user.status("middle")["percent"]["martensite"] == 0
+    percent = user.status("middle")["percent"]
+    assert (percent["martensite"], percent["bainite"]) == (
+        0,
+        pytest.approx(user.true_percent("middle", "bainite"), abs=4),
+    )
     low = user.status("low")
     assert (low["percent"], low["verdict"]) == (reported, "undecided")
     assert "Relabel the sample" in low["open_questions"][0]

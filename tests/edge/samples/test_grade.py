@@ -68,6 +68,13 @@ def test_one_rows_constituents_serve_the_grade_unless_another_row_differs():
     )
 
 
+def test_a_list_typed_for_the_grade_overrules_those_in_its_samples_rows():
+    found = grades(
+        SetGrade("DP", ("constituents=ferrite,martensite",)), a="grade=DP constituents=ferrite,bainite"
+    )
+    assert found.of_sample("a").declared.allowed == ("ferrite", "martensite")
+
+
 def test_limits_that_cannot_be_applied_are_open_questions():
     typed = SetGrade("DP", ("martensite_max=20", "constituents=ferrite,fresh:martensite"))
     found = grades(

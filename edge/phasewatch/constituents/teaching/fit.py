@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from phasewatch.constituents.names import BCC_CONSTITUENTS, FIRST_CLASS, legend_of
 from phasewatch.constituents.spec import Input, LabelerSpec
 from phasewatch.constituents.teaching.declared import Declared
-from phasewatch.constituents.teaching.head import BCC_CODES, Head, Weights, labeler_scores, softmax
+from phasewatch.constituents.teaching.head import BCC_CODES, Head, Weights, among, labeler_scores, softmax
 
 RIDGE = 0.3
 INPUT_LENGTH = 1.8
@@ -84,12 +84,12 @@ def fit_head(
 
     def fit_among(columns: NDArray[np.bool_]) -> NDArray[np.float64]:
         return _fit(
-            labeler_scores(answered.probabilities[:, columns]),
+            labeler_scores(among(answered.probabilities, columns)),
             terms,
             constituents[:, None] == BCC_CODES[columns],
         )
 
-    base = labeler_scores(typical.probabilities[:, is_allowed])
+    base = labeler_scores(among(typical.probabilities, is_allowed))
     weights = _follow_clusters(fit_among(is_allowed), base, typical_terms, area, len(codes))
     head = replace(head, weights=_stored(weights))
     if not is_allowed.all():

@@ -16,6 +16,7 @@ TRUST = 0.7
 """The weight of the labeler's own opinion beside the answers. Stored heads were fitted with this value."""
 FIRM_PROBABILITY = 0.9
 BCC_CODES = np.array([Constituent[name.upper()] for name in BCC_CONSTITUENTS], np.uint8)
+_LATHS = [BCC_CONSTITUENTS.index(name) for name in ("bainite", "martensite")]
 
 Weights = tuple[tuple[float, ...], ...]
 """(terms, outputs). The terms are the inputs, then 1."""
@@ -65,7 +66,7 @@ class Head:
         terms = self.terms(features, rows)
         is_allowed = np.isin(BCC_CONSTITUENTS, self.allowed)
         taught = np.zeros_like(probabilities)
-        taught[:, is_allowed] = _shifted(probabilities[:, is_allowed], terms, self.weights)
+        taught[:, is_allowed] = _shifted(among(probabilities, is_allowed), terms, self.weights)
         undeclared = np.zeros(probabilities.shape, bool)
         if not is_allowed.all():
             undeclared = (_shifted(probabilities, terms, self.open_weights) > FIRM_PROBABILITY) & ~is_allowed
@@ -97,6 +98,14 @@ class Head:
             shares = softmax(terms[own] @ weights[:, members])
             code[own], sure[own] = FIRST_CLASS + members[shares.argmax(1)], shares.max(1)
         return code, sure
+
+
+def among(probabilities: NDArray[np.float32], is_allowed: NDArray[np.bool_]) -> NDArray[np.float32]:
+    """Keep the allowed columns of (n, 4) probabilities. If one kind of lath is, it takes all laths."""
+    takes = np.eye(len(is_allowed), dtype=np.float32)
+    if is_allowed[_LATHS].sum() == 1:
+        takes[np.ix_(_LATHS, _LATHS)] = 1
+    return probabilities @ takes[:, is_allowed]
 
 
 def labeler_scores(probabilities: NDArray[np.floating]) -> NDArray[np.floating]:

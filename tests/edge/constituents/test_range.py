@@ -89,6 +89,22 @@ def test_a_map_out_of_range_is_in_doubt_and_may_be_anything():
     assert all(width(possible_of(scan), name) > 99 for name in BCC_CONSTITUENTS)
 
 
+def test_a_labeler_that_is_unsure_of_ferrite_is_in_doubt_and_one_unsure_of_laths_is_not(monkeypatch):
+    scan = scanned(DUAL_PHASE, (60, 60)).scan
+    for opinion, is_in_doubt in (([0.6, 0.4, 0, 0], True), ([0, 0.5, 0, 0.5], False)):
+        monkeypatch.setattr(
+            Labeler,
+            "probabilities",
+            lambda _, __, rows, own=opinion: np.tile(np.float32(own), (len(rows), 1)),
+        )
+        assert bool(analyze_map(scan, starter_labeler()).labelling.doubt) == is_in_doubt
+
+
+def test_neither_lath_constituent_may_exceed_their_sum():
+    possible = possible_of(scanned(DUAL_PHASE).scan)
+    assert max(possible["bainite"][1], possible["martensite"][1]) < possible["bainite+martensite"][1] + 0.02
+
+
 def test_the_range_of_austenite_follows_the_points_that_were_filled_in():
     recipe = Recipe({"ferrite": 1, "austenite": 1}, austenite_form="grains", austenite_points=15)
     whole, patchy = (scanned(recipe, lost_anywhere=share, lost_below=0) for share in (0, 0.15))

@@ -173,6 +173,12 @@ def test_a_family_is_the_variants_and_not_the_strangers():
     has(b, **{f"family_{n}": b[n] for n in POOLED})
 
 
+def test_alike_means_take_in_a_neighbour_of_like_quality_and_not_a_darker_one():
+    quality = np.tile(np.repeat([200.0, 190, 80], 4), (4, 1))
+    alike = features_at(drawn("aaaabbbbdddd " * 4, quality), 0, 5)["alike_inner_quality"]
+    assert 0.96 < alike < 0.99
+
+
 def test_filled_points_and_islands():
     scan = drawn("aaaaaa... a.aaaa... aaaaaa...")
     has(features_at(scan, 0, 0), filled_share=1 / 18, map_filled_share=1 / 18, near_filled_share=10 / 27)

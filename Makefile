@@ -21,7 +21,7 @@ lint: $(VENV)/.full
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.full .venv-mtex/.installed
-	$(BIN)/python -m tests.benchmarks.table
+	$(BIN)/python -m tests.benchmarks.table $(ONLY)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

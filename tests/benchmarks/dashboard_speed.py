@@ -1,4 +1,4 @@
-"""The dashboard in a pseudo-terminal, and the files that leave a store of 10,000 scans.
+"""The dashboard in a pseudo-terminal, on a store of 10,000 scans.
 
 Times run from the key press or the start of the process to the last byte of the screen that answers it.
 """
@@ -16,11 +16,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from phasewatch.simulator.exports import write_scan
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
-from tests.benchmarks.daemon_speed import FULL_SIZE, command_s
+from tests.benchmarks.daemon_speed import FULL_SIZE
 from tests.support.labs import striped
+from tests.support.relatives import another_field
 from tests.support.stores import add_scan, large_store
 
 STYLE = re.compile(rb"\x1b\[[0-9;]*m")
@@ -103,26 +103,10 @@ def rows():
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         store = large_store(scratch / "store")
+        scan = simulate(recipe, Instrument(), FULL_SIZE, 0).scan
         for seed, size in enumerate(((80, 24), (200, 60))):
-            scan = simulate(recipe, Instrument(), FULL_SIZE, seed).scan
-            add_scan(store, scan, f"full-size/{seed}.ctf")
+            add_scan(store, another_field(scan, seed), f"full-size/{seed}.ctf")
             yield from dashboard_rows(store, *size)
-
-        for what, arguments, target in (
-            ("export, 2,000 samples", ["export"], "under 2 s"),
-            ("export, 10,000 fields", ["export", "--table", "fields"], "under 2 s"),
-            ("export, the grains of 2 full-size fields", ["export", "full-size", "--table", "grains"], ""),
-            ("report, 5 small fields among 10,000", ["report", "coil-00001"], ""),
-            ("report, 2 full-size fields among 10,000", ["report", "full-size"], ""),
-        ):
-            yield (
-                what,
-                f"{command_s(*arguments, '--store', store.folder, '--out', scratch / 'out'):.2f} s",
-                target,
-            )
-        write_scan(scan, scratch / "map.ctf")
-        seconds = command_s("analyze", scratch / "map.ctf", "--out", scratch / "pictures")
-        yield "analyze --out, a full-size .ctf in a new process", f"{seconds:.2f} s", ""
 
 
 if __name__ == "__main__":

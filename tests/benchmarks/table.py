@@ -1,4 +1,7 @@
-"""What `make bench` runs: every timing, as one Markdown table. Name modules to run only those."""
+"""What `make bench` runs: the timings, as one Markdown table. Name modules to run only those.
+
+trainer_speed takes as long as all the others together, so it runs only when it is named.
+"""
 
 import importlib
 import sys
@@ -7,14 +10,13 @@ MODULES = (
     "against_mtex",
     "start_up",
     "daemon_speed",
-    "dashboard_speed",
     "outputs_speed",
     "teaching_speed",
+    "dashboard_speed",
     "relatives",
     "ms_speed",
     "ms_map_speed",
     "runners",
-    "trainer_speed",
 )
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from phasewatch.simulator.steel import simulate
 from tests.benchmarks.daemon_speed import FULL_SIZE, command_s
 from tests.benchmarks.dashboard_speed import dashboard
 from tests.support.metallurgist import Metallurgist
+from tests.support.relatives import another_field
 from tests.support.stores import add_scan
 
 FIELDS = 20
@@ -39,8 +40,9 @@ def rows():
     recipe = Recipe({"ferrite": 0.3, "bainite": 0.3, "martensite": 0.4})
     with tempfile.TemporaryDirectory() as folder:
         user = Metallurgist(Path(folder))
-        for seed in range(FIELDS):
-            add_scan(user.store, simulate(recipe, Instrument(), FULL_SIZE, seed).scan, f"coil/{seed}.ctf")
+        scan = simulate(recipe, Instrument(), FULL_SIZE, 0).scan
+        for number in range(FIELDS):
+            add_scan(user.store, another_field(scan, number), f"coil/{number}.ctf")
         yield from dashboard_rows(user.store)
         store = ("--store", user.store.folder)
         yield f"questions, {WHERE}", f"{command_s('questions', 'coil', '--json', *store):.1f} s", ""

@@ -27,6 +27,7 @@ def find_defects(pixels: NDArray[np.uint8], levels: NDArray[np.float32], flat: N
     """
     median, brightest = np.quantile(levels[::3, ::3], [0.5, 0.999])
     black = (levels < _BLACK * median) & (flat < (_BLACK + 0.15) * median)
+    black |= levels < 0.55 * _BLACK * median  # many pores in one corner look like shading
     defects = np.zeros(levels.shape, np.bool_)
     if _SMALLEST_PORE_PX <= np.count_nonzero(black) < _LARGEST_BLACK_SHARE * black.size:
         defects = large_parts(black)

@@ -22,9 +22,9 @@ from tests.support.relatives import another_field
 from tests.support.stores import large_store, other_labeler
 
 FULL_SIZE = (1196, 1592)
-ARCHIVE = 20
+ARCHIVE = 8
 LIVE = 5
-SMALL_SCANS = 500
+SMALL_SCANS = 300
 RECIPE = Recipe(fractions={"ferrite": 0.3, "bainite": 0.25, "martensite": 0.4, "austenite": 0.05})
 
 

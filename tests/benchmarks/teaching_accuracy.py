@@ -22,7 +22,7 @@ from tests.support.metallurgist import TEMPERED, Metallurgist, dual_phase
 DATA = Path(os.environ.get("PHASEWATCH_REAL_DATA", ""))
 TROUBLES = ("coarse", "contrast", "dirty", "flat", "noisy", "strained", "tempered")
 STEELS = {"dp": "ferrite,martensite", "fp": "ferrite,pearlite", "d": "ferrite,bainite,martensite"}
-TRIALS = 12
+TRIALS = 10
 
 
 def hard_map(name):
@@ -86,7 +86,7 @@ def classes():
 
 
 def coverage():
-    held, widths = defaultdict(list), []
+    held, widths = defaultdict(list), defaultdict(list)
     for trouble, steel in ((trouble, steel) for trouble in TROUBLES for steel in STEELS):
         with tempfile.TemporaryDirectory() as folder:
             user = taught_on_first_field(folder, trouble, steel)
@@ -97,14 +97,14 @@ def coverage():
                     for name in STEELS[steel].split(","):
                         low, high = sample.ranges[name].of_labeler
                         held[sample.name, trouble].append(low <= user.true_percent(sample.name, name) <= high)
-                        widths.append((high - low) / 2)
+                        widths[sample.name].append((high - low) / 2)
                         assert sample.error_source == "checks" or sample.name != "first"
                 user.run("undo")
                 user.run("undo")
     for sample in ("first", "second"):
         by_lab = [np.mean(held[sample, trouble]) for trouble in TROUBLES]
         print(f"150 checks hold the {sample} field: {np.mean(by_lab):.1%}, worst lab {min(by_lab):.1%}")
-    print(f"Median half-width from the labeler: {np.median(widths):.1f}")
+        print(f"Median half-width from the labeler: {np.median(widths[sample]):.1f}")
 
 
 def coils():

@@ -95,6 +95,7 @@ class Teacher:
             look=mean_look([each.look for each in labels]),
             step_um=fsum(field.record.step_um for field in fields) / len(fields),
             percent={name: each.mean for name, each in totals.estimates.items()},
+            grains=sum(field.record.grains_min10 for field in sample.counted),
             answers=sum(not given.answer.question.is_check for given in answers),
             checks=tuple(check for pair in zip(fields, labels, strict=True) for check in self._scored(*pair)),
             checked_by=tuple(sorted({given.by for given in answers if given.answer.question.is_check})),

@@ -35,12 +35,18 @@ class MeasuredError:
 
 
 def error_from_checks(
-    checks: Sequence[Check], figure: str | SteelClass, percent: float, checked_percent: float
+    checks: Sequence[Check],
+    figure: str | SteelClass,
+    percent: float,
+    checked_percent: float,
+    grain_percent: float = 0.0,
 ) -> MeasuredError:
     """Estimate a figure's error from the weighted mean of answer minus label.
 
     checked_percent is the figure in the checked samples. Where percent differs from it, the error may be the
     same, or may scale with the area of what is missed and of what is falsely named. The result spans both.
+    Whole grains are misnamed, so the error also differs by chance between samples. grain_percent is the share
+    of one such grain in this sample plus that in the checked ones, or 0 if they are the same.
     """
     weights = [check.answer.question.weight or 0.0 for check in checks]
     steel = fsum(w for w, check in zip(weights, checks, strict=True) if _is_steel(check.answer.name)) or 1.0
@@ -59,6 +65,7 @@ def error_from_checks(
     # One imaginary error, so that a run without errors does not give a width of zero.
     imaginary = fsum((100 * weight / steel) ** 2 for weight in weights) / len(weights)
     variance = fsum(each**2 for each in residuals) - bias**2 / len(weights) + imaginary
+    variance += (missed + false) * grain_percent
     scaled = bias + _change_with_area(missed, false, percent, checked_percent)
     low, high = min(bias, scaled) - may_fall, max(bias, scaled) + may_rise
     return MeasuredError(bias, low, high, _NORMAL_QUANTILE * sqrt(variance))

@@ -58,7 +58,8 @@ class GrainSize:
 def grain_sizes(fields: Iterable[FieldCounts]) -> dict[str, GrainSize]:
     """Give the size of each constituent of which these fields hold a few grains."""
     fields = list(fields)
-    sizes = {name: _size(name, [each for each in fields if name in each.counts]) for name in CONSTITUENTS}
+    present = {name: [each for each in fields if name in each.counts] for name in CONSTITUENTS}
+    sizes = {name: _size(name, own) for name, own in present.items() if own}
     return {name: size for name, size in sizes.items() if size}
 
 

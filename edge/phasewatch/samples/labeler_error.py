@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import fsum
+from operator import mul
 
 import msgspec
 
@@ -27,6 +28,8 @@ from phasewatch.store.teaching import Check, Evidence
 SURPRISE_PERCENT = 5.0
 """So much area that looks like an undeclared constituent needs a person to look."""
 ANSWERS_TO_HAVE_LOOKED = 5
+MISNAMED_GRAIN_SIZE = 2.0
+"""In mean grains. Weighted by area, a grain is larger than the mean."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +138,8 @@ class LabelerError:
 
     def _range(self, name: str) -> Range:
         estimate = self._totals.estimates[name]
-        if self._is_labelled(name) or checks.is_ever_disputed(self.checks, name):
+        is_measured = self.checks or self._references
+        if is_measured and (self._is_labelled(name) or checks.is_ever_disputed(self.checks, name)):
             if checked := self._checked(name, name):
                 return checked
             differences = [
@@ -145,7 +149,7 @@ class LabelerError:
                 return ranges.measured_range(
                     estimate, checks.error_from_references(differences), "references"
                 )
-        below, above = (self._mean([each[name][side] for each in self._error_points]) for side in (0, 1))
+        below, above = map(self._mean, zip(*[each[name] for each in self._error_points], strict=True))
         return ranges.simulated_range(estimate, below, above)
 
     def _is_labelled(self, name: str) -> bool:
@@ -164,8 +168,20 @@ class LabelerError:
             len(each.checks) * (estimate.mean if self._is_own(each) else figure(each.percent, name))
             for each in self._evidence
         ) / len(self.checks)
-        error = checks.error_from_checks(self.checks, what, estimate.mean, checked_percent)
+        error = checks.error_from_checks(
+            self.checks, what, estimate.mean, checked_percent, self._grain_percent
+        )
         return ranges.measured_range(estimate, error, "checks")
+
+    @cached_property
+    def _grain_percent(self) -> float:
+        checked = [each for each in self._evidence if each.checks]
+        if all(map(self._is_own, checked)):
+            return 0.0
+        own = sum(field.record.grains_min10 for field in self._fields)
+        return (
+            100 * MISNAMED_GRAIN_SIZE * (1 / max(own, 1) + 1 / max(sum(each.grains for each in checked), 1))
+        )
 
     @cached_property
     def _error_points(self) -> list[dict[str, Interval]]:
@@ -182,7 +198,7 @@ class LabelerError:
         return [field.steel_area_um2 / total for field in self._fields]
 
     def _mean(self, values: Sequence[float]) -> float:
-        return fsum(weight * value for weight, value in zip(self._weights, values, strict=True))
+        return fsum(map(mul, self._weights, values))
 
     @property
     def _all_evidence(self) -> tuple[Evidence, ...]:

@@ -6,6 +6,7 @@ Sums are exactly rounded, so the order of the fields changes nothing, not even t
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil, fsum, sqrt
 from operator import mul
 from statistics import median
@@ -134,6 +135,7 @@ def _half_width_per_deviation(effective_fields: float) -> float:
     return student_quantile(max(effective_fields - 1, 0.1), 0.975) / sqrt(effective_fields)
 
 
+@lru_cache(1024)
 def student_quantile(freedom: float, probability: float) -> float:
     from scipy.special import stdtrit  # slow to import, and not needed for single fields
 

@@ -29,6 +29,7 @@ class Evidence(msgspec.Struct, frozen=True):
     step_um: float
     percent: dict[str, float]
     """By figure and class, without corrections."""
+    grains: int
     answers: int
     checks: tuple[Check, ...]
     checked_by: tuple[str, ...]

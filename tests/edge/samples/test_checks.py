@@ -72,6 +72,9 @@ def test_errors_that_cancel_leave_no_bias_but_widen_the_range():
     found = checks((92, FERRITE, FERRITE), (4, MARTENSITE, FERRITE), (4, FERRITE, MARTENSITE))
     error = error_from_checks(found, "martensite", 20, 20)
     assert (error.bias, error.half_width) == pytest.approx((0, 1.96 * 3))
+    assert error_from_checks(found, "martensite", 20, 20, grain_percent=2).half_width == pytest.approx(
+        1.96 * 5
+    )
 
 
 def test_sampling_and_the_measured_error_combine_in_squares():

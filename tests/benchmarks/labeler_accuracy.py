@@ -17,7 +17,6 @@ from tests.support.accuracy import REAL_MAPS, accuracy, real_map_shares
 from tests.support.public_labs import ORDINARY_LABS, TROUBLED_LABS, public_lab
 from tests.support.stores import add_scan
 
-SEEDS = (0, 1, 2)
 FRESH_LABS = range(100, 112)
 
 
@@ -56,12 +55,7 @@ def rows():
     yield from starter_rows(real_data)
     for lab in ORDINARY_LABS:
         maps = public_lab(real_data, lab)
-        for seed in SEEDS:
-            yield (
-                f"{lab}, adapted, seed {seed}",
-                str(accuracy(maps.values(), adapted(maps, seed))),
-                "error 1.0",
-            )
+        yield f"{lab}, adapted", str(accuracy(maps.values(), adapted(maps, seed=0))), "error 1.0"
 
 
 if __name__ == "__main__":

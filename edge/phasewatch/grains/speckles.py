@@ -40,8 +40,6 @@ def repair_speckles(
     is_ferritic is by phase number. A speckle has at least as many such neighbours as it has points, which a
     true grain with one such boundary has not.
     """
-    if not _has_single_speckles(raw, links.reshape(-1), planes):
-        return False
     pairs = np.concatenate(in_blocks(_find_pairs, links.size, 1 << 18, grid, links.reshape(-1), planes))
     pairs = pairs[is_ferritic[raw.phase[raw.grain_map[pairs[:, 0]]]]]
     return len(pairs) >= _FEWEST_SPECKLES and _turn_back(pairs, raw, planes)
@@ -55,20 +53,6 @@ def _false_turn(first: Quaternion, second: Quaternion) -> tuple[Quaternion, f32]
     part = _AXIS_PART
     nearest = np.copysign(_SCALAR_PART, w), np.copysign(part, x), np.copysign(part, y), np.copysign(part, z)
     return nearest, _SCALAR_PART * abs(w) + part * (abs(x) + abs(y) + abs(z))
-
-
-@kernel
-def _has_single_speckles(raw: RawGrains, links: NDArray[np.uint8], planes: NDArray[np.float32]) -> bool:
-    """A quick test that spares most maps the search: two speckles of one point in the same grain."""
-    has_one = np.zeros(len(raw.points), np.bool_)
-    for grain, point in enumerate(raw.first_point):
-        if raw.points[grain] == 1 and (links[point] >> SPECKLE_BIT) & 1:
-            host = raw.grain_map[point - 1]
-            if _false_turn(quaternion_at(planes, point), quaternion_at(planes, point - 1))[1] > _WITHIN:
-                if has_one[host]:
-                    return True
-                has_one[host] = True
-    return False
 
 
 @kernel

@@ -34,7 +34,7 @@ from phasewatch.constituents.range_check import Regions
 from phasewatch.constituents.spec import LabelerSpec
 from phasewatch.constituents.teaching.head import Head
 from phasewatch.errors import Refusal
-from phasewatch.grains.cementite import PEARLITE_CEMENTITE_SHARE
+from phasewatch.grains.cementite import holds_lamellae
 from phasewatch.grains.feature_names import COLUMN, FEATURE_VERSION
 from phasewatch.grains.measurement import Measurement
 from phasewatch.models.bundle import STARTER_DIR, Bundle, load_bundle
@@ -42,7 +42,6 @@ from phasewatch.models.runner import open_runner
 from phasewatch.parallel import in_blocks
 
 _BLOCK_GRAINS = 3000  # not a power of two, whose columns would collide in the cache when transposed
-_COLONY_CEMENTITE = PEARLITE_CEMENTITE_SHARE / 2  # the ferrite beside a colony may hold a point or two
 _PEARLITE = np.array([0.002, 0.002, 0.994, 0.002], np.float32)
 
 
@@ -100,7 +99,7 @@ class Labeler:
             return self.runner(self.spec.network_inputs(features, rows[start:stop])) @ self._to_constituents
 
         probabilities = np.concatenate(in_blocks(run, len(rows) or 1, _BLOCK_GRAINS))
-        probabilities[features[:, COLUMN["cementite_share"]].take(rows) > _COLONY_CEMENTITE] = _PEARLITE
+        probabilities[holds_lamellae(features[:, COLUMN["cementite_share"]].take(rows))] = _PEARLITE
         return probabilities
 
     def _error_points(

@@ -15,7 +15,7 @@ from phasewatch.grains.segmentation import MIN_GRAIN_POINTS, RawGrains, segment
 from phasewatch.grains.symmetry import Symmetries, symmetries_of
 from phasewatch.io.ebsd.ebsd_map import Phase
 
-PEARLITE_CEMENTITE_SHARE = 0.03
+_PEARLITE_SHARE = 0.03
 """Pearlite is an eighth cementite, and only part of that is indexed."""
 _NAME = re.compile(r"[cz][eé]mentit|cohenit|fe3\s?c\b|c\s?fe3|iron carbide|eisen[ck]arbid", re.I)
 _LATTICE_ANGSTROM = (4.52, 5.09, 6.74)
@@ -33,6 +33,11 @@ def cementite_phases(phases: Sequence[Phase]) -> NDArray[np.bool_]:
         is_named = _NAME.search(f"{phase.name} {phase.formula}")
         table[number] = bool(is_named) or np.allclose(lattice, _LATTICE_ANGSTROM, rtol=0.015)
     return table
+
+
+def holds_lamellae(cementite_share: NDArray[np.floating]) -> NDArray[np.bool_]:
+    """Say which grains are colonies. The ferrite beside one may hold a few of its points too."""
+    return cementite_share > _PEARLITE_SHARE / 2
 
 
 def join_lamellae(
@@ -74,7 +79,7 @@ def join_lamellae(
     inner_points = np.bincount(grain_map[is_inner], minlength=len(raw.points))
     grain = grain_map.take(thin)
     inside = np.bincount(grain[is_inner.take(thin)], minlength=len(raw.points))
-    is_colony = inside >= np.maximum(PEARLITE_CEMENTITE_SHARE * inner_points, _FEWEST_POINTS)
+    is_colony = inside >= np.maximum(_PEARLITE_SHARE * inner_points, _FEWEST_POINTS)
     joined, donor = thin[is_colony[grain]], donor[is_colony[grain]]
     planes.reshape(4, -1)[:, joined], phase.flat[joined] = planes.reshape(4, -1)[:, donor], phase.take(donor)
     return joined

@@ -44,12 +44,14 @@ def clean_up(
     quality: NDArray[np.float32],
     kam_deg: NDArray[np.float32],
     confirmed: NDArray[np.bool_],
+    is_colony: NDArray[np.bool_],
     symmetries: Symmetries,
     grain_angle_deg: float,
 ) -> Regions:
     """Give every measured point to a grain, an island or a dark area.
 
     All maps are flat, and raw.grain_map is overwritten. confirmed marks raw grains that stay however small.
+    is_colony marks those of pearlite, which are not joined to others.
     """
     grain_map = raw.grain_map
     unindexed = np.flatnonzero(phase == UNINDEXED).astype(np.int32)
@@ -67,6 +69,7 @@ def clean_up(
             grain_angle_deg,
         )
     )
+    bridges = bridges[is_colony[bridges[:, 1]] == is_colony[bridges[:, 2]]]
     new_number, grain_phase = _merge_and_dissolve(bridges, grain_map, raw.points, raw.phase, confirmed)
     gaps = np.concatenate(in_blocks(_renumber, len(grain_map), _BLOCK_POINTS, grain_map, new_number))
     gaps, dark = mark_dark_areas(grid, gaps, grain_map, quality, kam_deg)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from phasewatch.errors import Refusal
 from phasewatch.grains.adjacency import find_adjacency
 from phasewatch.grains.boundaries import measure_boundaries
-from phasewatch.grains.cementite import cementite_phases, join_lamellae, part_from_ferrite
+from phasewatch.grains.cementite import cementite_phases, holds_lamellae, join_lamellae, part_from_ferrite
 from phasewatch.grains.cleanup import Regions, clean_up
 from phasewatch.grains.feature_names import FEATURE_VERSION
 from phasewatch.grains.features import FeatureTable
@@ -166,7 +166,10 @@ def _cleaned(
     reduce_cubic(flat_planes, phase, symmetries)
     phase, kam_deg = phase.reshape(-1), local.kam_deg.reshape(-1)
     confirmed = confirmed_austenite(grid, raw, flat_planes, phase, is_austenite, is_ferritic)
-    regions = clean_up(grid, raw, flat_planes, phase, quality, kam_deg, confirmed, symmetries, angle_deg)
+    is_colony = holds_lamellae(np.bincount(raw.grain_map[cementite], minlength=len(raw.points)) / raw.points)
+    regions = clean_up(
+        grid, raw, flat_planes, phase, quality, kam_deg, confirmed, is_colony, symmetries, angle_deg
+    )
     return _Cleaned(regions, flat_planes, local, cementite, grains_min10, mean_kam_deg, indexed_points)
 
 

@@ -18,7 +18,6 @@ from phasewatch.store.writing.models import promote_model
 from phasewatch.store.writing.store import WritableStore
 from tests.benchmarks.release import release_seconds
 from tests.support.daemons import counts, export, is_idle, run_phasewatch, running_daemon, wait_for
-from tests.support.relatives import another_field
 from tests.support.stores import large_store, other_labeler
 
 FULL_SIZE = (1196, 1592)
@@ -36,11 +35,11 @@ def command_s(*arguments):
 
 
 def write_archive(folder):
-    scan = simulate(RECIPE, Instrument(), FULL_SIZE, 11).scan
     for each in (folder, folder.parents[1] / "binary/coil"):
         each.mkdir(parents=True)
     for number in range(ARCHIVE):
-        write_scan(another_field(scan, number), folder / f"{number}.ctf")
+        scan = simulate(RECIPE, Instrument(), FULL_SIZE, 11 + number).scan
+        write_scan(scan, folder / f"{number}.ctf")
     write_scan(scan, folder.parents[1] / "binary/coil/0.cpr")
     os.sync()
 

@@ -66,13 +66,14 @@ def _results(
     hashing: Future[Source] | None = None
     started = time.perf_counter()
     try:
-        with ThreadPoolExecutor(1) as pool, parts_of(job.export.path) as parts:
+        with ThreadPoolExecutor(2) as pool, parts_of(job.export.path) as parts:
             for part in parts:
                 try:
                     for scan in part.versions():
                         if not job.quiet and (why := _may_grow(scan, job.export.path)):
                             raise Unfinished(why)
                         hashing = hashing or pool.submit(_source, job.export)
+                        digesting = pool.submit(fingerprint, scan) if isinstance(scan, EbsdMap) else None
                         analysis = analyze_scan(scan, labeler, settings, None, started)
                         source = hashing.result()
                         # The hashes belong to what was read only if the files have not changed in between.
@@ -81,8 +82,8 @@ def _results(
                             return
                         if isinstance(analysis, SemAnalysis):
                             yield ImageResult(source, analysis.micrograph, analysis.seconds)
-                        else:
-                            yield MapResult(source, analysis, fingerprint(analysis.measurement.scan))
+                        elif digesting:
+                            yield MapResult(source, analysis, digesting.result())
                         started = time.perf_counter()
                 except Exception as error:
                     yield part.name, error

@@ -1,10 +1,13 @@
 """Keeping a large map in less space. Every measured value comes back exactly."""
 
+from functools import partial
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
+
+from phasewatch.parallel import in_threads
 
 FEWEST_PACKED_POINTS = 250_000
 PACKED_FEATURES = ("diameter_um", "gam_deg", "gos_deg", "aspect_ratio", "quality", "width_points")
@@ -39,8 +42,11 @@ def whole_angles(euler_rad: NDArray[np.float32]) -> tuple[NDArray[np.int32], Ang
         return np.array_equal(unit.to_radians(counts[block]).view(np.int32), flat[block].view(np.int32))
 
     blocks = [slice(start, start + BLOCK_VALUES) for start in range(0, len(flat), BLOCK_VALUES)]
-    unit = next((unit for unit in _UNITS if all(fits(unit, block) for block in blocks)), None)
-    return (counts.reshape(euler_rad.shape), unit) if unit else None
+    for unit in _UNITS:
+        # The first block rules out a wrong unit, at little cost.
+        if fits(unit, blocks[0]) and all(in_threads(partial(fits, unit), blocks[1:])):
+            return counts.reshape(euler_rad.shape), unit
+    return None
 
 
 def narrowed(quality: NDArray[np.float32] | None) -> NDArray[Any] | None:

@@ -97,8 +97,9 @@ def find_table(path: Path, count_known: Callable[[list[str]], int]) -> Table | N
 
 def _is_comment(cells: list[str]) -> bool:
     first, *others = filter(None, cells)
-    alone = not others and (first.startswith(("# ", "```")) or not words(first))
-    return alone or (first.startswith("# ") and first[2:3].isalpha())
+    is_rule = not words(first) and not any(map(words, others))
+    is_alone = not others and first.startswith(("# ", "```"))
+    return is_rule or is_alone or (first.startswith("# ") and first[2:3].isalpha())
 
 
 def _candidates(path: Path) -> list[tuple[str | None, Iterator[Line]]]:

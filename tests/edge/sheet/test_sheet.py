@@ -27,6 +27,7 @@ def test_encodings(read, encoding):
     [
         CLEAN.upper().replace("GÜTE", "Güte"),
         CLEAN.replace(",", "\t"),
+        CLEAN.replace("\n", "\n---,---,---,---,---,---,---\n", 1),
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", ",,\r"),
         "sep=;\nHeats, March;;\n\n" + CLEAN.replace(",", ";").replace(".", ",") + ";;;\n\n",

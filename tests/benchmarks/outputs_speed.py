@@ -1,10 +1,8 @@
 """Wall times of reports, exports and published pages: python -m tests.benchmarks.outputs_speed"""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 from pathlib import Path
 from statistics import median
@@ -26,19 +24,30 @@ from tests.support.stores import add_scan, large_store
 FIELDS = 10
 LIVE = 4
 RUNS = 3
+# A child's peak memory starts at its parent's, so a small process must stand in between.
+MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], capture_output=True, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 
 
 def measured(*arguments, unit_s=None):
     """The least wall and processor time of several runs of a command, and its peak memory."""
     runs = []
     for _ in range(RUNS):
-        started = time.perf_counter()
-        command = [sys.executable, "-m", "phasewatch.cli", *map(str, arguments)]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        _, status, used = os.wait4(process.pid, 0)
-        process.returncode = status
-        assert status == 0, arguments
-        runs.append((time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024))
+        command = [
+            sys.executable,
+            "-c",
+            MEASURE,
+            sys.executable,
+            "-m",
+            "phasewatch.cli",
+            *map(str, arguments),
+        ]
+        runs.append(list(map(float, subprocess.check_output(command).split())))
     wall_s, processor_s, peak_mb = np.min(runs, axis=0)
     in_units = f", {wall_s / unit_s:.1f} T" if unit_s else ""
     return f"{wall_s:.2f} s ({processor_s:.2f} s of processor), {peak_mb:.0f} MB{in_units}"

@@ -1,6 +1,5 @@
 """How numba kernels are compiled and spread over the cores."""
 
-import ctypes
 import logging
 import os
 from collections.abc import Callable, Iterable
@@ -59,12 +58,6 @@ def _pool() -> ThreadPoolExecutor:
 
 
 os.register_at_fork(after_in_child=_pool.cache_clear)
-
-
-def return_freed_memory() -> None:
-    """Give back what the threads have freed. The C library would keep it for each of them."""
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:

@@ -28,7 +28,7 @@ from phasewatch.grains.symmetry import Symmetries, symmetries_of
 from phasewatch.grains.windows import summed_cells
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.iron import how_to_map, phases_with_role, role_of
-from phasewatch.parallel import return_freed_memory
+from phasewatch.memory import return_freed_memory
 from phasewatch.settings import Settings
 
 _LEAST_NOISE_DEG, _LEAST_NOISY_SHARE = 0.005, 0.15

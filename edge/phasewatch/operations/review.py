@@ -12,6 +12,7 @@ from phasewatch.constituents.names import CONSTITUENTS, NOT_STEEL, Constituent, 
 from phasewatch.constituents.teaching.declared import Declared
 from phasewatch.constituents.teaching.head import Head
 from phasewatch.errors import Refusal
+from phasewatch.memory import return_freed_memory
 from phasewatch.operations.lessons import (
     FieldGrains,
     Typical,
@@ -39,7 +40,7 @@ class Review(Questioning):
         assert sample.method
         self._labeler = self._models.scans.labeler(sample.method.model)
         self.fields = {f.id: f for f in sample.counted[:: math.ceil(len(sample.counted) / MOST_FIELDS)]}
-        self._grains = lru_cache(3)(self._load)
+        self._grains = lru_cache(2)(self._load)
         self._typical: dict[str, Typical] = {}
         self._named: dict[str, dict[int, Name]] = {}
         self._asked: dict[str, set[int]] = {}
@@ -90,7 +91,9 @@ class Review(Questioning):
         return question
 
     def _load(self, name: str) -> FieldGrains:
-        return load_field_grains(self._store, self.fields[name], self._labeler)
+        grains = load_field_grains(self._store, self.fields[name], self._labeler)
+        return_freed_memory()
+        return grains
 
     def _take_in(self, name: str, field: Field) -> None:
         loaded = self._grains(name)

@@ -2,7 +2,6 @@
 
 import os
 import uuid
-from collections.abc import Callable
 from contextlib import suppress
 from zlib import crc32
 
@@ -16,19 +15,21 @@ from phasewatch.store.store import Store
 MOST_TABLES = 40
 
 
-def cached_features(
-    store: Store, measurement_id: str, make: Callable[[], NDArray[np.float32]]
-) -> NDArray[np.float32]:
-    """Give a (grains, features) table. A store that cannot be written to is only slower."""
-    folder = store.local / "features"
-    for path in folder.glob(f"{measurement_id}-{FEATURE_VERSION}-*"):
+def kept_features(store: Store, measurement_id: str) -> NDArray[np.float32] | None:
+    """Give a map's (grains, features) table, if it is kept and whole."""
+    for path in (store.local / "features").glob(f"{measurement_id}-{FEATURE_VERSION}-*"):
         with suppress(OSError, ValueError):
             columns = np.fromfile(path, np.float32).reshape(len(COLUMN), -1)
             if path.name.endswith(f"-{crc32(columns.data)}"):
                 with suppress(OSError):
                     os.utime(path)
                 return columns.T
-    columns = np.ascontiguousarray(make().T)
+    return None
+
+
+def keep_features(store: Store, measurement_id: str, features: NDArray[np.float32]) -> None:
+    """Keep a (grains, features) table. A store that cannot be written to is only slower."""
+    folder, columns = store.local / "features", np.ascontiguousarray(features.T)
     with suppress(OSError):
         if not folder.exists():
             folder.mkdir()
@@ -38,7 +39,6 @@ def cached_features(
         draft.replace(folder / f"{measurement_id}-{FEATURE_VERSION}-{crc32(columns.data)}")
         for old in sorted(folder.iterdir(), key=lambda each: each.stat().st_mtime)[:-MOST_TABLES]:
             old.unlink()
-    return columns.T
 
 
 def forget_features(store: Store, measurement_id: str) -> None:

@@ -12,7 +12,7 @@ from phasewatch.grains.grains import NO_GRAIN, Grains
 from phasewatch.grains.measurement import Measurement, measure
 from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
 from phasewatch.store.arrays import read_arrays
-from phasewatch.store.feature_cache import cached_features
+from phasewatch.store.feature_cache import keep_features, kept_features
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.groups import read_attribute
 from phasewatch.store.packing import PACKED_FEATURES, AngleUnit
@@ -40,7 +40,8 @@ def load_measurement(
     if not features:
         table = np.empty((len(arrays["grain_points"]), 0), np.float32)
     elif features != "stored" and _is_packed(folder):
-        table = _measure_features(scan, record, arrays["grain_map"])
+        kept = kept_features(store, measurement_id)
+        table = _measure_features(scan, record, arrays["grain_map"]) if kept is None else kept
     else:
         table = _in_current_order(folder, arrays["features"])
     return Measurement(
@@ -69,11 +70,9 @@ def load_grain_table(
     phase, points, features = read_arrays(folder, "grain_phase", "grain_points", "features").values()
     if not _is_packed(folder):
         return phase, points, _in_current_order(folder, features)
-
-    def measured() -> NDArray[np.float32]:
-        return load_measurement(store, measurement_id).grains.features
-
-    return phase, points, cached_features(store, measurement_id, measured)
+    if (table := kept_features(store, measurement_id)) is None:
+        keep_features(store, measurement_id, table := load_measurement(store, measurement_id).grains.features)
+    return phase, points, table
 
 
 def load_phases(store: Store, measurement_id: str) -> tuple[Phase, ...]:

@@ -8,6 +8,7 @@ import click
 
 from phasewatch.cli.options import store_option
 from phasewatch.errors import Refusal
+from phasewatch.memory import share_one_heap
 
 
 @click.command()
@@ -19,6 +20,7 @@ def dashboard(store_dir: Path) -> None:
     # A large store is many small objects that are not garbage, and its reader must not hold up a key.
     gc.set_threshold(100_000, 20, 100)
     sys.setswitchinterval(0.0005)
+    share_one_heap()
     from phasewatch.dashboard.app import Dashboard
     from phasewatch.dashboard.graphics import find_graphics
     from phasewatch.store.writing.store import WritableStore

@@ -17,6 +17,7 @@ from phasewatch.dashboard.marks import BAD, FAINT, GOOD, keyed, name_keys, plain
 from phasewatch.dashboard.screens.base import BACK, COMMON_KEYS, StoreScreen, key
 from phasewatch.dashboard.widgets.question_view import QuestionView
 from phasewatch.errors import Refusal
+from phasewatch.memory import return_freed_memory
 from phasewatch.rendering.wording import counted
 from phasewatch.samples.checks import ADVISED_CHECKS
 from phasewatch.samples.contents import Contents
@@ -137,6 +138,7 @@ class ReviewScreen(StoreScreen):
         analysis = load_analysis(self.dashboard.store, self._questioning.fields[measurement], features=False)
         painter = MapPainter(analysis.measurement, analysis.labelling)
         painter.prepare()
+        return_freed_memory()
         return painter
 
     def _show_question(self, questioning: "Questioning", painter: "MapPainter", question: Question) -> None:

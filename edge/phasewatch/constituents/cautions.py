@@ -20,8 +20,11 @@ def doubt_about(regions: Regions, names: Names) -> str | None:
     if names.out_of_range:
         return f"Of the bcc and unindexed area, {names.out_of_range}."
     probabilities = names.taught.probabilities
-    sure = np.maximum(names.taught.probabilities[:, ~_LATHS].T.max(0, initial=0), probabilities @ _LATHS)
-    misnamed = (1 - sure) @ regions.points[names.rows] / steel_points(regions, names)
+    sure = np.maximum(
+        names.taught.probabilities[:, ~_LATHS].T.max(0, initial=0), probabilities.T[_LATHS].sum(0)
+    )
+    # Not a dot product: a long one starts BLAS's threads, which then keep a core busy for 0.1 s.
+    misnamed = np.sum((1 - sure) * regions.points[names.rows]) / steel_points(regions, names)
     if misnamed > _MOST_MISNAMED:
         return (
             f"The labeler is unsure: it expects {misnamed:.0%} of this map to be misnamed. Check it by eye."
@@ -33,7 +36,8 @@ def undeclared_percent(regions: Regions, names: Names) -> dict[str, float]:
     """Give the area that looks firmly like each constituent which the grade does not list."""
     if not names.taught.undeclared.any():
         return {}
-    percent = 100 * (regions.points[names.rows] @ names.taught.undeclared) / steel_points(regions, names)
+    points = np.einsum("r,rc->c", regions.points[names.rows], names.taught.undeclared)
+    percent = 100 * points / steel_points(regions, names)
     return {name: float(share) for name, share in zip(BCC_CONSTITUENTS, percent, strict=True) if share}
 
 

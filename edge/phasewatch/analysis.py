@@ -20,7 +20,7 @@ from phasewatch.errors import enough_memory
 from phasewatch.grains.measurement import Measurement, indexed_austenite_percent, measure
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.parts import Scan
-from phasewatch.io.read import main_part, parts_of
+from phasewatch.io.read import read_scan
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.settings import Settings
 
@@ -153,8 +153,7 @@ def analyze_file(
 ) -> Analysis:
     """Read and analyse the one map or image of a file. Raises Refusal for a file that cannot be used."""
     started = time.perf_counter()
-    with parts_of(path) as parts:
-        return analyze_scan(main_part(parts).versions()[0], labeler, settings, um_per_px, started, head)
+    return analyze_scan(read_scan(path), labeler, settings, um_per_px, started, head)
 
 
 def analyze_scan(

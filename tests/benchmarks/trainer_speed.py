@@ -13,11 +13,10 @@ import time
 from pathlib import Path
 
 from phasewatch.constituents.names import Constituent
-from phasewatch.operations import actions
 from phasewatch.samples.contents import read_contents
 from phasewatch.sheet.row import SampleRow
 from tests.support import corrected_lab, micrographs
-from tests.support.stores import add_scan, add_sheet, large_store
+from tests.support.stores import add_scan, add_sheet, correct_grain, large_store
 
 FULL_SIZE = (1196, 1592)
 
@@ -46,7 +45,7 @@ def busy_lab(folder):
     store = large_store(folder, 1000, shape=FULL_SIZE)
     samples = read_contents(store).samples
     for field in [field for sample in samples.values() for field in sample.fields][::3]:
-        actions.correct(store, field, 500, 500, Constituent.MARTENSITE)
+        correct_grain(store, field, 500, 500, Constituent.MARTENSITE)
     specimens = micrographs.lab(40, images=2, shape=(768, 1024))
     sheet = [SampleRow(sample=name, measured_percent={"martensite": 60}) for name in samples]
     sheet += [

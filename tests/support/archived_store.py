@@ -28,7 +28,7 @@ from phasewatch.store.writing.labellings import save_reading
 from phasewatch.store.writing.snapshots import save_snapshot
 from tests.support.maps import patchwork
 from tests.support.micrographs import etched
-from tests.support.stores import add_scan, add_sheet, simulated_store
+from tests.support.stores import add_scan, add_sheet, correct_grain, simulated_store
 
 ARCHIVES = Path(__file__).parents[1] / "edge/store/archives"
 RELEASED_VERSIONS = [1]
@@ -70,7 +70,7 @@ def fill(folder):
     find = read_contents(store).find
     filing.assign(store, find("loose.ctf"), "heat7")
     actions.accept(store, find("loose.ctf"))
-    actions.correct(store, find("map1.ctf"), 5, 5, Constituent.BAINITE)
+    correct_grain(store, find("map1.ctf"), 5, 5, Constituent.BAINITE)
     actions.exclude(store, find("map2.ctf"), "scratched")
     actions.undo(store, actions.exclude(store, find("map3.ctf"), "a mistake"))
     filing.enter(store, "coil-1", ["Si=0.3"])

@@ -12,7 +12,7 @@ import torch
 from phasewatch.constituents.names import Constituent
 from phasewatch.constituents.spec import LabelerSpec
 from phasewatch.models.bundle import STARTER_DIR, load_bundle
-from phasewatch.operations import actions, answers
+from phasewatch.operations import answers
 from phasewatch.samples.contents import read_contents
 from phasewatch.store.labellings import load_labelling
 from phasewatch.store.maps import load_measurement
@@ -24,7 +24,7 @@ from phasewatch_train.labeler.packaging import read_classifier, write_labeler
 from phasewatch_train.labeler.trained import Trained
 from phasewatch_train.nightly import candidates, labeler_trials
 from phasewatch_train.torch_steps import descend
-from tests.support.stores import add_scan
+from tests.support.stores import add_scan, correct_grain
 
 
 def lab_store(folder, lab, shape):
@@ -48,7 +48,7 @@ def correct_mistakes(store, maps, per_field):
         wrong = np.flatnonzero((label != true) & (label < CLASSES) & (true < CLASSES))
         for region in wrong[np.argsort(-grains.points[wrong])][:per_field]:
             row, column = np.argwhere(grains.grain_map == region)[0]
-            actions.correct(store, field, row, column, Constituent(true[region]))
+            correct_grain(store, field, row, column, Constituent(true[region]))
             count += 1
     return count
 

@@ -13,6 +13,7 @@ from phasewatch.daemon.job_runner import JobRunner
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.models.bundle import MANIFEST_FILE, STARTER_DIR, load_bundle
 from phasewatch.operations.commit import ImageResult, MapResult
+from phasewatch.operations.correcting import correct_places
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.operations.sheets import store_rows
 from phasewatch.operations.upgrade import upgrade
@@ -21,6 +22,7 @@ from phasewatch.store.actions import Hold
 from phasewatch.store.fingerprint import fingerprint
 from phasewatch.store.groups import GROUP_FILE, write_attributes
 from phasewatch.store.labellings import labelling_name
+from phasewatch.store.naming_actions import Name
 from phasewatch.store.records import Place, Source, SourceFile, digest
 from phasewatch.store.relatives.landmarks import LANDMARK
 from phasewatch.store.relatives.stored import remember_landmarks
@@ -119,3 +121,7 @@ def other_labeler(folder, name="shifted"):
     manifest["name"], manifest["spec"]["classes"] = name, classes[1:] + classes[:1]
     (folder / MANIFEST_FILE).write_bytes(msgspec.json.encode(manifest))
     return load_bundle(folder)
+
+
+def correct_grain(store, field, row, column, constituent):
+    return correct_places(store, field, Name(int(constituent)), [(row, column)])[0]

@@ -1,6 +1,5 @@
 """What a user can do to a store. Each action is recorded, returns its number, and can be undone."""
 
-from phasewatch.constituents.names import Constituent
 from phasewatch.errors import Refusal
 from phasewatch.operations.sample_models import SampleModels
 from phasewatch.samples.field import Field
@@ -8,7 +7,6 @@ from phasewatch.samples.history import Entry
 from phasewatch.samples.image import Image
 from phasewatch.store.actions import Accept, Exclude, Undo
 from phasewatch.store.filing_actions import Keep
-from phasewatch.store.naming_actions import Name
 from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.store import WritableStore
 from phasewatch.text import typed_text
@@ -35,13 +33,6 @@ def accept(store: WritableStore, field: Field) -> int:
     if field.accepted:
         raise Refusal(f"{field.file} is already accepted.")
     return record_action(store, Accept(field.id))
-
-
-def correct(store: WritableStore, field: Field, row: int, column: int, constituent: Constituent) -> int:
-    """Give a constituent to the grain that holds a point."""
-    from phasewatch.operations.correcting import correct_places
-
-    return correct_places(store, field, Name(int(constituent)), [(row, column)])[0]
 
 
 def undo(store: WritableStore, number: int | None = None) -> Entry:

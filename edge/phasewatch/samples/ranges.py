@@ -1,11 +1,11 @@
 """The range in which a sample's true percentage lies: the labeler's error and sampling together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import hypot
 from typing import Literal
 
-from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS, FIGURES, SteelClass
+from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS, FIGURES
 from phasewatch.samples.checks import MeasuredError
 from phasewatch.samples.statistics import Estimate
 
@@ -57,10 +57,6 @@ def constant_error_points(percent: Mapping[str, float], error_points: float | No
     return {
         name: (each, each + percent["unresolved"] * (name != "unresolved")) for name, each in margins.items()
     }
-
-
-def figure_names(classes: Sequence[SteelClass]) -> list[str]:
-    return [*FIGURES, *(each.name for each in classes)]
 
 
 def _clipped(low: float, high: float) -> Interval:

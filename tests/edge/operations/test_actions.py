@@ -22,7 +22,7 @@ from phasewatch.store.writing.models import promote_model
 from phasewatch.store.writing.store import WritableStore
 from tests.support.daemons import counts, totals
 from tests.support.maps import patchwork
-from tests.support.stores import add_scan, add_sheet, other_labeler
+from tests.support.stores import add_scan, add_sheet, correct_grain, other_labeler
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_each_action_is_recorded_changes_the_sample_and_can_be_undone(store):
 
     states, started = [state()], time.time()
     for act in (
-        lambda: actions.correct(store, field(store), 3, 4, Constituent.OTHER),
+        lambda: correct_grain(store, field(store), 3, 4, Constituent.OTHER),
         lambda: filing.enter(store, "a", ["C=0.2", "Mn=1.5"]),
         lambda: actions.exclude(store, field(store, "a/2.ctf"), "scratched"),
         lambda: filing.assign(store, field(store), "b"),
@@ -77,8 +77,8 @@ def test_a_correction_moves_its_grain_once_and_the_latest_wins(store):
     grains = load_analysis(store, before).measurement.grains
     grain = grains.grain_map[3, 4]
     row, column = np.argwhere(grains.grain_map == grain)[-1]
-    actions.correct(store, before, 3, 4, Constituent.UNRESOLVED)
-    actions.correct(store, before, row, column, Constituent.OTHER)
+    correct_grain(store, before, 3, 4, Constituent.UNRESOLVED)
+    correct_grain(store, before, row, column, Constituent.OTHER)
     after = field(store)
     assert after.percent["other"] == pytest.approx(100 * grains.points[grain] / (24 * 32))
     assert after.percent["unresolved"] == before.percent["unresolved"]
@@ -89,7 +89,7 @@ def test_a_correction_moves_its_grain_once_and_the_latest_wins(store):
 def test_an_exclusion_and_a_correction_outlast_another_version_of_the_field(store):
     raw = patchwork(24, 32, 7, unindexed=0.1)
     cleaned_id = add_scan(store, replace(raw, phase=np.maximum(raw.phase, 1)), "b/cleaned.ctf")
-    actions.correct(store, field(store, cleaned_id), 0, 0, Constituent.OTHER)
+    correct_grain(store, field(store, cleaned_id), 0, 0, Constituent.OTHER)
     actions.exclude(store, field(store, cleaned_id), "drift")
     add_scan(store, raw, "b/raw.ctf")
     (only,) = read_contents(store).sample("b").fields
@@ -111,7 +111,7 @@ def test_actions_that_make_no_sense_are_refused_and_leave_no_record(store):
         "name": lambda: filing.assign(store, one, ""),
         "complete scan": lambda: actions.accept(store, one),
         "not excluded": lambda: actions.include(store, one),
-        "rows 0 to 23": lambda: actions.correct(store, one, -1, 0, Constituent.FERRITE),
+        "rows 0 to 23": lambda: correct_grain(store, one, -1, 0, Constituent.FERRITE),
         "no known column": lambda: filing.enter(store, "a", ["colour=3"]),
         "no scans": lambda: filing.enter(store, "typo", ["C=0.2"]),
         "nothing to undo": lambda: actions.undo(store),
@@ -140,7 +140,7 @@ def test_a_sample_stays_with_the_model_of_its_first_field(store, promoted):
 
 
 def test_relabel_shows_the_change_keeps_corrections_and_can_be_undone(store, promoted):
-    actions.correct(store, field(store), 3, 4, Constituent.OTHER)
+    correct_grain(store, field(store), 3, 4, Constituent.OTHER)
     before = read_contents(store).sample("a").totals.percent
     arguments = ["relabel", "a", "--store", str(store.folder)]
     output = CliRunner().invoke(main, arguments).stdout
@@ -174,7 +174,7 @@ def test_new_settings_reach_an_old_sample_only_through_relabel(store):
     add_scan(store, patchwork(24, 32, 3), "a/3.ctf")
     sample = read_contents(store).sample("a")
     assert (len(sample.counted), sample.totals.percent["other"]) == (3, 0)
-    actions.correct(store, field(store), 3, 4, Constituent.UNRESOLVED)
+    correct_grain(store, field(store), 3, 4, Constituent.UNRESOLVED)
     after = relabel(store, "a").after
     assert (len(after.fields), after.totals.percent["austenite"]) == (3, 0)
     assert after.totals.percent["other"] > 0 < austenite

@@ -19,7 +19,7 @@ from phasewatch.samples.status import sample_record
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.writing.store import WritableStore
 from tests.support.austenite_maps import along, squares
-from tests.support.stores import add_scan, add_sheet
+from tests.support.stores import add_scan, add_sheet, correct_grain
 
 TRIP = Specimen(composition={"C": 0.2, "Mn": 1.6, "Si": 1.5}, hold_c=400)
 # With a width of 0.7 µm these give the worked 8.4 °C, less 41 K for a mean orientation, plus their own.
@@ -59,7 +59,7 @@ def test_the_figure_runs_with_the_fields_and_follows_exclusions(store):
 def test_a_corrected_grain_no_longer_counts(store):
     add_scan(store, field([1, 1, 1], seed=2), "a/2.ctf")
     for column in (8, 33):
-        actions.correct(store, read_contents(store).find("a/2.ctf"), 8, column, Constituent.MARTENSITE)
+        correct_grain(store, read_contents(store).find("a/2.ctf"), 8, column, Constituent.MARTENSITE)
     assert figures(store).retained_c == pytest.approx((4 * CUBE_AXIS_C + 2 * DIAGONAL_C) / 6, abs=0.3)
 
 

@@ -8,7 +8,6 @@ from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import Labeler, starter_labeler
 from phasewatch.constituents.names import Constituent
 from phasewatch.models.bundle import load_bundle
-from phasewatch.operations import actions
 from phasewatch.samples.contents import read_contents
 from phasewatch.sheet.row import SampleRow
 from phasewatch.simulator.recipe import Instrument, Recipe
@@ -18,7 +17,7 @@ from phasewatch_train.cli.main import main
 from phasewatch_train.data.holdout import corrections_are_held_out, is_held_out
 from phasewatch_train.data.lab_grains import LabGrains, Measured, store_table
 from phasewatch_train.labeler.adapting import Steps, adapt
-from tests.support.stores import add_scan, add_sheet, simulated_store
+from tests.support.stores import add_scan, add_sheet, correct_grain, simulated_store
 
 MIXED = Recipe({"ferrite": 20, "bainite": 35, "martensite": 45})
 QUICK = {"steps": Steps(infogan=False), "effort": 0.1}
@@ -111,7 +110,7 @@ def test_held_out_evidence_and_limits_never_reach_training(tmp_path):
     )
     fields = [sample.fields[0] for sample in read_contents(store).samples.values()]
     for field in fields:
-        actions.correct(store, field, 5, 5, Constituent.BAINITE)
+        correct_grain(store, field, 5, 5, Constituent.BAINITE)
     lab = store_table(store)
     assert lab.table.is_known.sum() == sum(not corrections_are_held_out(field) for field in fields) < 9
     assert [sample.percent for sample in lab.measured] == [

@@ -66,11 +66,6 @@ def propose_model(
         )
 
 
-def withdraw_candidate(store: WritableStore, kind: Kind) -> None:
-    with _changing(store, kind) as pointer:
-        pointer.candidate = None
-
-
 def _current_id(store: WritableStore, kind: Kind) -> str | None:
     """The starter is copied in, so that its id still resolves after an upgrade."""
     current = store.models.promoted_id(kind)

@@ -1,6 +1,7 @@
-"""Making file names and typed text safe to store and to print."""
+"""Text for users: names made safe to store and to print, counts and lists."""
 
 import re
+from collections.abc import Sequence
 
 from phasewatch.errors import Refusal
 
@@ -27,3 +28,12 @@ def typed_text(text: str, what: str) -> str:
     if len(text) > LONGEST_TEXT:
         raise Refusal(f"Keep {what} to {LONGEST_TEXT} characters.")
     return plain_text(text.strip())
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    """Join names with commas, and only count those beyond the most."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from phasewatch.errors import Refusal
-
 if TYPE_CHECKING:
     from phasewatch.samples.contents import Contents
-    from phasewatch.samples.field import Field
     from phasewatch.store.writing.store import WritableStore
 
 NAMING = "A SCAN is its file's name, the end of its path, or its id. `phasewatch status SAMPLE` lists them."
@@ -22,14 +19,6 @@ def open_store(store_dir: Path) -> tuple["WritableStore", "Contents"]:
 
     store = WritableStore(store_dir)
     return store, read_contents(store)
-
-
-def field_named(contents: "Contents", scan: str) -> "Field":
-    from phasewatch.samples.field import Field
-
-    if not isinstance(found := contents.find(scan), Field):
-        raise Refusal(f"{found.file} is an SEM image, and this needs an EBSD field.")
-    return found
 
 
 def act(store_dir: Path, work: Callable[["WritableStore", "Contents"], list[int]]) -> None:

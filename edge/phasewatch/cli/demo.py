@@ -14,10 +14,11 @@ import click
 
 from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.errors import Refusal
-from phasewatch.rendering.wording import counted, fields_advice, margin_text, percent_text
+from phasewatch.rendering.wording import fields_advice, margin_text, percent_text
 from phasewatch.samples.contents import Contents, read_contents
 from phasewatch.simulator.microscope import STEELS, Microscope
 from phasewatch.store.writing.store import WritableStore
+from phasewatch.text import counted
 
 SECONDS_A_SCAN = 1.5
 QUIET_PERIOD_S = 2

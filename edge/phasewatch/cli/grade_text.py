@@ -7,12 +7,12 @@ import msgspec
 
 from phasewatch.cli.status_text import change_lines, range_lines
 from phasewatch.rendering.grade_text import answer_counts, grade_facts
-from phasewatch.rendering.wording import counted
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.grade import Grade
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import SETTLED_AFTER_ANSWERS, SETTLED_POINTS
 from phasewatch.store.naming_actions import Answers
+from phasewatch.text import counted
 
 
 def grade_record(grade: Grade, members: Sequence[Sample]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from phasewatch.constituents.names import CONSTITUENTS, FIGURES
 from phasewatch.rendering.grade_text import result_text
 from phasewatch.rendering.ms_wording import anneal_cell, ms_sections, retained_cell
-from phasewatch.rendering.wording import counted, percent_text, range_text, size_text
+from phasewatch.rendering.wording import percent_text, range_text, size_text
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
@@ -17,7 +17,7 @@ from phasewatch.samples.sample import DAMAGE_WARNING, Sample
 from phasewatch.samples.status import field_count
 from phasewatch.samples.summary import figure_rows
 from phasewatch.store.health import Health
-from phasewatch.text import printable
+from phasewatch.text import counted, printable
 
 SHOWN = 20
 """Of the waiting and of the refused files."""

@@ -20,9 +20,7 @@ def doubt_about(regions: Regions, names: Names) -> str | None:
     if names.out_of_range:
         return f"Of the bcc and unindexed area, {names.out_of_range}."
     probabilities = names.taught.probabilities
-    sure = np.maximum(
-        names.taught.probabilities[:, ~_LATHS].T.max(0, initial=0), probabilities.T[_LATHS].sum(0)
-    )
+    sure = np.maximum(probabilities[:, ~_LATHS].T.max(0, initial=0), probabilities.T[_LATHS].sum(0))
     # Not a dot product: a long one starts BLAS's threads, which then keep a core busy for 0.1 s.
     misnamed = np.sum((1 - sure) * regions.points[names.rows]) / steel_points(regions, names)
     if misnamed > _MOST_MISNAMED:

@@ -8,7 +8,7 @@ from phasewatch.constituents.names import Constituent
 from phasewatch.grains.grains import NO_GRAIN, Grains
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED
 
-MIN_GRAIN_POINTS = 10
+MIN_SIZED_POINTS = 10
 
 
 class GrainCount(msgspec.Struct, frozen=True, array_like=True, gc=False):
@@ -25,7 +25,7 @@ def count_grains(grains: Grains, label: NDArray[np.uint8]) -> dict[str, GrainCou
     """Count the grains of each constituent that is present in the (regions,) labels."""
     weight = _share_inside(grains.grain_map, len(label)) * _share_inside(grains.grain_map.T, len(label))
     indexed = grains.phase != UNINDEXED
-    sized = indexed & (grains.points >= MIN_GRAIN_POINTS)
+    sized = indexed & (grains.points >= MIN_SIZED_POINTS)
     number, points, too_small = (
         np.bincount(label, values, len(Constituent)).tolist()
         for values in (weight * sized, grains.points * sized, grains.points * (indexed & ~sized))

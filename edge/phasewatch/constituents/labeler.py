@@ -47,8 +47,7 @@ _PEARLITE = np.array([0.002, 0.002, 0.994, 0.002], np.float32)
 
 class Labeler:
     def __init__(self, bundle: Bundle) -> None:
-        if bundle.manifest.kind != "labeler":
-            raise Refusal(f"{bundle.folder} holds a {bundle.manifest.kind} model, where a labeler is needed.")
+        bundle.require("labeler")
         self.bundle, self.spec = bundle, bundle.spec(LabelerSpec)
         if unknown := [each.feature for each in self.spec.inputs if each.feature not in COLUMN]:
             raise Refusal(

@@ -25,7 +25,7 @@ _ISLAND = -3
 _BLOCK_POINTS = 1 << 17
 
 
-class Regions(NamedTuple):
+class CleanRegions(NamedTuple):
     grain_map: NDArray[np.int32]
     """Flat. Grains come first, then islands, then dark areas."""
     phase: NDArray[np.uint8]
@@ -47,7 +47,7 @@ def clean_up(
     is_colony: NDArray[np.bool_],
     symmetries: Symmetries,
     grain_angle_deg: float,
-) -> Regions:
+) -> CleanRegions:
     """Give every measured point to a grain, an island or a dark area.
 
     All maps are flat, and raw.grain_map is overwritten. confirmed marks raw grains that stay however small.
@@ -78,7 +78,7 @@ def clean_up(
     island_phase = _number_areas(grid, gaps, _ISLAND, grain_map, phase, len(grain_phase))
     first_dark = len(grain_phase) + len(island_phase)
     dark_phase = np.full_like(_number_areas(grid, dark, DARK, grain_map, phase, first_dark), UNINDEXED)
-    return Regions(
+    return CleanRegions(
         grain_map,
         np.concatenate([grain_phase, island_phase, dark_phase]),
         np.concatenate([gaps, dark, bridges[:, 0]]),

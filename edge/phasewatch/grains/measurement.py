@@ -10,7 +10,7 @@ from phasewatch.errors import Refusal
 from phasewatch.grains.adjacency import find_adjacency
 from phasewatch.grains.boundaries import measure_boundaries
 from phasewatch.grains.cementite import cementite_phases, holds_lamellae, join_lamellae, part_from_ferrite
-from phasewatch.grains.cleanup import Regions, clean_up
+from phasewatch.grains.cleanup import CleanRegions, clean_up
 from phasewatch.grains.feature_names import FEATURE_VERSION
 from phasewatch.grains.features import FeatureTable
 from phasewatch.grains.fine_austenite import confirmed_austenite
@@ -51,7 +51,7 @@ class Measurement:
 class _Cleaned(NamedTuple):
     """A map's regions, and the flat maps that they are measured on."""
 
-    regions: Regions
+    regions: CleanRegions
     planes: NDArray[np.float32]
     local: LocalMisorientation
     cementite: NDArray[np.intp]

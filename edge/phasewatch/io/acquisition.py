@@ -26,6 +26,14 @@ class Acquisition(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     specimen: str | None = None
     site: str | None = None
 
+    @property
+    def moment(self) -> datetime | None:
+        """The date, if it is stated without doubt."""
+        try:
+            return datetime.fromisoformat(self.date or "")
+        except ValueError:
+            return None
+
     def in_words(self) -> dict[str, str]:
         """Give the stated values as text, by heading, for screens and reports."""
         words = {

@@ -50,6 +50,11 @@ class Bundle:
     def network_path(self) -> Path:
         return self.folder / NETWORK_FILE
 
+    def require(self, kind: Kind) -> None:
+        """Refuse a model of another kind."""
+        if self.manifest.kind != kind:
+            raise Refusal(f"{self.folder} holds a {self.manifest.kind} model, where a {kind} is needed.")
+
     def check_inputs(self) -> dict[str, NDArray[np.float32]]:
         """Typical inputs by name, in the network's order, by which two runners can be compared."""
         try:
@@ -81,6 +86,7 @@ def load_bundle(folder: Path, kind: Kind | None = None) -> Bundle:
         raise Refusal(f"{folder} is not a model bundle: {error}") from error
     if manifest.network_sha256 not in (None, hashlib.sha256(network_bytes).hexdigest()):
         raise Refusal(f"{folder / NETWORK_FILE} is damaged: its checksum is wrong. Copy the model again.")
-    if kind not in (None, manifest.kind):
-        raise Refusal(f"{folder} holds a {manifest.kind} model, where a {kind} is needed.")
-    return Bundle(folder, manifest, hashlib.sha256(manifest_bytes + network_bytes).hexdigest())
+    bundle = Bundle(folder, manifest, hashlib.sha256(manifest_bytes + network_bytes).hexdigest())
+    if kind:
+        bundle.require(kind)
+    return bundle

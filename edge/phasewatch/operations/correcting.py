@@ -23,7 +23,7 @@ from phasewatch.store.writing.store import WritableStore
 
 Point = tuple[int, int]
 """A row and a column, counted from 0."""
-Box = tuple[int, int, int, int]
+Corners = tuple[int, int, int, int]
 """The points of two opposite corners, both included."""
 
 
@@ -33,7 +33,7 @@ def correct_places(
     name: Name,
     points: Sequence[Point] = (),
     grains: Sequence[int] = (),
-    boxes: Sequence[Box] = (),
+    boxes: Sequence[Corners] = (),
 ) -> list[int]:
     """Name the grain at each point, the grains with these numbers, and exactly the points of each box.
 

@@ -35,8 +35,7 @@ def plan_removal(sample_models: SampleModels, name: str) -> Removal:
     """Work out what removing a sample would delete and keep."""
     store, contents = sample_models.store, sample_models.reader.read()
     sample = contents.sample(name)
-    every: list[Field | Image] = [*sample.fields, *sample.images]
-    reasons = [(scan, _why_kept(scan)) for scan in every]
+    reasons = [(scan, _why_kept(scan)) for scan in sample.scans]
     scans = [scan for scan, reason in reasons if reason is None]
     ids = {record.id for scan in scans for record in scan.versions.records}
     labellings = [each for each in store.names("labellings") if each.partition("-")[0] in ids]

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from phasewatch.rendering.wording import limits_text, listed, range_text
+from phasewatch.rendering.wording import limits_text, range_text
 from phasewatch.samples.grade import Grade, Limit
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.verdict import RULES, LimitResult
+from phasewatch.text import listed
 
 _QUANTITIES = {"percent": ("", " %"), "grain_um": (" grain size", " µm"), "g": (" grain size number G", "")}
 

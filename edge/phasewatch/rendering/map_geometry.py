@@ -67,3 +67,9 @@ def round_length(longest: float) -> float:
     """Give the longest scale bar of 1, 2 or 5 times a power of ten that fits."""
     power = 10.0 ** floor(log10(longest))
     return max(factor for factor in (0.5, 1, 2, 5) if factor * power <= longest) * power
+
+
+def outline(inside: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Find the pixels just outside, so that the line hides nothing of the grain."""
+    padded = np.pad(inside, 1)
+    return (padded[:-2, 1:-1] | padded[2:, 1:-1] | padded[1:-1, :-2] | padded[1:-1, 2:]) & ~inside

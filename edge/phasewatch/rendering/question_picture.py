@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 from phasewatch.rendering.captioned import Captioned
 from phasewatch.rendering.colours import PAPER
 from phasewatch.rendering.layers import Layer, MapPainter
-from phasewatch.rendering.outlines import outline
+from phasewatch.rendering.map_geometry import outline
 from phasewatch.store.naming_actions import Question
 
 PANELS: tuple[Layer, ...] = ("quality", "orientation", "KAM")

@@ -2,10 +2,11 @@
 
 from phasewatch.rendering.grade_text import result_text
 from phasewatch.rendering.ms_wording import ms_sections
-from phasewatch.rendering.wording import counted, estimate_text, ms_text
+from phasewatch.rendering.wording import estimate_text, ms_text
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import figure_rows
 from phasewatch.sheet.read import row_pairs
+from phasewatch.text import counted
 
 
 def standing_text(sample: Sample) -> str:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from phasewatch.samples.grain_size import GrainSize
 from phasewatch.samples.statistics import TARGET_POINTS, Estimate, Pooled, more_fields_needed
+from phasewatch.text import counted
 
 if TYPE_CHECKING:
     from phasewatch.io.sem.second_phase import SecondPhaseFigures
@@ -14,15 +15,6 @@ if TYPE_CHECKING:
     from phasewatch.samples.history import Entry
 
 SHORT_ID = 8
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def listed(names: Sequence[str], most: int = 10) -> str:
-    """Join names with commas, and only count those beyond the most."""
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def sentence(text: str) -> str:

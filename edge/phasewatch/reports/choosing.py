@@ -5,11 +5,10 @@ from pathlib import Path
 
 from phasewatch.constituents.teaching.declared import name_key
 from phasewatch.errors import Refusal
-from phasewatch.rendering.wording import listed
 from phasewatch.samples.contents import Contents
-from phasewatch.samples.field import Field
 from phasewatch.samples.sample import Sample
 from phasewatch.sheet.read import SHEET_SUFFIXES
+from phasewatch.text import listed
 
 
 def samples_named(contents: Contents, names: Sequence[str]) -> list[Sample]:
@@ -26,13 +25,6 @@ def samples_of_grade(samples: Sequence[Sample], grade: str) -> list[Sample]:
     raise Refusal(
         f"No sample has the grade {grade}." + (f" The grades are {listed(grades)}." if grades else "")
     )
-
-
-def field_named(contents: Contents, scan: str) -> Field:
-    found = contents.find(scan)
-    if not isinstance(found, Field):
-        raise Refusal(f"{found.file} is an SEM image, which has no labelled map.")
-    return found
 
 
 def check_destination(path: Path, contents: Contents) -> None:

@@ -6,7 +6,6 @@ from phasewatch.rendering.colours import CONSTITUENT_COLOURS
 from phasewatch.rendering.results import Result, colour_of, fraction_results, size_results
 from phasewatch.rendering.sample_text import ms_headlines
 from phasewatch.rendering.wording import (
-    counted,
     limits_text,
     percent_text,
     quantity_name,
@@ -28,6 +27,7 @@ from phasewatch.reports.blocks import (
 )
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.verdict import RULES, Verdict
+from phasewatch.text import counted
 
 
 def title_of(sample: Sample) -> Title:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.errors import Refusal
-from phasewatch.reports.choosing import field_named, samples_named
+from phasewatch.reports.choosing import samples_named
 from phasewatch.samples.contents import ContentsReader
 from phasewatch.samples.loading import load_analysis
 from phasewatch.store.groups import GROUP_FILE
@@ -64,14 +64,14 @@ class StoreReader:
         contents = self._reader.read()
         if scan and samples:
             raise Refusal("Name either samples or one scan.")
-        fields = [field_named(contents, scan)] if scan else fields_of(samples_named(contents, samples))
+        fields = [contents.field(scan)] if scan else fields_of(samples_named(contents, samples))
         return _as_pandas(pl.concat(grain_tables(self._store, fields)))
 
     def map(self, scan: str) -> LabelledMap:
         """Give a field's labelled map. scan is its file name or its id."""
         from phasewatch.reports.maps.label_image import code_names, point_codes
 
-        field = field_named(self._reader.read(), scan)
+        field = self._reader.read().field(scan)
         analysis = load_analysis(self._store, field, features=False, orientations=False)
         points, grain_map = analysis.measurement.scan, analysis.measurement.grains.grain_map
         step_um = (points.step_x_um, points.step_y_um)

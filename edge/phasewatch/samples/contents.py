@@ -41,9 +41,7 @@ class Contents:
 
     @cached_property
     def scans(self) -> list[Field | Image]:
-        return [
-            scan for each in self.samples.values() for scans in (each.fields, each.images) for scan in scans
-        ]
+        return [scan for each in self.samples.values() for scan in each.scans]
 
     @cached_property
     def by_id(self) -> dict[str, Field | Image]:
@@ -56,7 +54,7 @@ class Contents:
         return history_of(self.journal, self.by_id)
 
     def recent(self, count: int) -> list[Field | Image]:
-        return heapq.nlargest(count, self.scans, key=lambda scan: scan.versions.records[-1].time)
+        return heapq.nlargest(count, self.scans, key=lambda scan: scan.last_arrival)
 
     def grade(self, name: str) -> Grade:
         """Find a grade by its name, or by that of a sample which is its own grade."""
@@ -105,6 +103,12 @@ class Contents:
             choices = ", ".join(f"{scan.id[:8]} ({scan.file})" for scan in found[:10])
             raise Refusal(f"{text} fits {len(found)} scans. Give one's id: {choices}.")
         return found[0]
+
+    def field(self, text: str) -> Field:
+        """Find a scan as `find` does, and refuse an SEM image."""
+        if not isinstance(found := self.find(text), Field):
+            raise Refusal(f"{found.file} is an SEM image, and this needs an EBSD field.")
+        return found
 
 
 class ContentsReader:

@@ -1,6 +1,6 @@
 """Users' actions in words."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from phasewatch.samples.field import Field
@@ -10,6 +10,7 @@ from phasewatch.samples.journal import Journal
 from phasewatch.store.actions import Accept, Exclude, Relabel, UserAction
 from phasewatch.store.filing_actions import Enter, Keep, Remove
 from phasewatch.store.naming_actions import (
+    Answer,
     Answers,
     Correct,
     CorrectBox,
@@ -17,6 +18,7 @@ from phasewatch.store.naming_actions import (
     CorrectImage,
     SetGrade,
 )
+from phasewatch.text import counted
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,17 @@ def _words(action: UserAction, subject: str) -> str:
         case CorrectImage():
             return f"Named {action.points:,} points of {subject} from a label image"
         case Answers():
-            checks = sum(each.question.is_check for each in action.answers)
-            counts = {"question": len(action.answers) - checks, "check": checks}
-            what = " and ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
-            return f"Answered {what} on {subject}"
+            return f"{answered_words(action.answers)} on {subject}"
         case SetGrade():
             return f"Set {', '.join(action.pairs)} for the grade {subject}"
         case Relabel():
             return f"Relabelled {subject} with {action.method.model}"
         case _:
             return filing_words(action, subject)
+
+
+def answered_words(answers: Sequence[Answer]) -> str:
+    """Say how many questions and checks were answered."""
+    checks = sum(each.question.is_check for each in answers)
+    counts = ((len(answers) - checks, "question"), (checks, "check"))
+    return "Answered " + " and ".join(counted(*each) for each in counts if each[0])

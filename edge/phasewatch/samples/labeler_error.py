@@ -24,6 +24,7 @@ from phasewatch.samples.statistics import Pooled
 from phasewatch.store.actions import Method
 from phasewatch.store.labellings import MapLabels
 from phasewatch.store.teaching import Check, Evidence
+from phasewatch.text import counted
 
 SURPRISE_PERCENT = 5.0
 """So much area that looks like an undeclared constituent needs a person to look."""
@@ -78,7 +79,7 @@ class LabelerError:
         if self.source == "checks":
             people = ", ".join(sorted({name for each in self._evidence for name in each.checked_by}))
             checked = [each for each in self._evidence if each.checks]
-            where = f"{len(checked)} like sample{'s' * (len(checked) > 1)} of the grade"
+            where = f"{counted(len(checked), 'like sample')} of the grade"
             where = "this sample" if all(map(self._is_own, checked)) else where
             return (
                 f"The labeler's error was measured by {len(self.checks)} blind checks on {where}, answered "

@@ -86,9 +86,12 @@ class Sample:
         return self.declared.classes
 
     @property
+    def scans(self) -> list[Field | Image]:
+        return [*self.fields, *self.images]
+
+    @property
     def last_arrival(self) -> float:
-        scans: list[Field | Image] = [*self.fields, *self.images, *self.also_found]
-        return max(scan.versions.records[-1].time for scan in scans)
+        return max(scan.last_arrival for scan in (*self.scans, *self.also_found))
 
     @cached_property
     def counted(self) -> list[Field]:

@@ -11,6 +11,7 @@ from phasewatch.samples.sheets import StoredSheet
 from phasewatch.samples.versions import Versions
 from phasewatch.sheet.account import Partners
 from phasewatch.sheet.names import changed_by_spreadsheet, changed_name_message
+from phasewatch.text import listed
 
 NAMES_SHOWN = 5
 MOST_NAMES_COMPARED = 20_000
@@ -38,8 +39,7 @@ class Unmatched:
     def problems(self, sheet: StoredSheet) -> Iterator[str]:
         yield from sheet.problems
         if rows := self._rows.get(sheet.file):
-            more = f" and {len(rows) - NAMES_SHOWN} more" if len(rows) > NAMES_SHOWN else ""
-            yield f"No scan matches the rows {', '.join(rows[:NAMES_SHOWN])}{more}."
+            yield f"No scan matches the rows {listed(rows, NAMES_SHOWN)}."
         if numbers := list(filter(_starts_with_digit, sheet.cells)):
             samples = filter(_starts_with_digit, self.partners(sheet).samples_without_row)
             for row, sample in islice(product(numbers, samples), MOST_NAMES_COMPARED):

@@ -87,6 +87,11 @@ class Scan(Generic[Record]):
         return self.versions.records[0].time
 
     @property
+    def last_arrival(self) -> float:
+        """When its last version arrived."""
+        return self.versions.records[-1].time
+
+    @property
     def file(self) -> str:
         return self.versions.shown_at[self.id].path
 

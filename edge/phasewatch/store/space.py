@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from phasewatch.store.records import MeasurementRecord
 from phasewatch.store.store import Store
+from phasewatch.text import counted
 
 DAY_S = 86_400
 RECENT_DAYS = 30
@@ -27,11 +28,11 @@ class Forecast(NamedTuple):
         return self.free_bytes / self.bytes_per_day if self.bytes_per_day else None
 
     def in_words(self) -> str:
-        free = f"{size_text(self.free_bytes)} are free"
+        free = f"{space_text(self.free_bytes)} are free"
         if self.days is None:
             return f"{free}. No scan has arrived in the last {RECENT_DAYS} days."
         lasts = duration_text(self.days)
-        return f"{free}. At {size_text(self.bytes_per_day)} a day, the disk will last about {lasts}."
+        return f"{free}. At {space_text(self.bytes_per_day)} a day, the disk will last about {lasts}."
 
 
 def forecast(store: Store, records: Iterable[MeasurementRecord], now: float | None = None) -> Forecast:
@@ -55,9 +56,9 @@ def folder_bytes(folder: Path) -> int:
     return 0
 
 
-def size_text(size_bytes: float) -> str:
+def space_text(size_bytes: float) -> str:
     return f"{size_bytes / 1e9:,.1f} GB" if size_bytes >= 1e9 else f"{size_bytes / 1e6:.1f} MB"
 
 
 def duration_text(days: float) -> str:
-    return f"{days / 365:,.0f} years" if days > 730 else f"{days:.0f} day{'s' * (round(days) != 1)}"
+    return f"{days / 365:,.0f} years" if days > 730 else counted(round(days), "day")

@@ -7,7 +7,7 @@ import pytest
 
 import phasewatch
 from phasewatch.errors import NotAScan
-from phasewatch.io.acquisition import Acquisition
+from phasewatch.io.acquisition import Acquisition, stated_acquisition
 from phasewatch.io.read import read_scan
 from phasewatch.reports.plots.series import series_of
 from phasewatch.samples.contents import read_contents
@@ -61,6 +61,14 @@ def test_notes_names_and_times_are_put_in_their_natural_order(series_store):
     assert [x for _, x in positions("Sample")] == ["coil-3", "coil-9", "coil-17"]
     assert [name for name, _ in positions("time")] == ["coil-3", "coil-9", "coil-17"]
     assert positions("time")[0][1] == datetime(2020, 3, 4)
+
+
+def test_a_date_whose_day_and_month_are_in_doubt_gives_way_to_the_arrival(series_store):
+    add_scan(
+        series_store, replace(striped(11, 29), acquisition=stated_acquisition(date="03/04/2020")), "new/x.ctf"
+    )
+    last = plotted(series_store, "time")[0].panels[0].points[-1]
+    assert last.sample == "new" and last.x.year > 2020
 
 
 def test_each_format_is_written_with_names_as_text(series_store, tmp_path):

@@ -1,15 +1,11 @@
 """The commands that move, exclude and describe scans and samples, with history and undo."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from phasewatch.cli.acting import NAMING, act, field_named, open_store
+from phasewatch.cli.acting import NAMING, act, open_store
 from phasewatch.cli.options import json_option, store_option
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command(epilog=NAMING)
@@ -44,7 +40,17 @@ def accept(scan: str, store_dir: Path) -> None:
     """Let a partial scan count."""
     from phasewatch.operations import actions
 
-    act(store_dir, lambda store, contents: [actions.accept(store, field_named(contents, scan))])
+    act(store_dir, lambda store, contents: [actions.accept(store, contents.field(scan))])
+
+
+@click.command(epilog=NAMING)
+@click.argument("scan")
+@store_option
+def prefer(scan: str, store_dir: Path) -> None:
+    """Let this version of a field count, or this scan of an area that was scanned twice."""
+    from phasewatch.operations import filing
+
+    act(store_dir, lambda store, _: [filing.prefer(store, scan)])
 
 
 @click.command()

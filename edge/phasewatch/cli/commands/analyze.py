@@ -9,15 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from phasewatch.cli.options import json_option
-from phasewatch.cli.phase_option import phase_option
+from phasewatch.cli.options import EXISTING_FILE, FOLDER, json_option, phase_option
 from phasewatch.cli.quick_start import quick_start
 
 if TYPE_CHECKING:
     from phasewatch.cli.analyze_inputs import Input
     from phasewatch.settings import Role, Settings
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command()
@@ -27,7 +24,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 @json_option
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="A folder for each file's pictures, labels as TIFF and grain table.",
 )
 @click.option(
@@ -38,7 +35,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     type=click.Path(path_type=Path),
     help="A labeler to use in place of the starter, or an Ms^σ model.",
 )
-@click.option("--samples", type=FILE, help="A sample sheet, for Ms^σ and the scale of images.")
+@click.option("--samples", type=EXISTING_FILE, help="A sample sheet, for Ms^σ and the scale of images.")
 @click.option("--grain-angle", type=float, metavar="DEGREES", help="What separates two grains.  [default: 5]")
 @click.option(
     "--constituents",
@@ -46,7 +43,9 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     help="What the steel can hold, such as ferrite,martensite. Grains get no other name.",
 )
 @phase_option
-@click.option("--config", "config_file", type=FILE, help="The daemon's TOML file, for the same settings.")
+@click.option(
+    "--config", "config_file", type=EXISTING_FILE, help="The daemon's TOML file, for the same settings."
+)
 def analyze(
     paths: tuple[Path, ...],
     as_json: bool,

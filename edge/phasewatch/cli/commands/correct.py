@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from phasewatch.cli.acting import NAMING, act, field_named, open_store
-from phasewatch.cli.options import store_option
+from phasewatch.cli.acting import NAMING, act, open_store
+from phasewatch.cli.options import FILE, store_option
 
 if TYPE_CHECKING:
     from phasewatch.samples.contents import Contents
@@ -23,7 +23,7 @@ def doubtful(scan: str, count: int, store_dir: Path) -> None:
     from phasewatch.samples.loading import load_corrected
 
     store, contents = open_store(store_dir)
-    corrected = load_corrected(store, field_named(contents, scan))
+    corrected = load_corrected(store, contents.field(scan))
     grains, labelling = corrected.grains, corrected.labelling
     rows, columns = central_points(grains)
     click.echo("  grain  label       sure, %  area, %     row  column")
@@ -68,7 +68,7 @@ def doubtful(scan: str, count: int, store_dir: Path) -> None:
     "--from",
     "labels",
     metavar="LABELS.tif",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="A label image that `map` wrote and you have edited. It needs no NAME.",
 )
 @store_option
@@ -91,7 +91,7 @@ def correct(
         raise click.UsageError("Give a NAME with --grain, --point or --box, or give --from alone.")
 
     def work(store: "WritableStore", contents: "Contents") -> list[int]:
-        field = field_named(contents, scan)
+        field = contents.field(scan)
         if labels:
             return [correcting.correct_from_image(store, field, labels)]
         given = name_from_text(name or "", contents.samples[field.sample].grade.declared)

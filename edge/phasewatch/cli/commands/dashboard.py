@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from phasewatch.cli.options import store_option
+from phasewatch.cli.options import FOLDER, store_option
 from phasewatch.errors import Refusal
 from phasewatch.memory import share_one_heap
 
@@ -34,7 +34,7 @@ def dashboard(store_dir: Path) -> None:
 @click.option(
     "--keep",
     metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Work in this new folder and leave its exports and store there, to try other commands on.",
 )
 def demo(keep: Path | None) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from phasewatch.cli.options import json_option
+from phasewatch.cli.options import any_store, json_option
 from phasewatch.errors import Refusal
 
 if TYPE_CHECKING:
@@ -18,14 +18,7 @@ COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 
 @click.command()
 @click.argument("folders", nargs=-1, type=click.Path(path_type=Path, readable=False))
-@click.option(
-    "--store",
-    "store_dir",
-    type=click.Path(path_type=Path, readable=False),
-    envvar="PHASEWATCH_STORE",
-    show_envvar=True,
-    help="The store's folder.",
-)
+@any_store
 @click.option("--config", "config_path", type=click.Path(path_type=Path), help="The daemon's TOML file.")
 @click.option("--deep", is_flag=True, help="Read every stored array to find damage. Slow on a large store.")
 @json_option

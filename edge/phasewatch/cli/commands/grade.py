@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from phasewatch.cli.options import json_option, store_option
+from phasewatch.cli.options import FILE, FOLDER, json_option, store_option
 
 MOST_QUESTIONS = 999
 
@@ -57,7 +57,7 @@ def grade(name: str | None, values: tuple[str, ...], store_dir: Path, as_json: b
 @click.option(
     "--out",
     metavar="DIR",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Write a numbered picture for each, and an answers file to fill in.",
 )
 @store_option
@@ -109,7 +109,7 @@ def questions(
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--by", metavar="NAME", help="Who answered, for the report.  [default: your user name]")
 @store_option
 def answer(file: Path, by: str | None, store_dir: Path) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from phasewatch.cli.options import store_option
+from phasewatch.cli.options import FILE, store_option
 
 
 @click.command("map")
@@ -12,7 +12,7 @@ from phasewatch.cli.options import store_option
 @store_option
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     required=True,
     help="The file to write: .ctf, .ang, .tif, .png or .svg.",
 )
@@ -26,7 +26,7 @@ def map_command(scan: str, store_dir: Path, out: Path, layer: str) -> None:
     """Write a field's map after teaching and corrections. SCAN is its file name or its id."""
     from phasewatch.files import format_of
     from phasewatch.rendering.layers import layer_named
-    from phasewatch.reports.choosing import check_destination, field_named
+    from phasewatch.reports.choosing import check_destination
     from phasewatch.reports.maps.map_file import MAP_FORMATS, write_map
     from phasewatch.reports.scan_pictures import load_for
     from phasewatch.samples.contents import read_contents
@@ -36,7 +36,7 @@ def map_command(scan: str, store_dir: Path, out: Path, layer: str) -> None:
     kind = format_of(out, MAP_FORMATS)
     store = Store(store_dir)
     contents = read_contents(store)
-    field = field_named(contents, scan)
+    field = contents.field(scan)
     check_destination(out, contents)
     shown = layer_named(layer)
     ms = contents.sample(field.sample).ms_figures if shown == "stability" else None

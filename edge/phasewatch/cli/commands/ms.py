@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from phasewatch.cli.options import json_option
+from phasewatch.cli.options import EXISTING_FILE, FILE, json_option
 from phasewatch.text import printable
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("sheet", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("sheet", type=FILE)
 @click.option(
     "--method",
     type=click.Choice(["physical", "olson-cohen"]),
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--database",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="A CALPHAD .tdb file with Fe, C, Mn and Si.",
 )
 @json_option

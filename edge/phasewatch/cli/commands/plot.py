@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from phasewatch.cli.options import store_option
+from phasewatch.cli.options import FILE, store_option
 
 
 @click.command()
@@ -13,7 +13,7 @@ from phasewatch.cli.options import store_option
 @store_option
 @click.option(
     "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     required=True,
     help="The file to write: .svg, .png or .pdf.",
 )
@@ -40,12 +40,11 @@ def plot(
     """Plot fractions, grain size or Ms^σ of all samples, or of those named, with ranges and limits."""
     from phasewatch.files import format_of, write_file
     from phasewatch.rendering.series_plot import series_plot
-    from phasewatch.rendering.wording import counted, listed
     from phasewatch.reports.choosing import check_destination, samples_named, samples_of_grade
     from phasewatch.reports.plots.series import series_of
     from phasewatch.samples.contents import read_contents
     from phasewatch.store.store import Store
-    from phasewatch.text import printable
+    from phasewatch.text import counted, listed, printable
 
     kind = format_of(out, ("svg", "png", "pdf"))
     contents = read_contents(Store(store_dir))

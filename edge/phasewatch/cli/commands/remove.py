@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from phasewatch.cli.options import store_option
+from phasewatch.text import counted
 
 
 @click.command()
@@ -18,7 +19,7 @@ def remove(sample: str, yes: bool, store_dir: Path) -> None:
     """
     from phasewatch.operations import removing
     from phasewatch.operations.sample_models import SampleModels
-    from phasewatch.store.space import size_text
+    from phasewatch.store.space import space_text
     from phasewatch.store.writing.store import WritableStore
     from phasewatch.text import printable
 
@@ -35,8 +36,7 @@ def remove(sample: str, yes: bool, store_dir: Path) -> None:
         click.echo(printable(line))
     if not plan.scans:
         return
-    count, size = len(plan.scans), size_text(plan.size_bytes)
-    what = printable(f"{count} scan{'s' * (count > 1)} of {plan.sample} ({size})")
+    what = printable(f"{counted(len(plan.scans), 'scan')} of {plan.sample} ({space_text(plan.size_bytes)})")
     if not yes:
         click.confirm(f"Delete {what}, with all corrections? The results cannot be brought back.", abort=True)
     click.echo(f"Action {removing.remove(sample_models, plan)}: Removed {what}.")

@@ -4,9 +4,7 @@ from pathlib import Path
 
 import click
 
-from phasewatch.cli.options import store_option
-
-FILE = click.Path(dir_okay=False, path_type=Path)
+from phasewatch.cli.options import FILE, store_option
 
 
 @click.command()
@@ -72,11 +70,11 @@ def report(
 def export(samples: tuple[str, ...], store_dir: Path, out: Path, table: str) -> None:
     """Write the results of all samples, or of those named, as a table."""
     from phasewatch.files import format_of
-    from phasewatch.rendering.wording import counted
     from phasewatch.reports.choosing import check_destination, samples_named
     from phasewatch.reports.tables.export import TABLE_FORMATS, write_tables
     from phasewatch.samples.contents import read_contents
     from phasewatch.store.store import Store
+    from phasewatch.text import counted
 
     written = "workbook" if format_of(out, TABLE_FORMATS) == "xlsx" else f"{table} table"
     store = Store(store_dir)

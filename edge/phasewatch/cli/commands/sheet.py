@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from phasewatch.cli.options import json_option
+from phasewatch.cli.options import FILE, FOLDER, json_option
 
 
 @click.command()
-@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option(
     "--store",
     "store_dir",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Also list the rows that match no sample of this store, and its samples that have no row.",
 )
 @json_option

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from phasewatch.cli.phase_option import phase_option
+from phasewatch.cli.options import EXISTING_FILE, FILE, FOLDER, optional_store, phase_option
 from phasewatch.errors import Refusal
 
 if TYPE_CHECKING:
@@ -18,20 +18,9 @@ if TYPE_CHECKING:
     from phasewatch.settings import Role
     from phasewatch.store.writing.store import WritableStore
 
-FILE = click.Path(dir_okay=False, path_type=Path)
-FOLDER = click.Path(file_okay=False, path_type=Path)
-
-optional_store = click.option(
-    "--store",
-    "store_dir",
-    type=FOLDER,
-    envvar="PHASEWATCH_STORE",
-    show_envvar=True,
-    help="The store's folder.",
-)
 samples_option = click.option(
     "--samples",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="A sample sheet. One named samples.csv or samples.xlsx in the folder is found by itself.",
 )
 config_option = click.option("--config", "config_file", type=FILE, help="A TOML file of settings.")

@@ -11,8 +11,8 @@ from textual.widgets import Static
 from phasewatch.dashboard.marks import DOUBT, path_end, plain
 from phasewatch.dashboard.screens.base import BACK, COMMON_KEYS, StoreScreen
 from phasewatch.dashboard.widgets.rows import Rows, TableColumn
-from phasewatch.rendering.wording import counted
 from phasewatch.samples.contents import Contents
+from phasewatch.text import counted
 
 Change = tuple[str, dict[str, float]]
 

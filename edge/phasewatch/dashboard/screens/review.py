@@ -18,11 +18,11 @@ from phasewatch.dashboard.screens.base import BACK, COMMON_KEYS, StoreScreen, ke
 from phasewatch.dashboard.widgets.question_view import QuestionView
 from phasewatch.errors import Refusal
 from phasewatch.memory import return_freed_memory
-from phasewatch.rendering.wording import counted
 from phasewatch.samples.checks import ADVISED_CHECKS
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.corrections import name_of
 from phasewatch.store.naming_actions import Name, Question
+from phasewatch.text import counted
 
 if TYPE_CHECKING:
     from phasewatch.operations.questioning import Questioning

@@ -30,11 +30,12 @@ from phasewatch.dashboard.widgets.rows import Rows, TableColumn, from_width
 from phasewatch.ms_sigma.estimate import MsEstimate
 from phasewatch.rendering.grade_text import result_text
 from phasewatch.rendering.sample_text import sample_notes
-from phasewatch.rendering.wording import counted, size_text
+from phasewatch.rendering.wording import size_text
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.grain_size import GrainSize
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import FigureRow, figure_rows, outliers
+from phasewatch.text import counted
 
 ERROR_SOURCES = {
     "simulated": "The labeler's error is simulated. Press t to teach it, and k to check it.",

@@ -141,7 +141,7 @@ class ScanScreen(StoreScreen):
 
     def action_turn(self, step: int) -> None:
         if (contents := self.dashboard.contents) and (sample := self.sample_in_hand()):
-            scans: list[Scan] = [*sample.fields, *sample.images]
+            scans = sample.scans
             self._scan = scans[([scan.id for scan in scans].index(self._scan.id) + step) % len(scans)]
             self.show(contents)
 

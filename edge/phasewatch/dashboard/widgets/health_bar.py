@@ -7,8 +7,9 @@ from rich.text import Text
 from textual.widgets import Static
 
 from phasewatch.dashboard.marks import DOUBT, FAINT, GOOD, plain
-from phasewatch.rendering.wording import counted, short_time
+from phasewatch.rendering.wording import short_time
 from phasewatch.store.health import Health
+from phasewatch.text import counted
 
 
 class HealthBar(Static):

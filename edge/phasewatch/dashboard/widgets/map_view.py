@@ -20,8 +20,7 @@ from phasewatch.dashboard.graphics import Graphics
 from phasewatch.dashboard.viewing import Viewing
 from phasewatch.dashboard.widgets.half_blocks import BACKGROUND, half_block_lines, with_cursor
 from phasewatch.grains.grains import NO_GRAIN
-from phasewatch.rendering.map_geometry import Indices, MapGeometry
-from phasewatch.rendering.outlines import outline
+from phasewatch.rendering.map_geometry import Indices, MapGeometry, outline
 
 MOST_PIXELS_A_POINT = 4
 

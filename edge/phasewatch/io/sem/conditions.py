@@ -1,14 +1,13 @@
 """When and how an image was taken, by each maker's tags and sidecars."""
 
 import re
+from math import degrees
 from typing import Any
 
 from phasewatch.io.acquisition import NOT_STATED, Acquisition, stated_acquisition
 from phasewatch.io.sem.pixels import Tags
 from phasewatch.io.sem.vendors import FEI_TAG, ZEISS_TAG
 from phasewatch.io.text import number_in
-
-_DEG_PER_RAD = 57.29578
 
 
 def acquisition_of(vendor: str, tags: Tags, text: str) -> Acquisition:
@@ -28,7 +27,7 @@ def acquisition_of(vendor: str, tags: Tags, text: str) -> Acquisition:
         return stated_acquisition(
             date=f"{user.get('Date')} {user.get('Time')}",
             voltage_kv=_scaled(beam.get("HV"), 1e-3),
-            tilt_deg=_scaled(stage.get("StageT"), _DEG_PER_RAD),
+            tilt_deg=_scaled(stage.get("StageT"), degrees(1)),
             stage_mm=[_scaled(stage.get(f"Stage{axis}"), 1e3) for axis in "XYZ"],
         )
 

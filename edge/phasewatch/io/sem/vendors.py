@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from phasewatch.io.sem.pixels import Tags
-from phasewatch.io.text import text_of
+from phasewatch.io.text import number_in, text_of
 
 _DESCRIPTION, _X_RESOLUTION, _Y_RESOLUTION, _RESOLUTION_UNIT = 270, 282, 283, 296
 ZEISS_TAG, FEI_TAG, _PHENOM, _HITACHI, _TESCAN = 34118, 34682, 34683, 40092, 50431
@@ -163,8 +163,5 @@ def _field(text: str, pattern: str) -> str:
 
 
 def _positive(value: Any, factor: float = 1.0) -> float | None:
-    try:
-        number = float(str(value).replace(",", ".")) * factor
-    except ValueError:
-        return None
+    number = (number_in(str(value)) or 0) * factor
     return number if 0 < number < math.inf else None

@@ -12,8 +12,6 @@ from phasewatch.reports.certificate.document import LOGO_FILE, Document
 from phasewatch.reports.certificate.pictures import MOST_MAPS, ReportPictures
 from phasewatch.reports.result_list import result_blocks, title_of
 from phasewatch.samples.contents import Contents
-from phasewatch.samples.field import Field
-from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.status import sample_record
 from phasewatch.store.snapshots import Letterhead
@@ -48,7 +46,6 @@ def prepare_report(
 
 
 def _data(contents: Contents, sample: Sample) -> dict[str, Any]:
-    scans: list[Field | Image] = [*sample.fields, *sample.images]
     return sample_record(sample) | msgspec.to_builtins(
         {
             "phasewatch": version("phasewatch"),
@@ -57,6 +54,6 @@ def _data(contents: Contents, sample: Sample) -> dict[str, Any]:
             "checks": sample.verdict.results if sample.verdict else (),
             "grain_sizes": sample.grain_sizes,
             "actions": [entry.number for entry in actions_of(contents, sample) if not entry.undone],
-            "files": {scan.id: scan.record.source.files for scan in scans},
+            "files": {scan.id: scan.record.source.files for scan in sample.scans},
         }
     )

@@ -7,13 +7,13 @@ from itertools import groupby
 from phasewatch.constituents.teaching.declared import Declared, name_key
 from phasewatch.rendering.ms_wording import ms_caveats, ms_sections
 from phasewatch.rendering.sample_text import ms_headlines
-from phasewatch.rendering.wording import counted, entry_text, full_time, sentence
+from phasewatch.rendering.wording import entry_text, full_time, sentence
 from phasewatch.reports.blocks import Block, Cell, Column, Facts, Heading, Paragraph, Table, TableRow, row_of
 from phasewatch.reports.certificate.pictures import ReportPictures
 from phasewatch.reports.field_list import field_list, short_file
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
-from phasewatch.samples.history import Entry
+from phasewatch.samples.history import Entry, answered_words
 from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
 from phasewatch.sheet.read import row_pairs
@@ -87,9 +87,7 @@ def _action_row(run: list[Entry]) -> TableRow:
         answers = [
             answer for each in run if isinstance(each.action, Answers) for answer in each.action.answers
         ]
-        checks = sum(answer.question.is_check for answer in answers)
-        counts = ((len(answers) - checks, "question"), (checks, "check"))
-        last = replace(last, text="Answered " + " and ".join(counted(*each) for each in counts if each[0]))
+        last = replace(last, text=answered_words(answers))
     numbers = f"{first.number} to {last.number}" if len(run) > 1 else str(last.number)
     return row_of(
         numbers, full_time(last.time), last.user, Cell(entry_text(last), "note" if last.undone else "plain")
@@ -118,14 +116,13 @@ def _method(store: Store, sample: Sample) -> Facts:
 
 
 def _files(sample: Sample) -> Table:
-    scans: list[Field | Image] = [*sample.fields, *sample.images]
     rows = [
         row_of(
             file.name if number else short_file(scan),
             Cell(file.sha256 or f"not hashed: {file.size_bytes:,} bytes, mostly patterns", "code"),
             remark="" if number else _file_remark(scan),
         )
-        for scan in scans
+        for scan in sample.scans
         for number, file in enumerate(scan.record.source.files)
     ]
     return Table("files", [Column("File", "wide"), Column("SHA-256")], rows)

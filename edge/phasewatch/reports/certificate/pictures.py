@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from phasewatch.rendering.wording import counted
 from phasewatch.reports.blocks import Block, Figure, Heading, Paragraph, Picture
 from phasewatch.reports.certificate.charts import running_totals_svg, stability_svg
 from phasewatch.reports.scan_pictures import field_pictures, stored_image_picture
@@ -11,6 +10,7 @@ from phasewatch.samples.field import Field
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import outliers, running_totals
 from phasewatch.store.store import Store
+from phasewatch.text import counted
 
 MOST_MAPS = 40
 MOST_IMAGES = 8

@@ -2,7 +2,7 @@
 
 import heapq
 
-from phasewatch.rendering.wording import composition_text, counted, fields_advice, page_time, sentence
+from phasewatch.rendering.wording import composition_text, fields_advice, page_time, sentence
 from phasewatch.reports.blocks import (
     Block,
     Cell,
@@ -26,6 +26,7 @@ from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
 from phasewatch.store.health import Health
 from phasewatch.store.ledger import Refused
+from phasewatch.text import counted
 
 LATEST_SCANS = 12
 LATEST_SAMPLES = 12
@@ -69,7 +70,7 @@ def sample_blocks(sample: Sample) -> list[Block]:
     blocks += result_blocks(sample)
     blocks += [Heading("Fields"), field_list(sample)] if sample.fields else []
     if shown := pictured_scans(sample):
-        of_all = len(sample.fields) + len(sample.images)
+        of_all = len(sample.scans)
         blocks.append(Heading("Maps and images, newest first"))
         blocks += [Paragraph(f"The latest {len(shown)} of {of_all}.", "note")] if len(shown) < of_all else []
     for scan in shown:
@@ -80,11 +81,11 @@ def sample_blocks(sample: Sample) -> list[Block]:
 
 
 def pictured_scans(sample: Sample) -> list[Field | Image]:
-    return heapq.nlargest(MOST_PICTURED, [*sample.fields, *sample.images], key=_arrived)
+    return heapq.nlargest(MOST_PICTURED, sample.scans, key=_arrived)
 
 
 def _arrived(scan: Arrival) -> float:
-    return scan.time if isinstance(scan, Refused) else scan.versions.records[-1].time
+    return scan.time if isinstance(scan, Refused) else scan.last_arrival
 
 
 def _arrivals(arrivals: list[Arrival], health: Health) -> list[Block]:

@@ -9,10 +9,10 @@ from typing import Any
 
 from phasewatch.errors import Refusal
 from phasewatch.rendering.series_plot import Position, natural_order
-from phasewatch.rendering.wording import listed
 from phasewatch.reports.tables.sheet_columns import sheet_columns
 from phasewatch.samples.sample import Sample
 from phasewatch.sheet.by_key import column_key, plain_number
+from phasewatch.text import listed
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 
@@ -59,9 +59,9 @@ def _typed(cells: dict[str, Position]) -> dict[str, Position]:
 def _first_time(sample: Sample) -> datetime:
     """Take the instrument's date where a file states one, since an old scan may have arrived only today."""
     records = [each.record for each in sample.fields or sample.images]
-    stated = [datetime.fromisoformat(each.acquisition.date) for each in records if each.acquisition.date]
+    stated = filter(None, (each.acquisition.moment for each in records))
     arrived = min((each.time for each in records), default=sample.last_arrival)
-    return min((each.replace(tzinfo=None) for each in stated), default=datetime.fromtimestamp(arrived))
+    return min(stated, default=datetime.fromtimestamp(arrived))
 
 
 def _in_order(label: str, positions: dict[str, Position]) -> Axis:

@@ -9,11 +9,11 @@ from phasewatch.errors import Refusal
 from phasewatch.rendering.colours import CONSTITUENT_COLOURS
 from phasewatch.rendering.results import Result, colour_of, fraction_results, size_results
 from phasewatch.rendering.series_plot import Panel, Point, Position, Series
-from phasewatch.rendering.wording import listed
 from phasewatch.reports.plots.axis import axis_of
 from phasewatch.reports.plots.ms_panel import ms_panels
 from phasewatch.samples.naming import UNASSIGNED
 from phasewatch.samples.sample import Sample
+from phasewatch.text import listed
 
 LEAST_PERCENT = 1.0
 """Unless it is asked for or has limits, a constituent that is below this in every sample is not plotted."""

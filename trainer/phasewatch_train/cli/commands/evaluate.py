@@ -6,7 +6,7 @@ from typing import Any
 import click
 import msgspec
 
-from phasewatch.cli.options import json_option, store_option
+from phasewatch.cli.options import FILE, json_option, store_option
 from phasewatch.errors import Refusal
 from phasewatch.files import write_file
 
@@ -34,7 +34,7 @@ from phasewatch.files import write_file
     help="For the paper's InfoGAN on each steel. The paper takes 30000.",
 )
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Also write this HTML page.")
+@click.option("--out", type=FILE, help="Also write this HTML page.")
 @json_option
 def evaluate(store_dir: Path, out: Path | None, as_json: bool, **options: Any) -> None:
     """Score the labeler beside the paper's method, its baselines and an ablation of our own steps.

@@ -5,14 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from phasewatch.cli.options import store_option
+from phasewatch.cli.options import FILE, FOLDER, store_option
 from phasewatch.models.bundle import STARTER_DIR
 
 if TYPE_CHECKING:
     from phasewatch.models.bundle import Bundle
     from phasewatch_train.labeler.trained import Trained
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
 seed_option = click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
 
 
@@ -79,9 +78,7 @@ def labeler(store_dir: Path, out: Path, method: str, codes: int, effort: float, 
 @click.option(
     "--maps", type=click.IntRange(10, 100_000), default=24_000, show_default=True, help="Maps to simulate."
 )
-@click.option(
-    "--report", type=click.Path(dir_okay=False, path_type=Path), help="Write the training report here."
-)
+@click.option("--report", type=FILE, help="Write the training report here.")
 @seed_option
 def starter(out: Path, maps: int, report: Path | None, seed: int) -> None:
     """Train the labeler that ships with phasewatch, on simulated steels alone."""

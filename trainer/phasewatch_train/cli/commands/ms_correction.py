@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from phasewatch.cli.options import EXISTING_FILE, FILE
+
 
 @click.command("ms-correction")
-@click.argument("table", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option(
-    "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The .npz to write."
-)
+@click.argument("table", type=EXISTING_FILE)
+@click.option("--out", required=True, type=FILE, help="The .npz to write.")
 @click.option("--credit", required=True, help="Whose measurements these are. Kept in the file.")
 @click.option("--score/--no-score", default=True, help="Cross-validate by composition first.")
 def ms_correction(table: Path, out: Path, credit: str, score: bool) -> None:

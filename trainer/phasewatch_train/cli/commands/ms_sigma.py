@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from phasewatch.cli.options import json_option, store_option
+from phasewatch.cli.options import EXISTING_FILE, FOLDER, json_option, store_option
 
 _RATIOS = {"1:7": 1, "1:3": 2, "3:5": 3, "1:1": 4, "5:3": 5, "3:1": 6, "7:1": 7}
 
@@ -14,7 +14,7 @@ _RATIOS = {"1:7": 1, "1:3": 2, "3:5": 3, "1:1": 4, "5:3": 5, "3:1": 6, "7:1": 7}
 @store_option
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Write the bundle here and leave the store as it is.",
 )
 @click.option(
@@ -26,7 +26,7 @@ _RATIOS = {"1:7": 1, "1:3": 2, "3:5": 3, "1:1": 4, "5:3": 5, "3:1": 6, "7:1": 7}
 )
 @click.option(
     "--weights",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=EXISTING_FILE,
     help="model.safetensors of timm/resnet18.a1_in1k, for a machine without internet.",
 )
 @click.option(

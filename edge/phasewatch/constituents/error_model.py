@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from phasewatch.constituents.names import BAINITE_AND_MARTENSITE, BCC_CONSTITUENTS, NOT_STEEL, Constituent
 from phasewatch.constituents.range_check import Regions
+from phasewatch.grains.grains import evenly_by_area
 from phasewatch.grains.segmentation import MIN_GRAIN_POINTS
 
 SHIFTS = (1.0, 2.5, 4.0, 5.5)
@@ -61,10 +62,8 @@ def sample_by_area(points: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray
     """Choose up to SAMPLE_REGIONS positions evenly by area, and give the points that each stands for."""
     if len(points) <= SAMPLE_REGIONS:
         return np.arange(len(points)), points.astype(np.float64)
-    ends = np.cumsum(points)
-    marks = (np.arange(SAMPLE_REGIONS) + 0.5) * (ends[-1] / SAMPLE_REGIONS)
-    chosen, times = np.unique(np.searchsorted(ends, marks), return_counts=True)
-    return chosen, times * (ends[-1] / SAMPLE_REGIONS)
+    chosen, times = np.unique(evenly_by_area(points, SAMPLE_REGIONS), return_counts=True)
+    return chosen, times * (points.sum() / SAMPLE_REGIONS)
 
 
 def error_terms(name: str, found_percent: float, opinion: Opinion, regions: Regions) -> NDArray[np.float64]:

@@ -36,6 +36,7 @@ from phasewatch.constituents.teaching.head import Head
 from phasewatch.errors import Refusal
 from phasewatch.grains.cementite import holds_lamellae
 from phasewatch.grains.feature_names import COLUMN, FEATURE_VERSION
+from phasewatch.grains.features import Features
 from phasewatch.grains.measurement import Measurement
 from phasewatch.models.bundle import STARTER_DIR, Bundle, load_bundle
 from phasewatch.models.runner import open_runner
@@ -62,16 +63,16 @@ class Labeler:
         assert measurement.feature_version == FEATURE_VERSION
         grains = measurement.grains
         indexed_as = label_by_phase(grains.phase, measurement.scan.phases, measurement.settings)
-        return self.label_regions(grains.features, grains.points, indexed_as, head)
+        return self.label_regions(grains.by_name, grains.points, indexed_as, head)
 
     def label_regions(
         self,
-        features: NDArray[np.float32],
+        features: Features,
         points: NDArray[np.int32],
         indexed_as: NDArray[np.uint8],
         head: Head | None = None,
     ) -> Labelling:
-        """Name the regions of a feature table. indexed_as is what label_by_phase gives."""
+        """Name regions by their features. indexed_as is what label_by_phase gives."""
         regions = Regions(features, points)
         names = name_regions(regions, indexed_as, self.probabilities, head)
         code, confidence = names.label.copy(), (names.label != Constituent.UNRESOLVED).astype(np.float32)
@@ -91,14 +92,14 @@ class Labeler:
             undeclared,
         )
 
-    def probabilities(self, features: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
+    def probabilities(self, features: Features, rows: NDArray[np.intp]) -> NDArray[np.float32]:
         """Give (rows, 4) probabilities by BCC_CONSTITUENTS, with no range check."""
 
         def run(start: int, stop: int) -> NDArray[np.float32]:
-            return self.runner(self.spec.network_inputs(features, rows[start:stop])) @ self._to_constituents
+            return self.runner(self.spec.inputs_of(features, rows[start:stop])) @ self._to_constituents
 
         probabilities = np.concatenate(in_blocks(run, len(rows) or 1, _BLOCK_GRAINS))
-        probabilities[holds_lamellae(features[:, COLUMN["cementite_share"]].take(rows))] = _PEARLITE
+        probabilities[holds_lamellae(features["cementite_share"].take(rows))] = _PEARLITE
         return probabilities
 
     def _error_points(

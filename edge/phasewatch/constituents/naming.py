@@ -10,12 +10,13 @@ from phasewatch.constituents.error_model import Opinion, sample_by_area
 from phasewatch.constituents.names import BCC_CONSTITUENTS, CONSTITUENTS, NOT_STEEL, Constituent
 from phasewatch.constituents.range_check import Regions, doubtful_islands, nameable, not_steel
 from phasewatch.constituents.teaching.head import BCC_CODES, Head, Taught
+from phasewatch.grains.features import Features
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED, Phase
 from phasewatch.io.ebsd.iron import phases_with_role
 from phasewatch.settings import Settings
 
-Network = Callable[[NDArray[np.float32], NDArray[np.intp]], NDArray[np.float32]]
-"""From a feature table and some of its rows to (rows, 4) probabilities, by BCC_CONSTITUENTS."""
+Network = Callable[[Features, NDArray[np.intp]], NDArray[np.float32]]
+"""From a map's features and some of its regions to (rows, 4) probabilities, by BCC_CONSTITUENTS."""
 
 _ANOTHER_METAL_SHARE = 0.99
 

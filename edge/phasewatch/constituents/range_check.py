@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.constituents.names import NOT_STEEL, Constituent
-from phasewatch.grains.feature_names import COLUMN
+from phasewatch.grains.features import Features
 
 TRAINED_GRAIN_ANGLES_DEG = (2.0, 15.0)
 _MIN_IN_GRAINS = 0.25
@@ -36,11 +36,11 @@ IN_TRAINING = Limits(poor_in_grains=0.5, median_width_points=2.8, large_width_po
 class Regions:
     """A map's regions as the range check needs them."""
 
-    features: NDArray[np.float32]
+    features: Features
     points: NDArray[np.int32]
 
     def __getitem__(self, feature: str) -> NDArray[np.float32]:
-        return self.features[:, COLUMN[feature]]
+        return self.features[feature]
 
 
 def not_steel(regions: Regions, indexed_as: NDArray[np.uint8]) -> NDArray[np.intp]:

@@ -9,8 +9,8 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.constituents.error_model import ErrorModel
-from phasewatch.grains.feature_names import COLUMN
-from phasewatch.parallel import inline, kernel
+from phasewatch.grains.features import Features
+from phasewatch.kernels import inline, kernel
 
 _TILE_ROWS, _COPIED_ROWS = 80, 3000
 
@@ -34,31 +34,35 @@ class LabelerSpec(msgspec.Struct, frozen=True, dict=True):
     error_model: ErrorModel = {}
     """Empty unless the labeler's range was calibrated."""
 
-    def network_inputs(
-        self, features: NDArray[np.float32], rows: NDArray[np.intp] | None = None
-    ) -> NDArray[np.float32]:
-        """Give the (rows, inputs) that the network takes, from some rows of a feature table or from all."""
-        rows = np.arange(len(features)) if rows is None else np.asarray(rows, np.intp)
+    def inputs_of(self, features: Features, rows: NDArray[np.intp]) -> NDArray[np.float32]:
+        """Give the (rows, inputs) that the network takes, for some of a map's regions."""
+        places = np.array([features.places.get(each.feature, -1) for each in self.inputs], np.intp)
+        of_map = np.array([features.of_map.get(each.feature, np.nan) for each in self.inputs], np.float32)
         scaled = np.empty((len(rows), len(self.inputs)), np.float32)
-        if features.flags.f_contiguous:
-            _scale(features.T, rows, *self._arrays, scaled)
-            return scaled
-        for start in range(0, len(rows), _COPIED_ROWS):
-            part = np.ascontiguousarray(features[rows[start : start + _COPIED_ROWS]].T)
-            _scale(part, np.arange(part.shape[1]), *self._arrays, scaled[start:])
+        _scale(features.columns, np.asarray(rows, np.intp), places, of_map, self._numbers, scaled)
+        return scaled
+
+    def network_inputs(self, table: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Give the same for each row of a (rows, FEATURE_NAMES) table, which may join many maps."""
+        scaled = np.empty((len(table), len(self.inputs)), np.float32)
+        for start in range(0, len(table), _COPIED_ROWS):
+            part = Features.of_table(table[start : start + _COPIED_ROWS])
+            scaled[start : start + len(part)] = self.inputs_of(part, np.arange(len(part)))
         return scaled
 
     @cached_property
-    def _arrays(self) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-        numbers = [(i.lowest, i.highest, i.log_floor, i.offset, i.scale) for i in self.inputs]
-        return np.array([COLUMN[i.feature] for i in self.inputs], np.intp), np.array(numbers, np.float32)
+    def _numbers(self) -> NDArray[np.float32]:
+        return np.array(
+            [(i.lowest, i.highest, i.log_floor, i.offset, i.scale) for i in self.inputs], np.float32
+        )
 
 
 @kernel
 def _scale(
     table: NDArray[np.float32],
     rows: NDArray[np.intp],
-    columns: NDArray[np.intp],
+    places: NDArray[np.intp],
+    of_map: NDArray[np.float32],
     numbers: NDArray[np.float32],
     scaled: NDArray[np.float32],
 ) -> None:
@@ -67,21 +71,26 @@ def _scale(
     bits, exponent = values.view(np.int32), np.empty(_TILE_ROWS, np.float32)
     for start in range(0, len(rows), _TILE_ROWS):
         tile, out = rows[start : start + _TILE_ROWS], scaled[start:]
-        for k in range(len(columns)):
-            lowest, highest, floor, offset, scale = numbers[k]
-            column = table[columns[k]]
-            for i in range(len(tile)):
-                values[i] = min(max(column[u64(tile[i])], lowest), highest)
+        for k in range(len(places)):
+            lowest, highest, floor = numbers[k, 0], numbers[k, 1], numbers[k, 2]
+            count = len(tile) if places[k] >= 0 else 1
+            if places[k] >= 0:
+                for i in range(count):
+                    values[i] = min(max(table[u64(places[k]), u64(tile[i])], lowest), highest)
+            else:
+                values[0] = min(max(of_map[k], lowest), highest)
             if not np.isnan(floor):
-                for i in range(len(tile)):
+                for i in range(count):
                     values[i] += floor
-                for i in range(len(tile)):  # the library's logarithm would take one value at a time
+                for i in range(count):  # the library's logarithm would take one value at a time
                     exponent[i], bits[i] = (bits[i] >> 23) - 127, (bits[i] & 0x7FFFFF) | 0x3F800000
-                for i in range(len(tile)):
+                for i in range(count):
                     values[i] = f32(np.log(2)) * exponent[i] + _log_from_1_to_2(values[i])
-            inverse_scale = f32(1) / scale
+            offset, inverse_scale = numbers[k, 3], f32(1) / numbers[k, 4]
+            for i in range(count):
+                values[i] = (values[i] - offset) * inverse_scale
             for i in range(len(tile)):
-                out[i, k] = (values[i] - offset) * inverse_scale
+                out[i, k] = values[min(i, count - 1)]
 
 
 @inline

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.grid import Grid
 from phasewatch.grains.runs import Runs, for_regions
-from phasewatch.parallel import inline, kernel
+from phasewatch.kernels import inline, kernel
 
 
 class Adjacency(NamedTuple):

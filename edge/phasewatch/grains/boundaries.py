@@ -16,7 +16,7 @@ from phasewatch.grains.orientations import cubic_disorientation_deg, disorientat
 from phasewatch.grains.runs import for_regions
 from phasewatch.grains.symmetry import CUBIC_ORDER, Symmetries
 from phasewatch.grains.variants import References, misfit_deg, variant_references
-from phasewatch.parallel import inline, kernel
+from phasewatch.kernels import inline, kernel
 
 LOW_BELOW_DEG = 15
 RANDOM_FROM_DEG, RANDOM_TO_DEG = 21, 47

@@ -19,7 +19,8 @@ from phasewatch.grains.orientations import disorientation_deg, quaternion_at
 from phasewatch.grains.segmentation import GAP, MIN_GRAIN_POINTS, RawGrains, find_root, join
 from phasewatch.grains.symmetry import Symmetries
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED
-from phasewatch.parallel import in_blocks, kernel
+from phasewatch.kernels import kernel
+from phasewatch.parallel import in_blocks
 
 _ISLAND = -3
 _BLOCK_POINTS = 1 << 17

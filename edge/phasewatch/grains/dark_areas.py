@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour
 from phasewatch.grains.segmentation import GAP
-from phasewatch.parallel import kernel
+from phasewatch.kernels import kernel
 
 DARK = -4
 """In a grain map during clean-up."""

@@ -95,3 +95,8 @@ FEATURE_NAMES = (
     "is_dark",
 )
 COLUMN = {name: column for column, name in enumerate(FEATURE_NAMES)}
+
+
+def is_of_map(name: str) -> bool:
+    """Tell whether a feature is the same for all regions of a map."""
+    return name.startswith("map_") or name in ("has_quality", "hexagonal", "grain_angle_deg")

@@ -1,159 +1,53 @@
-"""The feature table: each region's own measures, its surroundings', its neighbours' and the map's.
+"""The features of one map's regions."""
 
-Pattern quality appears only as ratios, since its scale differs a millionfold between instruments.
-"""
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.grains.adjacency import Adjacency, average_neighbours, weigh_by_likeness
-from phasewatch.grains.boundaries import Boundary, ContactWeights
-from phasewatch.grains.feature_names import (
-    ALIKE,
-    AREA_WEIGHTED,
-    COLUMN,
-    MAP_MEANS,
-    MAP_PERCENTILES,
-    POOLED,
-    WINDOW_MEANS,
-)
-from phasewatch.grains.interior import Interior
-from phasewatch.grains.shape import Shape
-from phasewatch.grains.windows import average_windows
+from phasewatch.grains.feature_names import COLUMN
 
-BRIGHT_END_PERCENTILE = 95
-_WINDOW_REACH_CELLS = {"near": 1, "far": 5}
-_MAP_SAMPLE_POINTS = 4096
-_ALIKE_QUALITY, _ALIKE_GAM = 0.12, 0.5  # differences of logarithms
-_SOFT_PERCENTILE, _HARD_PERCENTILE = 30, 80
-_ALIKE_ROUNDS = 2
-_SQUARE_PER_HEXAGONAL_PAIRS = 0.62  # across the same length of boundary
+Rows = NDArray[np.intp] | slice
 
 
-class FeatureTable:
-    """Filled in the order of its methods, so that the caller can let go of each measure once it is in."""
+@dataclass(frozen=True, eq=False)
+class Features:
+    """By name, in their natural units. A feature that is not held reads as NaN."""
 
-    def __init__(self, points: NDArray[np.int32], is_ferritic: NDArray[np.bool_], interior: Interior) -> None:
-        self._columns = np.empty((len(COLUMN), len(points)), np.float32)
-        # What is said of the map is said of its bcc grains, at evenly spaced points of their area.
-        area = points * (is_ferritic & (interior.oriented_points > 0))
-        ends = np.cumsum(area if area.any() else points)
-        self._sample = np.searchsorted(
-            ends, (np.arange(_MAP_SAMPLE_POINTS) + 0.5) * ends[-1] / _MAP_SAMPLE_POINTS
-        )
-        self._bright_end = np.float32(
-            np.percentile(interior.inner_quality[self._sample], BRIGHT_END_PERCENTILE) or 1
-        )
-        self["points"] = points
-        self._add_interior(interior)
+    names: tuple[str, ...]
+    columns: NDArray[np.float32]
+    """(len(names), regions), C-contiguous."""
+    of_map: Mapping[str, float] = field(default_factory=dict)
+    """Those that are the same for every region, each held once."""
+
+    @classmethod
+    def of_table(cls, table: NDArray[np.float32], names: Iterable[str] = COLUMN) -> Self:
+        """Take a (regions, names) table."""
+        return cls(tuple(names), np.ascontiguousarray(table.T))
+
+    @classmethod
+    def none(cls, regions: int) -> Self:
+        return cls((), np.empty((0, regions), np.float32))
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The row of each name in columns."""
+        return {name: place for place, name in enumerate(self.names)}
+
+    def __len__(self) -> int:
+        return self.columns.shape[1]
 
     def __getitem__(self, name: str) -> NDArray[np.float32]:
-        return self._columns[COLUMN[name]]
+        if name in self.places:
+            return self.columns[self.places[name]]
+        return np.broadcast_to(np.float32(self.of_map.get(name, np.nan)), len(self))
 
-    def __setitem__(self, name: str, values: NDArray | float) -> None:
-        self._columns[COLUMN[name]] = values
+    def of_rows(self, rows: NDArray[np.intp]) -> "Features":
+        return Features(self.names, self.columns.take(rows, axis=1), self.of_map)
 
-    def _add_interior(self, interior: Interior) -> None:
-        self["gam_deg"], self["kam_std_deg"], self["gos_deg"] = (
-            interior.gam_deg,
-            interior.kam_std_deg,
-            interior.gos_deg,
-        )
-        for name in ("quality", "quality_std", "inner_quality"):
-            self[name] = getattr(interior, name) / self._bright_end
-        own_quality = np.maximum(interior.inner_quality, 1e-6 * self._bright_end)
-        spread = np.where(interior.inner_points > 1, interior.inner_quality_std, interior.quality_std)
-        self["quality_spread"] = spread / own_quality
-        self["quality_roughness"] = interior.inner_quality_step / own_quality
-        self["inner_share"] = interior.inner_points / self["points"]
-        self["filled_share"] = 1 - interior.oriented_points / self["points"]
-        self["is_island"] = interior.oriented_points == 0
-
-    def add_shapes(self, shape: Shape, point_area_um2: float, summed_cells: NDArray[np.float64]) -> None:
-        self["diameter_um"] = 2 * np.sqrt(self["points"] * (point_area_um2 / np.pi))
-        self["aspect_ratio"], self["solidity"], self["sharpness"] = (
-            shape.aspect_ratio,
-            shape.solidity,
-            shape.sharpness,
-        )
-        for window, reach_cells in _WINDOW_REACH_CELLS.items():
-            average_windows(summed_cells, shape, reach_cells, self._group(window, WINDOW_MEANS))
-            self[f"{window}_quality"] /= self._bright_end
-
-    def add_boundaries(self, boundary: Boundary, hexagonal: bool) -> None:
-        perimeter = boundary.length * (_SQUARE_PER_HEXAGONAL_PAIRS if hexagonal else 1)
-        self["width_points"] = 4 * self["points"] / np.maximum(perimeter, 4 * np.sqrt(self["points"]))
-        self["boundary_misorientation_deg"] = boundary.misorientation_deg
-        for name, values in boundary._asdict().items():
-            if name.endswith("_share"):
-                self[name] = values
-
-    def add_neighbours(self, adjacency: Adjacency, weights: ContactWeights) -> None:
-        nothing, family = np.zeros_like(self["points"]), self._group("family", POOLED)
-        by_area = self._group("neighbour", AREA_WEIGHTED)
-        average_neighbours(adjacency, weights.area, self._side_by_side(AREA_WEIGHTED), nothing, by_area)
-        pooled = self._side_by_side(POOLED)
-        average_neighbours(adjacency, weights.same_phase, pooled, nothing, self._group("adjoining", POOLED))
-        # Two rounds that a large grain resists more than a small one: a lath is judged with its whole packet.
-        resistance = self["points"] * np.float32(0.5)
-        average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
-        pooled[:] = family.T
-        average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
-        del pooled
-        self._add_alike(adjacency, weights.same_phase)
-
-    def _add_alike(self, adjacency: Adjacency, weight: NDArray[np.float32]) -> None:
-        """Average within a constituent, as far as quality and KAM can tell. weight is overwritten."""
-        quality, gam = self._log_quality_and_gam()
-        weigh_by_likeness(adjacency, np.stack([quality / _ALIKE_QUALITY, gam / _ALIKE_GAM], 1), weight)
-        alike, resistance = self._group("alike", ALIKE), np.sqrt(self["points"])
-        alike[:] = [self[name] for name in ALIKE]
-        for _ in range(_ALIKE_ROUNDS):
-            average_neighbours(adjacency, weight, np.ascontiguousarray(alike.T), resistance, alike)
-
-    def _log_quality_and_gam(self, rows: NDArray[np.intp] | slice = slice(None)) -> tuple[NDArray, NDArray]:
-        return np.log(self["inner_quality"][rows] + 0.05), np.log(self["gam_deg"][rows] + 0.05)
-
-    def _add_lath_means(self) -> None:
-        """Compare the laths with the rest, which tells how this instrument shows the difference."""
-        quality, gam = self._log_quality_and_gam(self._sample)
-        variant, unrelated = (self[f"alike_{name}_share"][self._sample] for name in ("variant", "unrelated"))
-        lath = ((variant + 0.02) / (variant + unrelated + 0.04)) ** 4
-        for name, weight in (("lath", lath), ("polygonal", (1 - lath**0.25) ** 4)):
-            self[f"map_{name}_quality"] = np.average(self["inner_quality"][self._sample], weights=weight)
-            self[f"map_{name}_gam_deg"] = np.average(self["gam_deg"][self._sample], weights=weight)
-        hardness = gam - 2 * quality
-        softest, hardest = np.percentile(hardness, (_SOFT_PERCENTILE, _HARD_PERCENTILE))
-        # A narrow ramp in place of a step keeps rounding from moving a large grain in or out.
-        soft, hard = ((1 + 20 * side).clip(0, 1) for side in (softest - hardness, hardness - hardest))
-        for name, weight in (("hard_variant", hard), ("hard_unrelated", hard), ("soft_variant", soft)):
-            shares = self[f"{name.partition('_')[2]}_share"][self._sample]
-            self[f"map_{name}_share"] = np.average(shares, weights=weight)
-        covariance = np.cov(quality, gam, aweights=lath, bias=True)
-        spreads = np.sqrt(covariance.diagonal())
-        self["map_lath_quality_spread"], self["map_lath_gam_spread"] = spreads
-        self["map_lath_quality_gam_correlation"] = covariance[0, 1] / (spreads + 0.01).prod()
-
-    def finish(self, has_quality: bool, hexagonal: bool, grain_angle_deg: float) -> NDArray[np.float32]:
-        """Add the features of the whole map. Returns (regions, features), each column contiguous."""
-        for name, percentiles in MAP_PERCENTILES.items():
-            values = np.percentile(self[name][self._sample], percentiles)
-            for percentile, value in zip(percentiles, values, strict=True):
-                self[f"map_p{percentile}_{name}"] = value
-        for name in (*MAP_MEANS, "variant_share", "unrelated_share"):
-            self[f"map_{name}"] = self[name][self._sample].mean()
-        self._add_lath_means()
-        self["has_quality"], self["hexagonal"], self["grain_angle_deg"] = (
-            has_quality,
-            hexagonal,
-            grain_angle_deg,
-        )
-        return self._columns.T
-
-    def _group(self, prefix: str, names: tuple[str, ...]) -> NDArray[np.float32]:
-        """The adjacent columns prefix_name, to write into."""
-        first = COLUMN[f"{prefix}_{names[0]}"]
-        return self._columns[first : first + len(names)]
-
-    def _side_by_side(self, names: tuple[str, ...]) -> NDArray[np.float32]:
-        return np.stack([self[name] for name in names], 1)
+    def table(self, rows: Rows = slice(None)) -> NDArray[np.float32]:
+        """Give (rows, FEATURE_NAMES), with each column contiguous."""
+        return np.stack([self[name][rows] for name in COLUMN]).T

@@ -11,7 +11,7 @@ from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour
 from phasewatch.grains.orientations import cubic_disorientation_deg, quaternion_at
 from phasewatch.grains.segmentation import MIN_GRAIN_POINTS, RawGrains
 from phasewatch.grains.variants import References, misfit_deg, parent_references
-from phasewatch.parallel import inline, kernel
+from phasewatch.kernels import inline, kernel
 
 _REACH_POINTS = 2
 _COPY_DEG = 0.005  # a copy by the vendor's clean-up is no second measurement

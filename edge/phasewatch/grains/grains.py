@@ -1,9 +1,12 @@
 """The grains of one map."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from phasewatch.grains.features import Features
 
 NO_GRAIN = -1
 
@@ -18,5 +21,16 @@ class Grains:
     """(regions,) as in EbsdMap.phase; UNINDEXED for an island."""
     points: NDArray[np.int32]
     """(regions,) points in each region."""
-    features: NDArray[np.float32]
-    """(regions, len(FEATURE_NAMES)) of phasewatch.grains.feature_names, in their natural units, finite."""
+    by_name: Features
+    """All finite, if the map was just measured."""
+
+    @cached_property
+    def features(self) -> NDArray[np.float32]:
+        """(regions, FEATURE_NAMES). by_name gives the same without making a table."""
+        return self.by_name.table()
+
+
+def evenly_by_area(area: NDArray[np.number], count: int) -> NDArray[np.intp]:
+    """Find the regions at count evenly spaced points of their (regions,) area. A large one comes often."""
+    ends = np.cumsum(area)
+    return np.searchsorted(ends, (np.arange(count) + 0.5) * ends[-1] / count)

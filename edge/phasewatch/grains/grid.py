@@ -6,7 +6,7 @@ Adding the number of those gives each one's opposite.
 
 from typing import NamedTuple
 
-from phasewatch.parallel import inline
+from phasewatch.kernels import inline
 
 OUTSIDE = -1
 

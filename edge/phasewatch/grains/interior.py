@@ -11,7 +11,7 @@ from phasewatch.grains.grid import Grid, back_directions
 from phasewatch.grains.orientations import dot, inverse, multiply, nearest_rotation, quaternion_at
 from phasewatch.grains.runs import Runs, for_regions
 from phasewatch.grains.symmetry import Symmetries
-from phasewatch.parallel import inline, kernel
+from phasewatch.kernels import inline, kernel
 
 FILLED = 255
 """In place of a point's count of close neighbours, where clean-up gave it its region. Its KAM is 0."""

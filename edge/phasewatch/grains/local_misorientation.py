@@ -10,7 +10,8 @@ from phasewatch.grains.grid import Grid, back_directions, offset
 from phasewatch.grains.orientations import ROWS_PER_BLOCK, cubic_disorientation_deg, disorientation_deg
 from phasewatch.grains.symmetry import CUBIC_ORDER, Symmetries
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED
-from phasewatch.parallel import in_blocks, kernel
+from phasewatch.kernels import kernel
+from phasewatch.parallel import in_blocks
 
 KAM_LIMIT_DEG = 5.0
 UNRELATED_DEG = 999.0

@@ -16,7 +16,7 @@ from phasewatch.grains.orientations import (
 )
 from phasewatch.grains.symmetry import CUBIC_ORDER
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
-from phasewatch.parallel import kernel
+from phasewatch.kernels import kernel
 
 _POINTS_PER_GRAIN = 16
 _LEAST_CLOSENESS = f32(np.cos(np.radians(15) / 2))

@@ -11,8 +11,8 @@ from phasewatch.grains.adjacency import find_adjacency
 from phasewatch.grains.boundaries import measure_boundaries
 from phasewatch.grains.cementite import cementite_phases, holds_lamellae, join_lamellae, part_from_ferrite
 from phasewatch.grains.cleanup import CleanRegions, clean_up
+from phasewatch.grains.feature_builder import FeatureBuilder
 from phasewatch.grains.feature_names import FEATURE_VERSION
-from phasewatch.grains.features import FeatureTable
 from phasewatch.grains.fine_austenite import confirmed_austenite
 from phasewatch.grains.grains import Grains
 from phasewatch.grains.grid import Grid
@@ -105,7 +105,9 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
     )
     cells = summed_cells(grid, grain_map, kam_deg, close, quality, regions.first_dark)
     del planes, local, kam_deg, close
-    table = FeatureTable(runs.points, phases_with_role(scan.phases, settings, "bcc")[regions.phase], interior)
+    table = FeatureBuilder(
+        runs.points, phases_with_role(scan.phases, settings, "bcc")[regions.phase], interior
+    )
     del interior
     table.add_shapes(measure_shapes(grid, runs, scan.step_y_um / scan.step_x_um), scan.point_area_um2, cells)
     adjacency, points = find_adjacency(grid, runs, grain_map), runs.points

@@ -9,7 +9,8 @@ from numpy import float32 as f32
 from numpy.typing import NDArray
 
 from phasewatch.grains.symmetry import CUBIC_ORDER, Symmetries
-from phasewatch.parallel import in_blocks, inline, kernel
+from phasewatch.kernels import inline, kernel
+from phasewatch.parallel import in_blocks
 
 Quaternion = tuple[f32, f32, f32, f32]
 ROWS_PER_BLOCK = 64

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.grid import Grid
 from phasewatch.grains.orientations import ROWS_PER_BLOCK
-from phasewatch.parallel import in_blocks, kernel
+from phasewatch.kernels import kernel
+from phasewatch.parallel import in_blocks
 
 Result = TypeVar("Result")
 

@@ -10,7 +10,8 @@ from phasewatch.grains.grains import NO_GRAIN
 from phasewatch.grains.grid import Grid, back_directions, offset
 from phasewatch.grains.orientations import ROWS_PER_BLOCK
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED
-from phasewatch.parallel import in_blocks, inline, kernel
+from phasewatch.kernels import inline, kernel
+from phasewatch.parallel import in_blocks
 
 GAP = -2
 """In a grain map before clean-up: a measured point that is in no grain."""

@@ -19,7 +19,8 @@ from phasewatch.grains.orientations import (
     quaternion_at,
 )
 from phasewatch.grains.segmentation import RawGrains, find_root, join
-from phasewatch.parallel import in_blocks, inline, kernel
+from phasewatch.kernels import inline, kernel
+from phasewatch.parallel import in_blocks
 
 _FEWEST_SPECKLES = 4
 """In one grain. Fewer may be true grains, or are dissolved as wild points."""

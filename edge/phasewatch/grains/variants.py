@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.orientations import Quaternion, inverse, multiply, quaternion_at, sorted_sizes
 from phasewatch.grains.symmetry import cubic_rotations
-from phasewatch.parallel import inline, kernel
+from phasewatch.kernels import inline, kernel
 
 # The angle in degrees and the axis of Kurdjumov-Sachs and of Greninger-Troiano. Steels lie near them.
 _RELATIONS = ((42.85, (0.9679, 0.1776, 0.1776)), (44.23, (0.9730, 0.1889, 0.1329)))

@@ -9,7 +9,8 @@ from phasewatch.grains.grid import Grid, back_directions
 from phasewatch.grains.interior import FILLED
 from phasewatch.grains.runs import for_regions
 from phasewatch.grains.shape import Shape
-from phasewatch.parallel import in_blocks, kernel
+from phasewatch.kernels import kernel
+from phasewatch.parallel import in_blocks
 
 CELL_POINTS = 8
 _SUMS = _MEASURED, _QUALITY, _FILLED, _WITH_KAM, _KAM, _BOUNDARY = range(6)

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.grains.feature_names import COLUMN
 from phasewatch.grains.mean_orientation import in_crystal_axes, mean_cubic_orientations
 from phasewatch.grains.measurement import Measurement
 from phasewatch.io.ebsd.frames import euler_to_map
@@ -31,8 +30,8 @@ def austenite_grains(
     return AusteniteGrains(
         region,
         grains.points[region],
-        grains.features[region, COLUMN["width_points"]] * np.float32(scan.step_x_um),
-        grains.features[region, COLUMN["aspect_ratio"]],
+        grains.by_name["width_points"][region] * np.float32(scan.step_x_um),
+        grains.by_name["aspect_ratio"][region],
         slope,
         scan.step_x_um,
         scan.point_area_um2,

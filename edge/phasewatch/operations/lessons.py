@@ -13,7 +13,7 @@ from phasewatch.constituents.teaching.declared import Declared
 from phasewatch.constituents.teaching.fit import Examples, fit_head, joined
 from phasewatch.constituents.teaching.head import BCC_CODES, Head
 from phasewatch.grains.feature_names import FEATURE_VERSION
-from phasewatch.grains.grains import Grains
+from phasewatch.grains.grains import Grains, evenly_by_area
 from phasewatch.grains.measurement import with_current_features
 from phasewatch.samples.corrections import code_of, user_names
 from phasewatch.samples.field import Field
@@ -70,7 +70,7 @@ def load_field_grains(store: Store, field: Field, labeler: Labeler) -> FieldGrai
     indexed_as = label_by_phase(grains.phase, load_phases(store, field.id), field.record.settings)
 
     def examples(regions: NDArray[np.intp]) -> Examples:
-        return Examples(grains.features[regions], labeler.probabilities(grains.features, regions))
+        return Examples(grains.by_name.table(regions), labeler.probabilities(grains.by_name, regions))
 
     is_ferritic, is_named = indexed_as == Constituent.UNRESOLVED, np.isin(labelling.label, BCC_CODES)
     return FieldGrains(grains, is_ferritic, is_named, labelling.label == Constituent.AUSTENITE, examples)
@@ -80,9 +80,8 @@ def typical_of(field: FieldGrains) -> Typical:
     """Take all regions of a small field, and evenly spaced points of a large one's area."""
     share = field.grains.points * (field.is_named | field.is_austenite) / field.grains.points.sum()
     if np.count_nonzero(share) > TYPICAL_REGIONS:
-        ends = np.cumsum(share)
-        drawn = np.searchsorted(ends, (np.arange(TYPICAL_REGIONS) + 0.5) * ends[-1] / TYPICAL_REGIONS)
-        share = np.bincount(drawn, minlength=len(share)) * ends[-1] / TYPICAL_REGIONS
+        drawn = evenly_by_area(share, TYPICAL_REGIONS)
+        share = np.bincount(drawn, minlength=len(share)) * share.sum() / TYPICAL_REGIONS
     regions = np.flatnonzero(share)
     return Typical(regions, field.examples(regions), share[regions], field.is_austenite[regions])
 

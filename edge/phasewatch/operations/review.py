@@ -12,6 +12,7 @@ from phasewatch.constituents.names import CONSTITUENTS, NOT_STEEL, Constituent, 
 from phasewatch.constituents.teaching.declared import Declared
 from phasewatch.constituents.teaching.head import Head
 from phasewatch.errors import Refusal
+from phasewatch.grains.features import Features
 from phasewatch.memory import return_freed_memory
 from phasewatch.operations.lessons import (
     FieldGrains,
@@ -127,7 +128,7 @@ class Review(Questioning):
         legend, by_code = legend_of(head.classes), np.zeros(256)
         self._confidence: dict[str, NDArray[np.float32]] = {}
         for name, typical in self._typical.items():
-            features, rows = typical.examples.features, np.arange(len(typical.regions))
+            features, rows = Features.of_table(typical.examples.features), np.arange(len(typical.regions))
             code, confidence, *_ = head.apply(typical.examples.probabilities, features, rows)
             rows = np.flatnonzero(typical.is_austenite)
             austenite = np.full(len(rows), Constituent.AUSTENITE, np.uint8)

@@ -113,6 +113,6 @@ def _split(
         grain_map=grain_map,
         phase=grains.phase[source],
         points=points,
-        features=grains.features[source],
+        by_name=grains.by_name.of_rows(source),
     )
     return split, dict(zip(regions.tolist(), (parts % kinds).tolist(), strict=True))

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
+from phasewatch.grains.features import Features
 from phasewatch.grains.grains import Grains
 from phasewatch.samples.corrections import Corrected, apply_corrections
 from phasewatch.store.arrays import read_arrays
@@ -22,4 +21,4 @@ def load_regions(store: Store, measurement_id: str) -> Grains:
     """Load the regions with no feature columns. A large map's features take long to compute again."""
     folder = store.folder / "measurements" / measurement_id
     grain_map, phase, points = read_arrays(folder, "grain_map", "grain_phase", "grain_points").values()
-    return Grains(grain_map, phase, points, np.empty((len(points), 0), np.float32))
+    return Grains(grain_map, phase, points, Features.none(len(points)))

@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 from phasewatch.grains.orientations import multiply, quaternion_at
 from phasewatch.grains.symmetry import rotations_of
 from phasewatch.io.ebsd.ebsd_map import Phase
-from phasewatch.parallel import kernel
+from phasewatch.kernels import kernel
 
 Quaternions = NDArray[np.float32]
 TABLE_SIZE = 1024

@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from phasewatch.parallel import inline, kernel
+from phasewatch.kernels import inline, kernel
 
 Field = NDArray[np.floating]
 Keys = NDArray[np.int64]

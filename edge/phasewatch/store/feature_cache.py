@@ -3,42 +3,55 @@
 import os
 import uuid
 from contextlib import suppress
-from zlib import crc32
+from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
-from numpy.typing import NDArray
 
-from phasewatch.grains.feature_names import COLUMN, FEATURE_VERSION
+from phasewatch.grains.feature_names import FEATURE_VERSION
+from phasewatch.grains.features import Features
 from phasewatch.store.disk import share_like
 from phasewatch.store.store import Store
 
 MOST_TABLES = 40
 
 
-def kept_features(store: Store, measurement_id: str) -> NDArray[np.float32] | None:
-    """Give a map's (grains, features) table, if it is kept and whole."""
-    for path in (store.local / "features").glob(f"{measurement_id}-{FEATURE_VERSION}-*"):
-        with suppress(OSError, ValueError):
-            columns = np.fromfile(path, np.float32).reshape(len(COLUMN), -1)
-            if path.name.endswith(f"-{crc32(columns.data)}"):
-                with suppress(OSError):
-                    os.utime(path)
-                return columns.T
-    return None
+def kept_features(store: Store, measurement_id: str) -> Features | None:
+    """Give a map's features, if they are kept and whole."""
+    path = _path(store, measurement_id)
+    try:
+        with path.open("rb") as file, np.load(file) as kept:  # its zip file has checksums
+            of_map = dict(zip(kept["map_names"].tolist(), kept["map_values"].tolist(), strict=True))
+            features = Features(tuple(kept["names"].tolist()), kept["columns"], of_map)
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    return features
 
 
-def keep_features(store: Store, measurement_id: str, features: NDArray[np.float32]) -> None:
-    """Keep a (grains, features) table. A store that cannot be written to is only slower."""
-    folder, columns = store.local / "features", np.ascontiguousarray(features.T)
+def keep_features(store: Store, measurement_id: str, features: Features) -> None:
+    """Keep a map's features. A store that cannot be written to is only slower."""
+    folder = store.local / "features"
     with suppress(OSError):
         if not folder.exists():
             folder.mkdir()
             share_like(store.local, folder)
-        columns.tofile(draft := folder / uuid.uuid4().hex)
+        np.savez(
+            draft := folder / f"{uuid.uuid4().hex}.npz",
+            names=features.names,
+            columns=features.columns,
+            map_names=list(features.of_map),
+            map_values=list(features.of_map.values()),
+        )
         share_like(folder, draft)
-        draft.replace(folder / f"{measurement_id}-{FEATURE_VERSION}-{crc32(columns.data)}")
+        draft.replace(_path(store, measurement_id))
         for old in sorted(folder.iterdir(), key=lambda each: each.stat().st_mtime)[:-MOST_TABLES]:
             old.unlink()
+
+
+def _path(store: Store, measurement_id: str) -> Path:
+    return store.local / "features" / f"{measurement_id}-{FEATURE_VERSION}.npz"
 
 
 def forget_features(store: Store, measurement_id: str) -> None:

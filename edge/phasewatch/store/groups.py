@@ -28,10 +28,14 @@ def write_attributes(folder: Path, attributes: Mapping[str, Any]) -> None:
     (folder / GROUP_FILE).write_bytes(group_json({**encoded, "crc32": checksums}))
 
 
-def read_attribute(folder: Path, name: str, value_type: type[Value]) -> Value:
+def read_attribute(folder: Path, name: str, value_type: type[Value], default: Value | None = None) -> Value:
+    """Read one attribute. Raises Damage, unless it was never written and there is a default."""
     try:
         attributes = msgspec.json.decode((folder / GROUP_FILE).read_bytes(), type=_Group).attributes
-        if crc32(attributes[name]) != msgspec.json.decode(attributes["crc32"], type=dict[str, int])[name]:
+        checksums = msgspec.json.decode(attributes["crc32"], type=dict[str, int])
+        if default is not None and name not in checksums and name not in attributes:
+            return default
+        if crc32(attributes[name]) != checksums[name]:
             raise Damage(folder, f"its attribute {name} is not as it was written")
         return msgspec.json.decode(attributes[name], type=value_type)
     except KeyError as error:

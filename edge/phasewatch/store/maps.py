@@ -1,5 +1,6 @@
 """Loading a stored EBSD measurement."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, get_type_hints
 
@@ -7,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.grains.feature_names import COLUMN
+from phasewatch.grains.features import Features
 from phasewatch.grains.grains import NO_GRAIN, Grains
 from phasewatch.grains.measurement import Measurement, measure
 from phasewatch.io.ebsd.ebsd_map import EbsdMap, Phase
@@ -30,7 +31,7 @@ def load_measurement(
     """Load a map with its grains.
 
     Leaving parts out saves time. With the "stored" features, a packed map has NaN outside PACKED_FEATURES.
-    Without features, the table has no columns. Without orientations too, all angles are zero.
+    Without features, all are NaN. Without orientations too, all angles are zero.
     """
     folder = store.folder / "measurements" / measurement_id
     record = read_attribute(folder, "record", MapRecord)
@@ -38,12 +39,12 @@ def load_measurement(
     arrays = read_arrays(folder, *(name for name in _array_names(folder) if name not in left_out))
     scan = _scan(folder, arrays)
     if not features:
-        table = np.empty((len(arrays["grain_points"]), 0), np.float32)
+        table = Features.none(len(arrays["grain_points"]))
     elif features != "stored" and _is_packed(folder):
         kept = kept_features(store, measurement_id)
         table = _measure_features(scan, record, arrays["grain_map"]) if kept is None else kept
     else:
-        table = _in_current_order(folder, arrays["features"])
+        table = _stored_features(folder, arrays["features"])
     return Measurement(
         scan=scan,
         settings=record.settings,
@@ -64,14 +65,14 @@ def load_points(store: Store, measurement_id: str) -> EbsdMap:
 
 def load_grain_table(
     store: Store, measurement_id: str
-) -> tuple[NDArray[np.uint8], NDArray[np.int32], NDArray[np.float32]]:
+) -> tuple[NDArray[np.uint8], NDArray[np.int32], Features]:
     """Load each grain's phase, points and features, as in Grains. It is quicker than load_measurement."""
     folder = store.folder / "measurements" / measurement_id
     phase, points, features = read_arrays(folder, "grain_phase", "grain_points", "features").values()
     if not _is_packed(folder):
-        return phase, points, _in_current_order(folder, features)
+        return phase, points, _stored_features(folder, features)
     if (table := kept_features(store, measurement_id)) is None:
-        keep_features(store, measurement_id, table := load_measurement(store, measurement_id).grains.features)
+        keep_features(store, measurement_id, table := load_measurement(store, measurement_id).grains.by_name)
     return phase, points, table
 
 
@@ -107,25 +108,21 @@ def _is_packed(folder: Path) -> bool:
     return read_attribute(folder, "feature_names", set[str]) <= set(PACKED_FEATURES)
 
 
-def _measure_features(scan: EbsdMap, record: MapRecord, grain_map: NDArray[np.int32]) -> NDArray[np.float32]:
-    """Give the (grains, features) table of the stored grains, by measuring the map again."""
+def _measure_features(scan: EbsdMap, record: MapRecord, grain_map: NDArray[np.int32]) -> Features:
+    """Give the features of the stored grains, by measuring the map again."""
     grains = measure(scan, record.settings).grains
     if np.array_equal(grains.grain_map, grain_map):
-        return grains.features
+        return grains.by_name
     # Another processor or a later clean-up has moved a boundary. Each grain takes its closest match.
     measured = grain_map != NO_GRAIN
     pairs = grain_map[measured].astype(np.int64) * len(grains.points) + grains.grain_map[measured]
     pairs, shared_points = np.unique(pairs, return_counts=True)
     stored, fresh = np.divmod(pairs, len(grains.points))
     order = np.lexsort((-shared_points, stored))
-    return np.asfortranarray(grains.features[fresh[order][np.unique(stored[order], return_index=True)[1]]])
+    return grains.by_name.of_rows(fresh[order][np.unique(stored[order], return_index=True)[1]])
 
 
-def _in_current_order(folder: Path, features: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Put stored features into today's columns, by name. Those added since are NaN."""
-    names = read_attribute(folder, "feature_names", list[str])
-    if names == list(COLUMN):
-        return features
-    current = np.full((len(features), len(COLUMN)), np.nan, np.float32)
-    current[:, [COLUMN[name] for name in names]] = features
-    return current
+def _stored_features(folder: Path, table: NDArray[np.float32]) -> Features:
+    """Earlier records hold the features of the whole map in the table too."""
+    features = Features.of_table(table, read_attribute(folder, "feature_names", list[str]))
+    return replace(features, of_map=read_attribute(folder, "map_features", dict[str, float], {}))

@@ -9,7 +9,7 @@ import pytest
 from phasewatch.constituents import labeler
 from phasewatch.errors import Refusal
 from phasewatch.grains import feature_names, measurement
-from phasewatch.grains.features import FeatureTable
+from phasewatch.grains.feature_builder import FeatureBuilder
 from phasewatch.models.bundle import MANIFEST_FILE, STARTER_DIR, load_bundle
 from phasewatch.operations import labelling
 from phasewatch.operations.sample_models import relabel
@@ -23,14 +23,14 @@ ADDED = "doubled_gam_deg"
 
 
 def add_feature(patch):
-    finish = FeatureTable.finish
+    finish = FeatureBuilder.finish
 
     def finish_with_it(table, *arguments):
         table[ADDED] = 2 * table["gam_deg"]
         return finish(table, *arguments)
 
     patch.setitem(feature_names.COLUMN, ADDED, len(feature_names.COLUMN))
-    patch.setattr(FeatureTable, "finish", finish_with_it)
+    patch.setattr(FeatureBuilder, "finish", finish_with_it)
     for module in (measurement, labeler, labelling):
         patch.setattr(module, "FEATURE_VERSION", feature_names.FEATURE_VERSION + 1)
 

@@ -74,19 +74,19 @@ def test_a_large_map_is_packed_and_comes_back_exactly(store, tmp_path, monkeypat
     group = zarr.open_group(store.folder / "measurements" / name, mode="r")
     assert ("euler_counts" in group, group["features"].shape[1]) == (suffix != ".cpr", 6)
     assert_same(load_measurement(store, name), fresh)
-    assert_same(load_grain_table(store, name)[2], fresh.grains.features)
+    assert_same(load_grain_table(store, name)[2].table(), fresh.grains.features)
 
     light = load_measurement(store, name, features=False, orientations=False)
-    assert (light.grains.features.size, light.scan.euler_rad.any()) == (0, False)
+    assert (light.grains.by_name.columns.size, light.scan.euler_rad.any()) == (0, False)
     assert_same(light.scan.quality, scan.quality)
 
     (cached,) = (store.local / "features").iterdir()
     cached.write_bytes(bytes(cached.stat().st_size))
-    assert_same(load_grain_table(store, name)[2], fresh.grains.features)
+    assert_same(load_grain_table(store, name)[2].table(), fresh.grains.features)
     monkeypatch.delattr(maps, "measure")
     stored, width = load_measurement(store, name, features="stored").grains.features, COLUMN["width_points"]
     assert_same(stored[:, width], fresh.grains.features[:, width])
-    assert_same(load_grain_table(store, name)[2], fresh.grains.features)
+    assert_same(load_grain_table(store, name)[2].table(), fresh.grains.features)
 
 
 def test_a_packed_maps_grains_keep_their_features_if_a_later_release_numbers_them_otherwise(
@@ -97,7 +97,8 @@ def test_a_packed_maps_grains_keep_their_features_if_a_later_release_numbers_the
     stored = load_measurement(store, name)
     grain_map = stored.grains.grain_map.max() - stored.grains.grain_map
     grain_map[0, 0] = grain_map[-1, -1]
-    grains = dataclasses.replace(stored.grains, grain_map=grain_map, features=stored.grains.features[::-1])
+    backwards = stored.grains.by_name.of_rows(np.arange(len(stored.grains.points))[::-1])
+    grains = dataclasses.replace(stored.grains, grain_map=grain_map, by_name=backwards)
     monkeypatch.setattr(maps, "measure", lambda *_: dataclasses.replace(stored, grains=grains))
     assert_same(load_measurement(store, name).grains, stored.grains)
 

@@ -111,7 +111,7 @@ def test_stale_features_are_computed_again_with_the_corrections_in_place(store, 
     monkeypatch.setattr(fields, "FEATURE_VERSION", 0)
     monkeypatch.delattr(fields, "load_grain_table")
     fresh = fields.stored_regions(store, field)
-    np.testing.assert_allclose(fresh.features, stored.features, rtol=1e-5)
+    np.testing.assert_allclose(fresh.features.table(), stored.features.table(), rtol=1e-5)
     assert fresh.corrected == stored.corrected != {}
 
 

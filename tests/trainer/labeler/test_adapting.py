@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import Labeler, starter_labeler
 from phasewatch.constituents.names import Constituent
+from phasewatch.grains.features import Features
 from phasewatch.models.bundle import load_bundle
 from phasewatch.samples.contents import read_contents
 from phasewatch.sheet.row import SampleRow
@@ -82,7 +83,9 @@ def test_too_little_data_is_said_plainly(tmp_path, fields):
 
 def test_corrections_rename_the_grains_that_are_like_them(store):
     table = store_table(store).table
-    guessed = starter_labeler().probabilities(table.features, np.arange(len(table))).argmax(1)
+    guessed = (
+        starter_labeler().probabilities(Features.of_table(table.features), np.arange(len(table))).argmax(1)
+    )
     ferrite = np.flatnonzero(guessed == Constituent.FERRITE)
     known = np.zeros_like(table.known)
     known[ferrite[::2], Constituent.PEARLITE] = 1

@@ -16,6 +16,7 @@ from phasewatch.constituents.range_check import (
     Regions,
     nameable,
 )
+from phasewatch.grains.features import Features
 from phasewatch.grains.grains import Grains
 from phasewatch.grains.measurement import Measurement, measure
 from phasewatch.settings import Settings
@@ -63,7 +64,7 @@ def concatenate(tables: Sequence[GrainTable]) -> GrainTable:
 
 
 def field_table(
-    features: NDArray[np.float32],
+    features: Features,
     points: NDArray[np.int32],
     indexed_as: NDArray[np.uint8],
     field: int,
@@ -86,7 +87,10 @@ def field_table(
     rows = np.flatnonzero(to_name & ((area > 0) | np.isin(np.arange(len(area)), always)))
     known = np.zeros((len(rows), CLASSES), np.float32) if known is None else known[rows]
     return GrainTable(
-        features[rows], area[rows].astype(np.float32), known, np.full(len(rows), field, np.int32)
+        np.ascontiguousarray(features.table(rows)),
+        area[rows].astype(np.float32),
+        known,
+        np.full(len(rows), field, np.int32),
     )
 
 
@@ -136,6 +140,6 @@ def _simulated_field(seed: int, number: int, most_grains: int, sides: tuple[int,
     known = (counts / np.maximum(counts.sum(1, keepdims=True), 1)).astype(np.float32)
     indexed_as = label_by_phase(grains.phase, measurement.scan.phases, measurement.settings)
     table = field_table(
-        grains.features, grains.points, indexed_as, number, most_grains, rng, known, limits=IN_TRAINING
+        grains.by_name, grains.points, indexed_as, number, most_grains, rng, known, limits=IN_TRAINING
     )
     return table[table.is_known]

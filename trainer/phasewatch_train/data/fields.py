@@ -10,6 +10,7 @@ from phasewatch.constituents.labeler import Labeler
 from phasewatch.constituents.names import NOT_STEEL, Constituent
 from phasewatch.constituents.naming import label_by_phase
 from phasewatch.grains.feature_names import FEATURE_VERSION
+from phasewatch.grains.features import Features
 from phasewatch.grains.grains import Grains
 from phasewatch.grains.measurement import Measurement, with_current_features
 from phasewatch.samples.corrections import user_names
@@ -21,7 +22,7 @@ from phasewatch.store.store import Store
 
 @dataclass(frozen=True)
 class FieldRegions:
-    features: NDArray[np.float32]
+    features: Features
     points: NDArray[np.int32]
     indexed_as: NDArray[np.uint8]
     """As label_by_phase gives it."""
@@ -38,7 +39,7 @@ class FieldRegions:
 def measured_regions(measurement: Measurement) -> FieldRegions:
     grains = measurement.grains
     indexed_as = label_by_phase(grains.phase, measurement.scan.phases, measurement.settings)
-    return FieldRegions(grains.features, grains.points, indexed_as)
+    return FieldRegions(grains.by_name, grains.points, indexed_as)
 
 
 def stored_regions(store: Store, stored: Field) -> FieldRegions:
@@ -49,7 +50,7 @@ def stored_regions(store: Store, stored: Field) -> FieldRegions:
     elif stored.corrections or stored.answers:
         grains = load_grains(store, stored.id)
     phase, points, features = (
-        (grains.phase, grains.points, grains.features) if grains else load_grain_table(store, stored.id)
+        (grains.phase, grains.points, grains.by_name) if grains else load_grain_table(store, stored.id)
     )
     indexed_as = label_by_phase(phase, load_phases(store, stored.id), stored.record.settings)
     return FieldRegions(features, points, indexed_as, _named_grains(grains, stored) if grains else {}, grains)

@@ -56,10 +56,10 @@ def score_clusters(steel: Steel, clusterer: Clusterer, seed: int) -> SteelScore:
     Only what our network would name is clustered: austenite comes from the indexed phase here too.
     """
     label = np.concatenate([field.indexed_as for field in steel.fields])
-    label[np.concatenate([field.features[:, COLUMN["is_dark"]] for field in steel.fields]) > 0] = NOT_STEEL
+    label[np.concatenate([field.features["is_dark"] for field in steel.fields]) > 0] = NOT_STEEL
     columns = [COLUMN[name] for name in PAPER_FEATURES]
     clustered = label == Constituent.UNRESOLVED
-    features = np.concatenate([field.features[:, columns] for field in steel.fields])[clustered]
+    features = np.concatenate([field.features.table()[:, columns] for field in steel.fields])[clustered]
     count = constituent_count(steel.truth.percent)
     if count == 1 or len(features) < FEWEST_GRAINS:
         return score_best_naming(steel.truth, label, clustered, np.zeros(len(features), np.intp))

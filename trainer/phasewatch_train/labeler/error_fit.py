@@ -31,7 +31,10 @@ def fit_error_model(trained: Trained, steels: Iterable[Steel]) -> ErrorModel:
         (field,) = steel.fields
         regions = Regions(field.features, field.points)
         names = name_regions(
-            regions, field.indexed_as, lambda table, rows: trained.probabilities(table[rows]), None
+            regions,
+            field.indexed_as,
+            lambda features, rows: trained.probabilities(features.table(rows)),
+            None,
         )
         percent, _, opinion = summarise(regions, names)
         if names.out_of_range:

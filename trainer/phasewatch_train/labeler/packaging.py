@@ -91,7 +91,7 @@ def write_labeler(
         scores=scores,
     )
     rows = np.linspace(0, len(typical) - 1, 64).astype(np.intp)
-    check_inputs = {"features": trained.spec.network_inputs(typical.features, rows)}
+    check_inputs = {"features": trained.spec.network_inputs(typical.features[rows])}
     return write_bundle(folder, nn.Sequential(*trained.classifier, nn.Softmax(1)), check_inputs, manifest)
 
 

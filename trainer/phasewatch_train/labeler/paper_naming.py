@@ -7,6 +7,7 @@ from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.constituents.names import BCC_CONSTITUENTS
 from phasewatch.constituents.spec import Input, LabelerSpec
 from phasewatch.grains.feature_names import COLUMN, PAPER_FEATURES
+from phasewatch.grains.features import Features
 from phasewatch_train.data.lab_grains import LabGrains
 from phasewatch_train.labeler.adapting import check_enough
 from phasewatch_train.labeler.paper import STEPS, train_paper
@@ -19,7 +20,7 @@ def named_paper_model(lab: LabGrains, codes: int, seed: int, effort: float, prog
     table = lab.table
     features = table.features[:, [COLUMN[name] for name in PAPER_FEATURES]]
     model = train_paper(features, codes, seed, round(effort * STEPS), progress)
-    guessed = starter_labeler().probabilities(table.features, np.arange(len(table)))
+    guessed = starter_labeler().probabilities(Features.of_table(table.features), np.arange(len(table)))
     labels = np.where(table.is_known[:, None], table.known, guessed).argmax(1)
     names = best_naming(model.code_of(features), labels, table.area, codes)
     numbers = np.stack([model.offset, model.scale, features.min(0), features.max(0)], 1).tolist()

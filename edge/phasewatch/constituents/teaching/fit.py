@@ -11,6 +11,7 @@ from phasewatch.constituents.names import BCC_CONSTITUENTS, FIRST_CLASS, legend_
 from phasewatch.constituents.spec import Input, LabelerSpec
 from phasewatch.constituents.teaching.declared import Declared
 from phasewatch.constituents.teaching.head import BCC_CODES, Head, Weights, among, labeler_scores, softmax
+from phasewatch.grains.features import Features
 
 RIDGE = 0.3
 INPUT_LENGTH = 1.8
@@ -76,7 +77,8 @@ def fit_head(
     """
     head = Head(declared, _standardised(inputs, typical, area))
     terms, typical_terms = (
-        head.terms(each.features, np.arange(len(each))).astype(float) for each in (answered, typical)
+        head.terms(Features.of_table(each.features), np.arange(len(each))).astype(float)
+        for each in (answered, typical)
     )
     legend = legend_of(declared.classes)
     constituents = np.array([legend[code].constituent for code in codes.tolist()], np.uint8)

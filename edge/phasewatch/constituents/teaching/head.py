@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from phasewatch.constituents.names import BCC_CONSTITUENTS, FIRST_CLASS, Constituent, SteelClass
 from phasewatch.constituents.spec import Input, LabelerSpec
 from phasewatch.constituents.teaching.declared import Declared
+from phasewatch.grains.features import Features
 
 PROBABILITY_FLOOR = 1e-3
 """So that a few answers can overrule a labeler that is sure."""
@@ -59,10 +60,8 @@ class Head:
     def classes(self) -> tuple[SteelClass, ...]:
         return self.declared.classes
 
-    def apply(
-        self, probabilities: NDArray[np.float32], features: NDArray[np.float32], rows: NDArray[np.intp]
-    ) -> Taught:
-        """Name the given rows of a feature table, from the labeler's (rows, 4) probabilities for them."""
+    def apply(self, probabilities: NDArray[np.float32], features: Features, rows: NDArray[np.intp]) -> Taught:
+        """Name some of a map's regions, from the labeler's (rows, 4) probabilities for them."""
         terms = self.terms(features, rows)
         is_allowed = np.isin(BCC_CONSTITUENTS, self.allowed)
         taught = np.zeros_like(probabilities)
@@ -74,17 +73,17 @@ class Head:
         return Taught(code, sure * taught.max(1), taught, undeclared)
 
     def subdivide(
-        self, code: NDArray[np.uint8], features: NDArray[np.float32], rows: NDArray[np.intp]
+        self, code: NDArray[np.uint8], features: Features, rows: NDArray[np.intp]
     ) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
         """Give a class, and its probability, to rows whose constituent is known, such as austenite."""
         return self._subdivided(code, self.terms(features, rows))
 
-    def terms(self, features: NDArray[np.float32], rows: NDArray[np.intp]) -> NDArray[np.float32]:
+    def terms(self, features: Features, rows: NDArray[np.intp]) -> NDArray[np.float32]:
         """Give (rows, inputs + 1) values for the weights to multiply."""
         ones = np.ones((len(rows), 1), np.float32)
         if not self.inputs:
             return ones
-        return np.hstack([LabelerSpec(self.inputs, ()).network_inputs(features, rows), ones])
+        return np.hstack([LabelerSpec(self.inputs, ()).inputs_of(features, rows), ones])
 
     def _subdivided(
         self, code: NDArray[np.uint8], terms: NDArray[np.float32]

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.constituents.names import BCC_CONSTITUENTS, Constituent
-from phasewatch.grains.feature_names import COLUMN
-from phasewatch.grains.grains import Grains
+from phasewatch.grains.grains import Grains, evenly_by_area
 
 ALIKE_WITHIN_RATIO = {"inner_quality": 1.15, "gam_deg": 1.35, "quality_roughness": 1.4, "width_points": 2.0}
 """The features that make up a look. The order is stored, so a new one goes last."""
@@ -35,9 +34,8 @@ Look = dict[str, Appearance]
 
 def look_of(grains: Grains, label: NDArray[np.uint8]) -> Look:
     """Describe a map from its (regions,) labels."""
-    ends = np.cumsum(grains.points, dtype=np.int64)
-    regions = np.searchsorted(ends, (np.arange(_SAMPLE_POINTS) + 0.5) * ends[-1] / _SAMPLE_POINTS)
-    values = np.stack([grains.features[:, COLUMN[name]][regions] for name in ALIKE_WITHIN_RATIO], 1)
+    regions = evenly_by_area(grains.points, _SAMPLE_POINTS)
+    values = np.stack([grains.by_name[name][regions] for name in ALIKE_WITHIN_RATIO], 1)
     look = {}
     for name in BCC_CONSTITUENTS:
         own = label[regions] == Constituent[name.upper()]

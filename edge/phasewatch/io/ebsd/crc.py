@@ -20,7 +20,8 @@ from phasewatch.io.ebsd.header import DeclaredPhases, Header
 from phasewatch.io.ebsd.points import NOT_ANALYSED, STRANGE, UNSOLVED, Points, check_size
 from phasewatch.io.ebsd.symmetry import declared_phase
 from phasewatch.io.text import number_in, text_of
-from phasewatch.parallel import in_blocks, kernel
+from phasewatch.kernels import kernel
+from phasewatch.parallel import in_blocks
 
 _EULER_FIELDS, _BAND_CONTRAST, _ERROR = (3, 4, 5), 7, 11
 _BYTE_FIELDS = range(7, 12)

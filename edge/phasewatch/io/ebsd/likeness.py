@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
-from phasewatch.parallel import inline, kernel
+from phasewatch.kernels import inline, kernel
 
 _ALIKE = 0.05
 """About three degrees."""

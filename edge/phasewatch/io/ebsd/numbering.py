@@ -10,7 +10,8 @@ from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, Phase
 from phasewatch.io.ebsd.header import DeclaredPhases, Header
 from phasewatch.io.ebsd.points import STRANGE, UNSOLVED, Points
 from phasewatch.io.ebsd.symmetry import UnknownSymmetry
-from phasewatch.parallel import in_blocks, kernel
+from phasewatch.kernels import kernel
+from phasewatch.parallel import in_blocks
 from phasewatch.text import printable
 
 _LARGEST_ANGLE_RAD = np.float32(4 * np.pi)

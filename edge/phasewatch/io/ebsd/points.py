@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from phasewatch.errors import Refusal
 from phasewatch.io.ebsd.ebsd_map import ABSENT
-from phasewatch.parallel import kernel
+from phasewatch.kernels import kernel
 
 MAX_POINTS = 64_000_000
 

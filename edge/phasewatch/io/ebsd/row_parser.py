@@ -13,7 +13,7 @@ from numba import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.io.ebsd.byte_words import between_16, between_64, set_bits, trailing_zeros, word_at
-from phasewatch.parallel import kernel
+from phasewatch.kernels import kernel
 
 LONGEST_LINE = 16384
 PADDING = 128

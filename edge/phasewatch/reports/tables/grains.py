@@ -32,7 +32,6 @@ def grain_table(analysis: EbsdAnalysis, corrected: Collection[int] = ()) -> pl.D
         "x_um": x_um - scan.step_x_um / 2,
         "y_um": y_um - scan.step_y_um / 2,
     }
-    features = zip(FEATURE_NAMES, np.ascontiguousarray(grains.features.T), strict=True)
     return pl.DataFrame(
         {
             "grain": numbers,
@@ -43,7 +42,7 @@ def grain_table(analysis: EbsdAnalysis, corrected: Collection[int] = ()) -> pl.D
             "row": rows,
             "column": columns,
             **{name: values.astype(np.float32) for name, values in sizes.items()},
-            **{f"feature_{name}": values for name, values in features},
+            **{f"feature_{name}": np.ascontiguousarray(grains.by_name[name]) for name in FEATURE_NAMES},
             "class": pl.Series([classes.get(code) for code in range(256)], dtype=pl.String)[labelling.code],
         },
         nan_to_null=True,

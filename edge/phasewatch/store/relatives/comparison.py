@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from phasewatch.grains.orientations import cubic_disorientation_deg, quaternion_at, quaternion_planes
 from phasewatch.io.acquisition import Acquisition
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
-from phasewatch.parallel import kernel
+from phasewatch.kernels import kernel
 from phasewatch.store.records import Box
 from phasewatch.store.relatives.alignment import Alignment
 from phasewatch.store.relatives.landmarks import has_noise

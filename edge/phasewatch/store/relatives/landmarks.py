@@ -14,7 +14,7 @@ from phasewatch.grains.measurement import kam_map_deg
 from phasewatch.grains.orientations import quaternion_planes, reduce_cubic
 from phasewatch.grains.symmetry import symmetries_of
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap, Phase
-from phasewatch.parallel import inline, kernel
+from phasewatch.kernels import inline, kernel
 from phasewatch.settings import Settings
 
 LANDMARK = np.dtype([("key", "<u4"), ("y_um", "<f4"), ("x_um", "<f4")])

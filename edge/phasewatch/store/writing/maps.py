@@ -9,7 +9,6 @@ import msgspec
 import numpy as np
 
 from phasewatch.constituents.labelling import Labelling
-from phasewatch.grains.feature_names import COLUMN
 from phasewatch.grains.measurement import Measurement
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.ebsd.iron import phases_with_role
@@ -88,14 +87,20 @@ def save_map(
     It is called under the commit lock, so that two writers cannot miss each other's maps.
     """
     scan, grains = measurement.scan, measurement.grains
+    is_packed = scan.phase.size >= FEWEST_PACKED_POINTS
+    names = PACKED_FEATURES if is_packed else grains.by_name.names
     arrays: dict[str, Any] = {name: getattr(scan, name) for name in POINT_ARRAYS} | {
         "grain_map": grains.grain_map,
         "grain_phase": grains.phase,
         "grain_points": grains.points,
-        "features": grains.features,
+        "features": np.stack([grains.by_name[name] for name in names], axis=1),
     }
-    attributes: dict[str, Any] = {"feature_names": list(COLUMN), "fingerprint": fingerprint}
-    if scan.phase.size >= FEWEST_PACKED_POINTS:
+    attributes: dict[str, Any] = {
+        "feature_names": names,
+        "map_features": grains.by_name.of_map,
+        "fingerprint": fingerprint,
+    }
+    if is_packed:
         _pack(arrays, attributes)
     header = [field.name for field in dataclasses.fields(scan) if field.name not in POINT_ARRAYS]
     with store.stage() as staged:
@@ -115,7 +120,5 @@ def save_map(
 
 def _pack(arrays: dict[str, Any], attributes: dict[str, Any]) -> None:
     arrays["quality"] = narrowed(arrays["quality"])
-    arrays["features"] = arrays["features"][:, [COLUMN[name] for name in PACKED_FEATURES]]
-    attributes["feature_names"] = PACKED_FEATURES
     if whole := whole_angles(arrays["euler_rad"]):
         arrays["euler_rad"], (arrays["euler_counts"], attributes["euler_unit"]) = None, whole

@@ -22,6 +22,7 @@ from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.parts import Scan
 from phasewatch.io.read import read_scan
 from phasewatch.io.sem.sem_image import SemImage
+from phasewatch.memory import reuse_freed_memory
 from phasewatch.settings import Settings
 
 if TYPE_CHECKING:
@@ -179,6 +180,7 @@ def analyze_map(
 ) -> EbsdAnalysis:
     """Measure a map and name its grains. started is the perf_counter time at which its reading began."""
     started = time.perf_counter() if started is None else started
+    reuse_freed_memory()
     with enough_memory(f"analyse the map's {scan.phase.size:,} points"):
         measurement = measure(scan, settings)
         labelling = labeler.label(measurement, head)

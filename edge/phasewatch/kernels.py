@@ -8,8 +8,10 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numba
-from numba.core import caching, environment, event
+from llvmlite import ir
+from numba.core import caching, cgutils, environment, event
 from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 
 # Without the GIL, plain threads run kernels side by side. Unlike prange, that is safe in any thread or child
 # process and compiles quickly. Of fastmath, only fused multiply-add is taken: NaN keeps its meaning.
@@ -72,3 +74,20 @@ class _CompileNotice(event.Listener):
 
 
 event.register("numba:compile", _CompileNotice())
+
+
+def _prefetch(_: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        to_read_soon = [cgutils.int32_t(each) for each in (0, 3, 1)]
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *to_read_soon]
+        )
+
+    return numba.void(array, numba.int64), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+"""(array, flat index): in a kernel, has the processor fetch that element early. Any index is harmless."""

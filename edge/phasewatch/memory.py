@@ -1,14 +1,27 @@
-"""Keeping the C library from holding on to freed memory. Without glibc, nothing is done."""
+"""How much freed memory the C library holds on to. Without glibc, nothing is done."""
 
 import ctypes
+from functools import cache
 
-_M_ARENA_MAX = -8
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_REUSED_BYTES, _LARGEST_REUSED_ARRAY_BYTES = 256 << 20, 32 << 20
+
+
+@cache
+def reuse_freed_memory() -> None:
+    """Keep one map's freed memory for the next. Fresh pages from the system take a sixth of an analysis."""
+    _set_option(_M_TRIM_THRESHOLD, _REUSED_BYTES)
+    _set_option(_M_MMAP_THRESHOLD, _LARGEST_REUSED_ARRAY_BYTES)
 
 
 def share_one_heap() -> None:
     """Make threads that start from now on reuse each other's freed memory. Each would keep up to 64 MB."""
-    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
-        set_option(_M_ARENA_MAX, 1)
+    _set_option(_M_ARENA_MAX, 1)
+
+
+def _set_option(option: int, value: int) -> None:
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(option, value)
 
 
 def return_freed_memory() -> None:

@@ -1,29 +1,84 @@
 """Spreading work over the cores."""
 
 import os
+import threading
+from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
+from itertools import cycle
+from operator import call
 from typing import Any, TypeVar
 
 import numba
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Other = TypeVar("Other")
+
+_THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_helper = threading.local()
 
 
 @cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS, thread_name_prefix="kernel")  # type: ignore[attr-defined]
+    cores = os.sched_getaffinity(0)
+    homes = cycle([{core} for core in cores] if len(cores) <= _THREADS else [cores])
+
+    def settle() -> None:
+        _helper.cores, _helper.home = cores, next(homes)
+
+    return ThreadPoolExecutor(_THREADS, "kernel", settle)
 
 
 os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
+def _help(work: Callable[[], None]) -> None:
+    """Work on any core, but sleep on one's own. Linux would often wake two helpers on the same core."""
+    _stay_on(_helper.cores)
+    try:
+        work()
+    finally:
+        _stay_on(_helper.home)
+
+
+def _stay_on(cores: set[int]) -> None:
+    with suppress(OSError):  # the process may have lost that core
+        os.sched_setaffinity(0, cores)
+
+
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """Map over items on all cores, or NUMBA_NUM_THREADS of them. The work must not itself call this."""
-    items = list(items)
-    return list(_pool().map(work, items) if len(items) > 1 else map(work, items))
+    """Map over items on all cores, or NUMBA_NUM_THREADS of them. The items are begun in their order.
+
+    The work may itself call this: a helper then works too, and waits for no other that has not begun.
+    """
+    results: list[Any] = list(items)
+    if (threads := min(_THREADS, len(results))) < 2:
+        return list(map(work, results))
+    left = enumerate(results)
+
+    def work_through() -> None:
+        for place, item in left:
+            results[place] = work(item)
+
+    is_helper = hasattr(_helper, "home")
+    helpers = [_pool().submit(_help, work_through) for _ in range(threads - is_helper)]
+    try:
+        work_through() if is_helper else wait(helpers, return_when="FIRST_COMPLETED")
+    finally:
+        deque(left, 0)  # after an error, no further item is begun
+        wait(helpers := [helper for helper in helpers if not helper.cancel()])
+    for helper in helpers:
+        helper.result()
+    return results
+
+
+def side_by_side(first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
+    """Do two jobs at once, so that a part of one that uses a single core leaves no core idle."""
+    results: list[Any] = in_threads(call, (first, second))
+    return results[0], results[1]
 
 
 def in_blocks(work: Callable[..., Result], count: int, block: int, *arguments: Any) -> list[Result]:

@@ -76,7 +76,7 @@ def error_terms(name: str, found_percent: float, opinion: Opinion, regions: Regi
         factors = np.exp(SHIFTS)[:, None]
         # Squared odds make the change of name gradual, so that one large grain does not make the range jump.
         terms[0, : len(SHIFTS)] = 1 / (1 + (odds / factors) ** 2) @ (opinion.percent * is_named)
-        terms[1, : len(SHIFTS)] = 1 / (1 + (odds * factors) ** -2) @ (opinion.percent * ~is_named)
+        terms[1, : len(SHIFTS)] = 1 / (1 + 1 / (odds * factors) ** 2) @ (opinion.percent * ~is_named)
     mixing = np.sqrt(max(found_percent * (100 - found_percent), 0))
     # A grain is known by its boundaries, and one that covers much of the map shows few of them.
     few = max(

@@ -14,16 +14,17 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.dark_areas import DARK, mark_dark_areas
 from phasewatch.grains.grains import NO_GRAIN
-from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour
+from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour, row_and_column
 from phasewatch.grains.orientations import disorientation_deg, quaternion_at
-from phasewatch.grains.segmentation import GAP, MIN_GRAIN_POINTS, RawGrains, find_root, join
+from phasewatch.grains.segmentation import GAP, MIN_GRAIN_POINTS, RawGrains, roots_of
 from phasewatch.grains.symmetry import Symmetries
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED
-from phasewatch.kernels import kernel
+from phasewatch.kernels import kernel, prefetch
 from phasewatch.parallel import in_blocks
 
 _ISLAND = -3
 _BLOCK_POINTS = 1 << 17
+_POINTS_AHEAD = 8
 
 
 class CleanRegions(NamedTuple):
@@ -37,41 +38,37 @@ class CleanRegions(NamedTuple):
     """The number of the first dark area."""
 
 
-def clean_up(
+def find_bridges(
     grid: Grid,
     raw: RawGrains,
     planes: NDArray[np.float32],
     phase: NDArray[np.uint8],
+    symmetries: Symmetries,
+    grain_angle_deg: float,
+) -> NDArray[np.int32]:
+    """Give rows of (point, grain, grain) where grains of one orientation face each other across a gap."""
+    maps = raw.grain_map, planes, phase
+    return np.concatenate(
+        in_blocks(_find_bridges, len(phase), _BLOCK_POINTS, grid, *maps, symmetries, grain_angle_deg)
+    )
+
+
+def clean_up(
+    grid: Grid,
+    raw: RawGrains,
+    bridges: NDArray[np.int32],
+    phase: NDArray[np.uint8],
     quality: NDArray[np.float32],
     kam_deg: NDArray[np.float32],
     confirmed: NDArray[np.bool_],
-    is_colony: NDArray[np.bool_],
-    symmetries: Symmetries,
-    grain_angle_deg: float,
 ) -> CleanRegions:
     """Give every measured point to a grain, an island or a dark area.
 
     All maps are flat, and raw.grain_map is overwritten. confirmed marks raw grains that stay however small.
-    is_colony marks those of pearlite, which are not joined to others.
     """
     grain_map = raw.grain_map
-    unindexed = np.flatnonzero(phase == UNINDEXED).astype(np.int32)
-    bridges = np.concatenate(
-        in_blocks(
-            _find_bridges,
-            len(unindexed) or 1,
-            1 << 14,
-            grid,
-            unindexed,
-            grain_map,
-            planes,
-            phase,
-            symmetries,
-            grain_angle_deg,
-        )
-    )
-    bridges = bridges[is_colony[bridges[:, 1]] == is_colony[bridges[:, 2]]]
-    new_number, grain_phase = _merge_and_dissolve(bridges, grain_map, raw.points, raw.phase, confirmed)
+    grain_map[bridges[:, 0]] = bridges[:, 1]
+    new_number, grain_phase = _merge_and_dissolve(raw, bridges, confirmed)
     gaps = np.concatenate(in_blocks(_renumber, len(grain_map), _BLOCK_POINTS, grain_map, new_number))
     gaps, dark = mark_dark_areas(grid, gaps, grain_map, quality, kam_deg)
     donor = np.concatenate(in_blocks(_choose_donors, len(gaps) or 1, 1 << 14, grid, gaps, grain_map, quality))
@@ -92,25 +89,31 @@ def _find_bridges(
     start: int,
     stop: int,
     grid: Grid,
-    unindexed: NDArray[np.int32],
     grain_map: NDArray[np.int32],
     planes: NDArray[np.float32],
     phase: NDArray[np.uint8],
     symmetries: Symmetries,
     grain_angle_deg: float,
 ) -> NDArray[np.int32]:
-    """Rows of (point, grain, grain) where two grains of one orientation face each other across the point."""
-    bridges = np.empty((stop - start, 3), np.int32)
-    count = 0
-    for point in unindexed[start:stop]:
-        row, column = divmod(point, grid.columns)
+    unindexed, found = np.empty(stop - start + 1, np.int32), 0
+    for point in range(start, stop):
+        unindexed[u64(found)] = point
+        found += phase[u64(point)] == UNINDEXED
+    bridges, count = np.empty((found, 3), np.int32), 0
+    for i in range(found):
+        point, soon = unindexed[i], unindexed[min(i + _POINTS_AHEAD, found - 1)] + grid.columns
+        for part in range(4):
+            prefetch(planes, part * planes.shape[1] + soon)
+        row, column = row_and_column(grid, point)
         best_deg = grain_angle_deg
         for axis in range(back_directions(grid)):
             a, b = (
                 neighbour(grid, row, column, axis),
                 neighbour(grid, row, column, axis + back_directions(grid)),
             )
-            if min(a, b) == OUTSIDE or phase[a] != phase[b] or grain_map[a] == grain_map[b]:
+            if min(a, b) == OUTSIDE or (phase[u64(a)] != phase[u64(b)]) | (
+                grain_map[u64(a)] == grain_map[u64(b)]
+            ):
                 continue
             angle_deg = disorientation_deg(
                 quaternion_at(planes, a), quaternion_at(planes, b), symmetries, phase[a]
@@ -122,36 +125,14 @@ def _find_bridges(
     return bridges[:count]
 
 
-@kernel
 def _merge_and_dissolve(
-    bridges: NDArray[np.int32],
-    grain_map: NDArray[np.int32],
-    points: NDArray[np.int32],
-    phase: NDArray[np.uint8],
-    confirmed: NDArray[np.bool_],
+    raw: RawGrains, bridges: NDArray[np.int32], confirmed: NDArray[np.bool_]
 ) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
     """Each raw grain's new number, shifted so that GAP is entry 0, and the phases of the grains that stay."""
-    parent = np.empty(len(points), np.int32)
-    for grain in range(len(points)):
-        parent[grain] = grain
-    for i in range(len(bridges)):
-        join(parent, bridges[i, 1], bridges[i, 2])
-        grain_map[bridges[i, 0]] = bridges[i, 1]
-    merged_points = np.zeros(len(points), np.int32)
-    for grain in range(len(points)):
-        merged_points[find_root(parent, grain)] += points[grain] + MIN_GRAIN_POINTS * confirmed[grain]
-    new_number, kept_phase = np.empty(len(points) - GAP, np.int32), np.empty_like(phase)
-    new_number[0], new_number[NO_GRAIN - GAP] = GAP, NO_GRAIN
-    count = 0
-    for grain in range(len(points)):
-        if parent[grain] != grain:
-            new_number[grain - GAP] = new_number[parent[grain] - GAP]
-        elif merged_points[grain] < MIN_GRAIN_POINTS:
-            new_number[grain - GAP] = GAP
-        else:
-            new_number[grain - GAP], kept_phase[count] = count, phase[grain]
-            count += 1
-    return new_number, kept_phase[:count]
+    root = roots_of(len(raw.points), bridges[:, 1:])
+    stays = np.bincount(root, raw.points + MIN_GRAIN_POINTS * confirmed, len(root)) >= MIN_GRAIN_POINTS
+    number = np.where(stays, np.cumsum(stays) - 1, GAP)
+    return np.concatenate([[GAP, NO_GRAIN], number[root]], dtype=np.int32), raw.phase[stays]
 
 
 @kernel
@@ -183,7 +164,7 @@ def _choose_donors(
     donor = np.empty(len(points), np.int32)
     beside, contrast = np.empty(6, np.int32), np.empty(6, np.float32)
     for i, point in enumerate(points):
-        row, column = divmod(point, grid.columns)
+        row, column = row_and_column(grid, point)
         count = 0
         for direction in range(2 * back_directions(grid)):
             other = neighbour(grid, row, column, direction)
@@ -208,7 +189,7 @@ def _fill(
     for i, point in enumerate(gaps):
         if donor[i] == _ISLAND:
             grain_map[point] = _ISLAND
-            row, column = divmod(point, grid.columns)
+            row, column = row_and_column(grid, point)
             for direction in range(2 * back_directions(grid)):
                 other = neighbour(grid, row, column, direction)
                 if other != OUTSIDE and grain_map[other] == GAP:
@@ -240,7 +221,7 @@ def _number_areas(
             point = pending[waiting]
             votes[phase[point]] += 1
             commonest = phase[point] if votes[phase[point]] > votes[commonest] else commonest
-            row, column = divmod(point, grid.columns)
+            row, column = row_and_column(grid, point)
             for direction in range(2 * back_directions(grid)):
                 other = neighbour(grid, row, column, direction)
                 if other != OUTSIDE and grain_map[other] == mark:

@@ -7,7 +7,7 @@ must be far darker than that, and far darker than the brightest steel.
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour
+from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour, row_and_column
 from phasewatch.grains.segmentation import GAP
 from phasewatch.kernels import kernel
 
@@ -44,7 +44,7 @@ def mark_dark_areas(
     candidates = gap_quality < min(_OF_DARK_END * dark_end, _OF_BRIGHT_END * bright_end)
     if _is_blank_where_unindexed(grid, gaps, gap_quality, grain_map):
         candidates &= gap_quality > 0
-    if not _mark_blocks(grid.columns, gaps[candidates], grain_map):
+    if not candidates.any() or not _mark_blocks(grid.columns, gaps[candidates], grain_map):
         return gaps, gaps[:0]
     _mark_rim(grid, gaps[gap_quality < min(dark_end, bright_end / 2)], grain_map)
     is_dark = grain_map.take(gaps) == DARK
@@ -84,7 +84,7 @@ def _mark_rim(grid: Grid, dim: NDArray[np.int32], grain_map: NDArray[np.int32]) 
     touches = np.zeros(len(dim), np.bool_)
     for _ in range(_RIM_POINTS):
         for i, point in enumerate(dim):
-            row, column = divmod(point, grid.columns)
+            row, column = row_and_column(grid, point)
             for direction in range(2 * back_directions(grid)):
                 other = neighbour(grid, row, column, direction)
                 touches[i] |= other != OUTSIDE and grain_map[other] == DARK

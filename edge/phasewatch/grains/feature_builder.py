@@ -34,7 +34,10 @@ _SQUARE_PER_HEXAGONAL_PAIRS = 0.62  # across the same length of boundary
 
 
 class FeatureBuilder:
-    """Filled in the order of its methods, so that the caller can let go of each measure once it is in."""
+    """Filled in the order of its methods, so that the caller can let go of each measure once it is in.
+
+    add_neighbours and add_alike may run at the same time.
+    """
 
     def __init__(self, points: NDArray[np.int32], is_ferritic: NDArray[np.bool_], interior: Interior) -> None:
         names = tuple(name for name in COLUMN if not is_of_map(name))
@@ -104,17 +107,17 @@ class FeatureBuilder:
         average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
         pooled[:] = family.T
         average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
-        del pooled
-        self._add_alike(adjacency, weights.same_phase)
 
-    def _add_alike(self, adjacency: Adjacency, weight: NDArray[np.float32]) -> None:
-        """Average within a constituent, as far as quality and KAM can tell. weight is overwritten."""
+    def add_alike(self, adjacency: Adjacency, weights: ContactWeights) -> None:
+        """Average within a constituent, as far as quality and KAM can tell."""
+        weight = weights.same_phase.copy()
         quality, gam = self._log_quality_and_gam()
         weigh_by_likeness(adjacency, np.stack([quality / _ALIKE_QUALITY, gam / _ALIKE_GAM], 1), weight)
         alike, resistance = self._group("alike", ALIKE), np.sqrt(self["points"])
         alike[:] = [self[name] for name in ALIKE]
         for _ in range(_ALIKE_ROUNDS):
             average_neighbours(adjacency, weight, np.ascontiguousarray(alike.T), resistance, alike)
+        self._add_lath_means()
 
     def _log_quality_and_gam(self, rows: NDArray[np.intp] | slice = slice(None)) -> tuple[NDArray, NDArray]:
         return np.log(self["inner_quality"][rows] + 0.05), np.log(self["gam_deg"][rows] + 0.05)
@@ -147,7 +150,6 @@ class FeatureBuilder:
                 self[f"map_p{percentile}_{name}"] = value
         for name in (*MAP_MEANS, "variant_share", "unrelated_share"):
             self[f"map_{name}"] = self[name][self._sample].mean()
-        self._add_lath_means()
         self["has_quality"], self["hexagonal"], self["grain_angle_deg"] = (
             has_quality,
             hexagonal,

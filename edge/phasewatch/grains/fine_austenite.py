@@ -7,7 +7,7 @@ same grain, or has the transformation's relation to the bcc iron beside it.
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour
+from phasewatch.grains.grid import OUTSIDE, Grid, back_directions, neighbour, row_and_column
 from phasewatch.grains.orientations import cubic_disorientation_deg, quaternion_at
 from phasewatch.grains.segmentation import MIN_GRAIN_POINTS, RawGrains
 from phasewatch.grains.variants import References, misfit_deg, parent_references
@@ -47,7 +47,7 @@ def _confirm(
 ) -> NDArray[np.bool_]:
     found = np.empty(len(points), np.bool_)
     for i, point in enumerate(points):
-        row, column = divmod(point, grid.columns)
+        row, column = row_and_column(grid, point)
         own, found[i] = quaternion_at(planes, point), _has_like_point(grid, row, column, planes, phase)
         for direction in range(2 * back_directions(grid)):
             other = neighbour(grid, row, column, direction)

@@ -6,6 +6,8 @@ Adding the number of those gives each one's opposite.
 
 from typing import NamedTuple
 
+import numpy as np
+
 from phasewatch.kernels import inline
 
 OUTSIDE = -1
@@ -20,6 +22,12 @@ class Grid(NamedTuple):
 @inline
 def back_directions(grid: Grid) -> int:
     return 3 if grid.hexagonal else 2
+
+
+@inline
+def row_and_column(grid: Grid, point: int) -> tuple[int, int]:
+    row = np.int64(np.uint32(point) // np.uint32(grid.columns))
+    return row, np.int64(point) - row * grid.columns  # type: ignore[return-value]
 
 
 @inline

@@ -1,6 +1,7 @@
 """From a map's points to its measured grains."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from phasewatch.errors import Refusal
 from phasewatch.grains.adjacency import find_adjacency
 from phasewatch.grains.boundaries import measure_boundaries
 from phasewatch.grains.cementite import cementite_phases, holds_lamellae, join_lamellae, part_from_ferrite
-from phasewatch.grains.cleanup import CleanRegions, clean_up
+from phasewatch.grains.cleanup import CleanRegions, clean_up, find_bridges
 from phasewatch.grains.feature_builder import FeatureBuilder
 from phasewatch.grains.feature_names import FEATURE_VERSION
 from phasewatch.grains.fine_austenite import confirmed_austenite
@@ -23,12 +24,13 @@ from phasewatch.grains.repeats import distinct_points
 from phasewatch.grains.runs import runs_of
 from phasewatch.grains.segmentation import RawGrains, segment
 from phasewatch.grains.shape import measure_shapes
-from phasewatch.grains.speckles import repair_speckles
+from phasewatch.grains.speckles import false_pairs, repair_speckles
 from phasewatch.grains.symmetry import Symmetries, symmetries_of
 from phasewatch.grains.windows import summed_cells
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.iron import how_to_map, phases_with_role, role_of
 from phasewatch.memory import return_freed_memory
+from phasewatch.parallel import side_by_side
 from phasewatch.settings import Settings
 
 _LEAST_NOISE_DEG, _LEAST_NOISY_SHARE = 0.005, 0.15
@@ -97,28 +99,34 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
     grain_map, count = regions.grain_map, len(regions.phase)
     kam_deg, close = local.kam_deg.reshape(-1), local.close_neighbours.reshape(-1)
     close[regions.filled], kam_deg[regions.filled] = FILLED, 0
-    runs = runs_of(grid, grain_map, count)
-
+    runs, cells = side_by_side(
+        partial(runs_of, grid, grain_map, count),
+        partial(summed_cells, grid, grain_map, kam_deg, close, quality, regions.first_dark),
+    )
     # With a grain for every few points, these arrays rival the map's own, so each goes once it is used.
     interior, orientation = measure_interiors(
         grid, runs, regions.phase, symmetries, planes, kam_deg, close, quality
     )
-    cells = summed_cells(grid, grain_map, kam_deg, close, quality, regions.first_dark)
     del planes, local, kam_deg, close
-    table = FeatureBuilder(
-        runs.points, phases_with_role(scan.phases, settings, "bcc")[regions.phase], interior
+    points, is_ferritic = runs.points, phases_with_role(scan.phases, settings, "bcc")[regions.phase]
+    table, shape = side_by_side(
+        partial(FeatureBuilder, points, is_ferritic, interior),
+        partial(measure_shapes, grid, runs, scan.step_y_um / scan.step_x_um),
     )
-    del interior
-    table.add_shapes(measure_shapes(grid, runs, scan.step_y_um / scan.step_x_um), scan.point_area_um2, cells)
-    adjacency, points = find_adjacency(grid, runs, grain_map), runs.points
-    del runs, cells
+    _, adjacency = side_by_side(
+        partial(table.add_shapes, shape, scan.point_area_um2, cells),
+        partial(find_adjacency, grid, runs, grain_map),
+    )
+    del interior, shape, runs, cells
     is_austenite = phases_with_role(scan.phases, settings, "fcc")[regions.phase]
     boundary, weights = measure_boundaries(
         adjacency, points, regions.phase, is_austenite, orientation, symmetries, regions.first_dark
     )
     table.add_boundaries(boundary, grid.hexagonal)
     del boundary, orientation
-    table.add_neighbours(adjacency, weights)
+    side_by_side(
+        partial(table.add_neighbours, adjacency, weights), partial(table.add_alike, adjacency, weights)
+    )
     del adjacency, weights
 
     table["cementite_share"] = np.bincount(grain_map[cementite], minlength=count) / points
@@ -139,11 +147,13 @@ def _cleaned(
     planes, phase = quaternion_planes(scan.euler_rad), scan.phase
     flat_planes = planes.reshape(4, -1)
 
-    def segmented() -> tuple[LocalMisorientation, RawGrains]:
+    def segmented() -> tuple[LocalMisorientation, RawGrains, NDArray[np.int32]]:
         local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
-        return local, segment(grid, local.links, phase)
+        return local, *side_by_side(
+            partial(segment, grid, local.links, phase), partial(false_pairs, grid, local.links, flat_planes)
+        )
 
-    local, raw = segmented()
+    local, raw, pairs = segmented()
     grains_min10, mean_kam_deg = _count_min10(raw), local.mean_kam_deg
     indexed_points = np.bincount(raw.phase, raw.points, 256)
     is_ferritic, is_austenite = (phases_with_role(scan.phases, settings, role) for role in ("bcc", "fcc"))
@@ -151,9 +161,9 @@ def _cleaned(
     if len(ferritic := np.flatnonzero(indexed_points * is_ferritic)) > 1:
         # Indexing cannot tell two bcc irons apart, and would scatter each grain over both.
         phase = np.where(is_ferritic[phase], np.uint8(ferritic[0]), phase)
-        local, raw = segmented()
-    if repair_speckles(grid, raw, local.links, flat_planes, is_ferritic):
-        local, raw = segmented()
+        local, raw, pairs = segmented()
+    if repair_speckles(raw, pairs, flat_planes, is_ferritic):
+        local, raw, pairs = segmented()
     cementite = np.empty(0, np.intp)
     if len(ferritic) and indexed_points[is_cementite].any():
         phase = phase.copy()
@@ -161,16 +171,23 @@ def _cleaned(
             grid, planes, phase, is_cementite[phase], is_ferritic[phase], symmetries, angle_deg
         )
     if len(cementite):
-        local, raw = segmented()
+        local, raw, pairs = segmented()
         part_from_ferrite(grid, planes, local.links, raw, cementite)
         raw = segment(grid, local.links, phase)
 
-    reduce_cubic(flat_planes, phase, symmetries)
     phase, kam_deg = phase.reshape(-1), local.kam_deg.reshape(-1)
-    confirmed = confirmed_austenite(grid, raw, flat_planes, phase, is_austenite, is_ferritic)
-    is_colony = holds_lamellae(np.bincount(raw.grain_map[cementite], minlength=len(raw.points)) / raw.points)
-    regions = clean_up(
-        grid, raw, flat_planes, phase, quality, kam_deg, confirmed, is_colony, symmetries, angle_deg
+    confirmed, bridges = side_by_side(
+        partial(confirmed_austenite, grid, raw, flat_planes, phase, is_austenite, is_ferritic),
+        partial(find_bridges, grid, raw, flat_planes, phase, symmetries, angle_deg),
+    )
+    if len(cementite):  # a colony is not joined to the ferrite beside it
+        is_colony = holds_lamellae(
+            np.bincount(raw.grain_map[cementite], minlength=len(raw.points)) / raw.points
+        )
+        bridges = bridges[is_colony[bridges[:, 1]] == is_colony[bridges[:, 2]]]
+    regions, _ = side_by_side(
+        partial(clean_up, grid, raw, bridges, phase, quality, kam_deg, confirmed),
+        partial(reduce_cubic, flat_planes, phase, symmetries),
     )
     return _Cleaned(regions, flat_planes, local, cementite, grains_min10, mean_kam_deg, indexed_points)
 

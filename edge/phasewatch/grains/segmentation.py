@@ -34,8 +34,22 @@ def segment(grid: Grid, links: NDArray[np.uint8], phase: NDArray[np.uint8]) -> R
     return RawGrains(parent, *_number_grains(grid, links.reshape(-1), phase.reshape(-1), parent))
 
 
+def roots_of(count: int, pairs: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Join (n, 2) pairs among range(count) into sets, and give each member the lowest of its set."""
+    _join_pairs(parent := np.arange(count, dtype=np.int32), np.ascontiguousarray(pairs))
+    return parent
+
+
+@kernel
+def _join_pairs(parent: NDArray[np.int32], pairs: NDArray[np.int32]) -> None:
+    for i in range(len(pairs)):
+        _join(parent, pairs[i, 0], pairs[i, 1])
+    for member in range(len(parent)):
+        parent[member] = parent[parent[member]]
+
+
 @inline
-def find_root(parent: NDArray[np.int32], member: int) -> int:
+def _find_root(parent: NDArray[np.int32], member: int) -> int:
     while parent[u64(member)] != member:
         parent[u64(member)] = parent[u64(parent[u64(member)])]
         member = parent[u64(member)]
@@ -43,9 +57,9 @@ def find_root(parent: NDArray[np.int32], member: int) -> int:
 
 
 @inline
-def join(parent: NDArray[np.int32], first: int, second: int) -> None:
+def _join(parent: NDArray[np.int32], first: int, second: int) -> None:
     """Join the sets of two members. The lower root wins, so a parent never comes after its child."""
-    first, second = find_root(parent, first), find_root(parent, second)
+    first, second = _find_root(parent, first), _find_root(parent, second)
     parent[u64(max(first, second))] = min(first, second)
 
 
@@ -77,7 +91,7 @@ def _join_to_row_above(
             needed[u64(count)] = point
             count += (link >> direction) & ~repeats & 1
         for i in range(count):
-            join(parent, needed[i], needed[i] + up)
+            _join(parent, needed[i], needed[i] + up)
 
 
 @kernel

@@ -8,7 +8,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from phasewatch.grains.grid import Grid, back_directions, neighbour
+from phasewatch.grains.grid import Grid, back_directions, neighbour, row_and_column
 from phasewatch.grains.local_misorientation import SPECKLE_BIT, SPECKLE_DEG, SPECKLE_WITHIN_DEG
 from phasewatch.grains.orientations import (
     Quaternion,
@@ -18,7 +18,7 @@ from phasewatch.grains.orientations import (
     nearest_cubic_rotation,
     quaternion_at,
 )
-from phasewatch.grains.segmentation import RawGrains, find_root, join
+from phasewatch.grains.segmentation import RawGrains, roots_of
 from phasewatch.kernels import inline, kernel
 from phasewatch.parallel import in_blocks
 
@@ -29,21 +29,36 @@ _SCALAR_PART = f32(np.cos(np.radians(SPECKLE_DEG / 2)))
 _WITHIN = f32(np.cos(np.radians(SPECKLE_WITHIN_DEG / 2)))
 
 
+def false_pairs(grid: Grid, links: NDArray[np.uint8], planes: NDArray[np.float32]) -> NDArray[np.int32]:
+    """Find the (pairs, 2) neighbouring points that differ by the false turn, in (4, points) planes."""
+    return np.concatenate(in_blocks(_find_pairs, links.size, 1 << 18, grid, links.reshape(-1), planes))
+
+
 def repair_speckles(
-    grid: Grid,
-    raw: RawGrains,
-    links: NDArray[np.uint8],
-    planes: NDArray[np.float32],
-    is_ferritic: NDArray[np.bool_],
+    raw: RawGrains, pairs: NDArray[np.int32], planes: NDArray[np.float32], is_ferritic: NDArray[np.bool_]
 ) -> bool:
     """Turn speckles back in the (4, points) planes, and say whether there were any.
 
     is_ferritic is by phase number. A speckle has at least as many such neighbours as it has points, which a
     true grain with one such boundary has not.
     """
-    pairs = np.concatenate(in_blocks(_find_pairs, links.size, 1 << 18, grid, links.reshape(-1), planes))
     pairs = pairs[is_ferritic[raw.phase[raw.grain_map[pairs[:, 0]]]]]
-    return len(pairs) >= _FEWEST_SPECKLES and _turn_back(pairs, raw, planes)
+    grains, points = raw.grain_map[pairs], raw.points
+    smaller = np.where(points[grains[:, 0]] < points[grains[:, 1]], grains[:, 0], grains[:, 1])
+    contacts = np.bincount(grains.reshape(-1), minlength=len(points))
+    root = roots_of(len(points), grains[contacts[smaller] >= points[smaller]])
+    members = np.flatnonzero(np.bincount(root)[root] > _FEWEST_SPECKLES)
+    if not len(members):
+        return False
+    # The largest grain of each group is taken to have the true orientation.
+    members = members[np.lexsort((-points[members], root[members]))]
+    _, first, group = np.unique(root[members], return_index=True, return_inverse=True)
+    hosts, a_point, wanted_point = members[first], raw.first_point.copy(), np.full_like(points, -1)
+    a_point[grains] = pairs
+    wanted_point[members] = a_point[hosts[group]]
+    wanted_point[hosts] = -1
+    _turn_back(raw.grain_map, wanted_point, planes)
+    return True
 
 
 @inline
@@ -60,14 +75,13 @@ def _false_turn(first: Quaternion, second: Quaternion) -> tuple[Quaternion, f32]
 def _find_pairs(
     start: int, stop: int, grid: Grid, links: NDArray[np.uint8], planes: NDArray[np.float32]
 ) -> NDArray[np.int32]:
-    """(pairs, 2) neighbouring points that differ by the false turn."""
     pairs, count = np.empty((3 * (stop - start), 2), np.int32), 0
     flagged, found = np.empty(stop - start + 1, np.int32), 0
     for point in range(start, stop):
         flagged[np.uint64(found)] = point
         found += links[np.uint64(point)] >= 1 << SPECKLE_BIT
     for point in flagged[:found]:
-        row, column = divmod(point, grid.columns)
+        row, column = row_and_column(grid, point)
         for direction in range(back_directions(grid)):
             if (links[point] >> (SPECKLE_BIT + direction)) & 1:
                 other = neighbour(grid, row, column, direction)
@@ -77,30 +91,13 @@ def _find_pairs(
 
 
 @kernel
-def _turn_back(pairs: NDArray[np.int32], raw: RawGrains, planes: NDArray[np.float32]) -> bool:
-    grain_map, points = raw.grain_map, raw.points
-    contacts, a_point = np.zeros(len(points), np.int32), raw.first_point.copy()
-    for end in pairs.reshape(-1):
-        contacts[grain_map[end]] += 1
-        a_point[grain_map[end]] = end
-    parent = np.arange(len(points)).astype(np.int32)
-    for i in range(len(pairs)):
-        first, second = grain_map[pairs[i, 0]], grain_map[pairs[i, 1]]
-        smaller = first if points[first] < points[second] else second
-        if contacts[smaller] >= points[smaller]:
-            join(parent, first, second)
-    members, host = np.zeros(len(points), np.int32), np.arange(len(points))
-    for grain in range(len(points)):
-        root = find_root(parent, grain)
-        parent[grain], members[root] = root, members[root] + 1
-        host[root] = grain if points[grain] > points[host[root]] else host[root]
-    if members.max() <= _FEWEST_SPECKLES:
-        return False
+def _turn_back(
+    grain_map: NDArray[np.int32], wanted_point: NDArray[np.int32], planes: NDArray[np.float32]
+) -> None:
+    """Turn each grain's points towards its wanted point, if it has one."""
     for point in range(len(grain_map)):
-        grain = grain_map[point]
-        if grain >= 0 and members[parent[grain]] > _FEWEST_SPECKLES and grain != host[parent[grain]]:
-            own, wanted = quaternion_at(planes, point), quaternion_at(planes, a_point[host[parent[grain]]])
+        if grain_map[point] >= 0 and wanted_point[grain_map[point]] >= 0:
+            own, wanted = quaternion_at(planes, point), quaternion_at(planes, wanted_point[grain_map[point]])
             turned = multiply(own, _false_turn(own, wanted)[0])
             if cubic_disorientation_deg(turned, wanted) < cubic_disorientation_deg(own, wanted):
                 planes[0, point], planes[1, point], planes[2, point], planes[3, point] = turned
-    return True

@@ -180,19 +180,20 @@ def _unpack(
     contrast: NDArray[np.float32],
 ) -> int:
     """Marks a record that is all zeros as UNSOLVED. Returns how many points clean-up has filled."""
-    phi1, tilt, phi2, contrast_at, error_at = offsets
+    phi1, tilt, phi2, contrast_at, error_at = offsets[0], offsets[1], offsets[2], offsets[3], offsets[4]
     filled, angles = 0, euler.reshape(-1)
     for i in range(len(number)):
         at = u64(i * record_bytes)
-        angles[3 * i] = float_at(records, at + phi1)
-        angles[3 * i + 1] = float_at(records, at + tilt)
-        angles[3 * i + 2] = float_at(records, at + phi2)
+        angles[u64(3 * i)] = float_at(records, at + phi1)
+        angles[u64(3 * i + 1)] = float_at(records, at + tilt)
+        angles[u64(3 * i + 2)] = float_at(records, at + phi2)
         contrast[i] = records[at + contrast_at]
         phase, error = records[at], records[at + error_at] if error_at else np.uint8(0)
         filled += (phase != 0) & (error != 0)
-        number[i] = min(phase, STRANGE)
-        if error == NOT_ANALYSED and phase == 0:
-            number[i] = ABSENT
-        elif phase | error == 0 and not records[at : at + u64(record_bytes)].any():
-            number[i] = UNSOLVED
+        number[i] = min(phase, STRANGE) + ABSENT * ((error == NOT_ANALYSED) & (phase == 0))
+        if phase | error == 0:
+            any_bit = 0
+            for byte in range(at, at + u64(record_bytes)):
+                any_bit |= records[byte]
+            number[i] = number[i] if any_bit else UNSOLVED
     return filled

@@ -6,21 +6,19 @@ at a time; cut the marks into rows; convert only the wanted columns.
 
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numba import uint32 as u32
 from numba import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.io.ebsd.byte_words import between_16, between_64, set_bits, trailing_zeros, word_at
-from phasewatch.kernels import kernel
+from phasewatch.kernels import inline, kernel
 
 LONGEST_LINE = 16384
 PADDING = 128
 """Bytes that the buffer must have after the text."""
 
 Bytes = NDArray[np.uint8]
-_inlined: Any = numba.njit(inline="always")
 _BLANK, _HASH, _PLUS, _COMMA, _MINUS, _POINT, _ZERO, _NINE, _E = b" #+,-.09e"
 _LOWER_CASE = 0x20
 _LARGEST_POWER = 99
@@ -38,7 +36,7 @@ class Syntax(NamedTuple):
     """The position of a value that is text, or -1. In the last position it runs to the end of the line."""
 
 
-@_inlined
+@inline
 def _any_number(text: Bytes, at: int, separator: int) -> tuple[float, bool]:
     """A value in any spelling, and whether it is a number at all."""
     while text[at] == _BLANK:
@@ -72,29 +70,39 @@ def _any_number(text: Bytes, at: int, separator: int) -> tuple[float, bool]:
     return value, digits > 0 and (text[at] <= _BLANK or text[at] == separator)
 
 
-@_inlined
+@inline
 def _mark(text: Bytes, start: int, stop: int, syntax: Syntax, marks: Any) -> Any:
-    """List where each value starts and each line ends, and count them."""
+    """List where each value starts and each line ends. Count those marks, and the lines."""
     newline, separator, last_blank = syntax[:3]
-    count, after_blank = u64(0), u64(1)
+    count, lines, after_blank = u64(0), u64(0), u64(1)
     for base in range(start, stop, 64):
         blank = between_64(text, base, 0, last_blank) | between_64(text, base, separator, separator)
-        bits = ~blank & (blank << u64(1) | after_blank) | between_64(text, base, newline, newline)
+        ends = between_64(text, base, newline, newline)
+        bits = ~blank & (blank << u64(1) | after_blank) | ends
         after_blank = blank >> u64(63)
         if stop - base < 64:
             bits &= (u64(1) << u64(stop - base)) - u64(1)
         slot = count
-        count += set_bits(bits)
+        count, lines = count + set_bits(bits), lines + set_bits(bits & ends)
         while slot < count:
             # Writing past the count is cheaper than a loop whose length the processor cannot predict.
             for _ in range(14):
                 marks[slot] = u64(base) + trailing_zeros(bits)
                 bits &= bits - u64(1)
                 slot += u64(1)
-    return count
+    return count, lines
 
 
-@_inlined
+@inline
+def _are_plain_rows(text: Bytes, marks: Any, count: Any, lines: Any, syntax: Syntax) -> bool:
+    """Tell whether every line has the width of a row, so that no line end needs to be searched for."""
+    plain = count == lines * u64(syntax.width + 1)
+    for end in range(syntax.width, np.int64(count) * plain, syntax.width + 1):
+        plain &= text[marks[u64(end)]] == syntax.newline
+    return plain
+
+
+@inline
 def _join_digits(quads: Any) -> None:
     """Turn each four characters into their number, in place."""
     for i in range(len(quads)):
@@ -102,12 +110,12 @@ def _join_digits(quads: Any) -> None:
         quads[i] = u32(pairs * u32(100 * 2**16 + 1)) >> u32(16)
 
 
-@_inlined
+@inline
 def _join_quads(word: Any) -> Any:
     return np.int32((word & u64(0xFFFF)) * u64(10000) + (word >> u64(32)))
 
 
-@_inlined
+@inline
 def _convert(text: Bytes, marks: Any, rows: Any, separator: int, words: Any, unusual: Any, out: Any) -> int:
     """Convert the values at marks[rows]. Returns where one that is no number starts, or -1.
 
@@ -140,7 +148,7 @@ def _convert(text: Bytes, marks: Any, rows: Any, separator: int, words: Any, unu
     return -1
 
 
-@_inlined
+@inline
 def _locate_names(text: Bytes, marks: Any, rows: Any, out: Any) -> None:
     """Give the offset of each name. A run of rows with the same name shares the first one's."""
     known, known_length = 0, -1
@@ -175,10 +183,11 @@ def parse_rows(
             tile_end -= 1
         if tile_end == start:
             return done, start
-        count = _mark(text, start, tile_end, syntax, marks)
+        count, lines = _mark(text, start, tile_end, syntax, marks)
+        known_values = u64(width * _are_plain_rows(text, marks, count, lines, syntax))
         first, found = u64(0), 0
         while first < count:
-            last = first
+            last = first + known_values
             while text[marks[last]] != newline:
                 last += u64(1)
             values = np.int64(last - first)

@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -43,28 +44,33 @@ def hdf5_readers(file: BinaryIO, start: bytes) -> Iterator[list[tuple[str, Reade
     """
     if SIGNATURE not in start and not SIGNATURE.startswith(start.rstrip(b"\0")):
         raise Refusal("this is not an HDF5 file")
-    if _has_local_writer(file):
-        raise Unfinished("another program still has the file open for writing")
+    # The kernel takes as long to list its locks as a map takes to read.
+    with ThreadPoolExecutor(1) as beside, ExitStack() as stack:
+        no_writer = beside.submit(_check_no_local_writer, file)
 
-    def read(reader: Reader) -> Sequence[EbsdMap | SemImage]:
-        with reading(file):
-            return reader()
+        def read(reader: Reader) -> Sequence[EbsdMap | SemImage]:
+            try:
+                with reading(file):
+                    return reader()
+            finally:
+                no_writer.result()
 
-    with reading(file):
-        root = h5py.File(CheckedFile(file, start), "r")
-    with root:
-        with reading(file):
-            readers = _readers(root)
+        try:
+            with reading(file):
+                readers = _readers(stack.enter_context(h5py.File(CheckedFile(file, start), "r")))
+        except Refusal:
+            no_writer.result()
+            raise
         yield [(name, partial(read, reader)) for name, reader in readers]
 
 
-def _has_local_writer(file: BinaryIO) -> bool:
+def _check_no_local_writer(file: BinaryIO) -> None:
     """A writer's HDF5 library locks the file, and the kernel lists the locks of this machine's programs."""
     stat = os.fstat(file.fileno())
     inode = f"{os.major(stat.st_dev):02x}:{os.minor(stat.st_dev):02x}:{stat.st_ino}"
     with suppress(OSError):
-        return bool(re.search(rf"WRITE +\S+ {inode} ", Path("/proc/locks").read_text()))
-    return False
+        if re.search(rf"WRITE +\S+ {inode} ", Path("/proc/locks").read_text()):
+            raise Unfinished("another program still has the file open for writing")
 
 
 def _readers(root: h5py.File) -> list[tuple[str, Reader]]:

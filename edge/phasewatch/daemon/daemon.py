@@ -100,8 +100,9 @@ class Daemon:
 
     def _work(self) -> bool:
         """Do the most urgent job, if there is one."""
-        pending = next(self._queue.due(), None)
-        file_job = self._queue.job_for(pending) if pending else None
+        due = self._queue.due()
+        pending = next(due, None)
+        file_job = self._queue.job_for(pending, next(due, None)) if pending else None
         if not (self._worker and self._worker.alive):
             self._worker, self._warm, self._labels_due = Worker(self._store.folder, self._config), False, True
             if not self._run_without_file(self._start):

@@ -17,6 +17,7 @@ from msgspec import structs
 from phasewatch.daemon import jobs
 from phasewatch.daemon.jobs import Declined, Done, Job, JobOutcome, ReadSheet, Trouble
 from phasewatch.daemon.logs import log_to_stderr
+from phasewatch.daemon.sources import Sources
 from phasewatch.errors import Refusal
 from phasewatch.models.gpu import allow_gpu
 from phasewatch.operations.places import note_places, note_watched
@@ -41,7 +42,7 @@ class JobRunner:
 
     def __init__(self, store: WritableStore) -> None:
         self._store = store
-        self.sample_models = SampleModels(store)
+        self.sample_models, self._sources = SampleModels(store), Sources()
 
     @cached_property
     def committer(self) -> "Committer":
@@ -102,7 +103,7 @@ class JobRunner:
         labeler, stored = self.labeler(), list["Committed"]()
         settings = self.committer.settings()
         finding = run_scan_job(
-            job, labeler, settings, lambda result: stored.append(self.committer.commit(result))
+            job, labeler, settings, lambda result: stored.append(self.committer.commit(result)), self._sources
         )
         if isinstance(finding, Done):
             finding = replace(finding, model=labeler.bundle.id, runner=labeler.runner.description)

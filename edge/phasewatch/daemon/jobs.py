@@ -56,6 +56,8 @@ class ReadScan:
     export: Export
     quiet: bool
     """It has not changed for the quiet period, so it is taken as it is."""
+    upcoming: Export | None = None
+    """The file that is likely to come next."""
 
 
 @dataclass(frozen=True)

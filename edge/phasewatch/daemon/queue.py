@@ -90,11 +90,13 @@ class Queue:
             self._add(export, age_s=max(0.0, time.time() - export.changed_at) if changes.whole else 0.0)
         self._pending |= {path: each for path, each in earlier.items() if path not in self._pending}
 
-    def job_for(self, pending: Pending) -> ReadScan | ReadSheet:
+    def job_for(self, pending: Pending, upcoming: Pending | None = None) -> ReadScan | ReadSheet:
         path = pending.export.path
         if self._is_sheet(path):
             return ReadSheet(pending.export, given=path == self._given_sheet)
-        return ReadScan(pending.export, quiet=self._clock() >= self._quiet_at(pending))
+        return ReadScan(
+            pending.export, self._clock() >= self._quiet_at(pending), upcoming.export if upcoming else None
+        )
 
     def conclude(self, pending: Pending, outcome: JobOutcome) -> None:
         export = pending.export

@@ -1,6 +1,5 @@
 """From a file to its results, if it is ready. It needs no store, so it also runs on Dask's workers."""
 
-import hashlib
 import logging
 import time
 from collections.abc import Callable, Generator
@@ -12,19 +11,17 @@ from phasewatch.analysis import SemAnalysis, analyze_scan
 from phasewatch.constituents.labeler import Labeler
 from phasewatch.daemon.jobs import Changed, Declined, Done, Export, NotYet, ReadScan
 from phasewatch.daemon.listing import look_at
+from phasewatch.daemon.sources import Sources
 from phasewatch.errors import NotAScan, Refusal, Unfinished
-from phasewatch.io.discovery import HDF5_SUFFIXES, companions
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.parts import Scan
 from phasewatch.io.read import parts_of
 from phasewatch.operations.commit import ImageResult, MapResult
 from phasewatch.settings import Settings
 from phasewatch.store.fingerprint import fingerprint
-from phasewatch.store.records import Source, SourceFile
+from phasewatch.store.records import Source
 from phasewatch.text import plain_text
 
-LARGEST_HASHED_HDF5_BYTES = 256 << 20
-"""Beyond this it is mostly patterns, and may run to hundreds of gigabytes."""
 ZERO_TAIL_BYTES = 512
 SHOWN_PARTS = 3
 
@@ -36,12 +33,16 @@ Finding = Done | Changed | NotYet | Declined
 
 
 def run_scan_job(
-    job: ReadScan, labeler: Labeler, settings: Settings, keep: Callable[[Result], None]
+    job: ReadScan,
+    labeler: Labeler,
+    settings: Settings,
+    keep: Callable[[Result], None],
+    sources: Sources | None = None,
 ) -> Finding:
     """Analyse each scan and version of a file that is ready, and hand it to keep, whose errors pass."""
     if changed := change_of(job.export):
         return changed
-    with closing(_results(job, labeler, settings)) as results:
+    with closing(_results(job, labeler, settings, sources or Sources())) as results:
         problems = []
         for result in results:
             if isinstance(result, MapResult | ImageResult):
@@ -60,19 +61,19 @@ def change_of(export: Export) -> Changed | None:
 
 
 def _results(
-    job: ReadScan, labeler: Labeler, settings: Settings
+    job: ReadScan, labeler: Labeler, settings: Settings, sources: Sources
 ) -> Generator[Result | tuple[str, Exception], None, None]:
     """In place of a part that cannot be used comes its name and the error."""
     hashing: Future[Source] | None = None
     started = time.perf_counter()
     try:
-        with ThreadPoolExecutor(2) as pool, parts_of(job.export.path) as parts:
+        with ThreadPoolExecutor(1) as pool, parts_of(job.export.path) as parts:
             for part in parts:
                 try:
                     for scan in part.versions():
                         if not job.quiet and (why := _may_grow(scan, job.export.path)):
                             raise Unfinished(why)
-                        hashing = hashing or pool.submit(_source, job.export)
+                        hashing = hashing or sources.of(job.export)
                         digesting = pool.submit(fingerprint, scan) if isinstance(scan, EbsdMap) else None
                         analysis = analyze_scan(scan, labeler, settings, None, started)
                         source = hashing.result()
@@ -80,6 +81,7 @@ def _results(
                         if change_of(job.export):
                             yield part.name, Unfinished("it changed while it was read")
                             return
+                        sources.begin_ahead(job.upcoming)
                         if isinstance(analysis, SemAnalysis):
                             yield ImageResult(source, analysis.micrograph, analysis.seconds)
                         elif digesting:
@@ -99,17 +101,6 @@ def _may_grow(scan: Scan, path: Path) -> str | None:
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - ZERO_TAIL_BYTES))
         return None if any(file.read()) else "it ends in zeros, so it may still be being copied"
-
-
-def _source(export: Export) -> Source:
-    files = []
-    for path in (export.path, *companions(export.path)):
-        size_bytes, sha256 = path.stat().st_size, None
-        if size_bytes <= LARGEST_HASHED_HDF5_BYTES or path.suffix.lower() not in HDF5_SUFFIXES:
-            with path.open("rb") as file:
-                sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        files.append(SourceFile(plain_text(path.name), size_bytes, sha256))
-    return Source(export.place, tuple(files))
 
 
 def _outcome_of_file(job: ReadScan, problems: list[tuple[str, Exception]]) -> Done | NotYet | Declined:

@@ -1,18 +1,19 @@
 """Keeping a large map in less space. Every measured value comes back exactly."""
 
-from functools import partial
 from typing import Any
 
 import msgspec
 import numpy as np
+from numpy import float32 as f32
 from numpy.typing import NDArray
 
-from phasewatch.parallel import in_threads
+from phasewatch.kernels import kernel
+from phasewatch.parallel import in_blocks
 
 FEWEST_PACKED_POINTS = 250_000
 PACKED_FEATURES = ("diameter_um", "gam_deg", "gos_deg", "aspect_ratio", "quality", "width_points")
 """Of a large map's features only these are stored. The rest follows from the points."""
-BLOCK_VALUES = 1 << 16
+_FIRST_VALUES, _BLOCK_VALUES = 1 << 14, 1 << 19
 
 
 class AngleUnit(msgspec.Struct, frozen=True):
@@ -35,18 +36,27 @@ _UNITS = (*(AngleUnit(10**n, _DEGREE) for n in (2, 3, 4)), *(AngleUnit(10**n, 1)
 def whole_angles(euler_rad: NDArray[np.float32]) -> tuple[NDArray[np.int32], AngleUnit] | None:
     """Give the angles as counts of the last decimal of a text export, if they are exactly that."""
     flat, counts = euler_rad.reshape(-1), np.empty(euler_rad.size, np.int32)
-
-    def fits(unit: AngleUnit, block: slice) -> bool:
-        with np.errstate(invalid="ignore"):  # an absurd angle does not fit, and is found below
-            counts[block] = np.rint(np.multiply(flat[block], unit.divisor / unit.factor, dtype=np.float64))
-        return np.array_equal(unit.to_radians(counts[block]).view(np.int32), flat[block].view(np.int32))
-
-    blocks = [slice(start, start + BLOCK_VALUES) for start in range(0, len(flat), BLOCK_VALUES)]
     for unit in _UNITS:
-        # The first block rules out a wrong unit, at little cost.
-        if fits(unit, blocks[0]) and all(in_threads(partial(fits, unit), blocks[1:])):
+        arguments = flat, np.float32(unit.divisor), np.float32(unit.factor), counts
+        # A few angles rule out a wrong unit, at little cost.
+        if _count(0, min(len(flat), _FIRST_VALUES), *arguments) and all(
+            in_blocks(_count, len(flat), _BLOCK_VALUES, *arguments)
+        ):
             return counts.reshape(euler_rad.shape), unit
     return None
+
+
+@kernel
+def _count(
+    start: int, stop: int, angles: NDArray[np.float32], divisor: f32, factor: f32, counts: NDArray[np.int32]
+) -> bool:
+    """Write the nearest counts, and tell whether they give back every bit, as AngleUnit.to_radians does."""
+    given, found, fits = angles[start:stop], counts[start:stop], True
+    per_radian = np.float64(divisor) / np.float64(factor)
+    for i in range(len(given)):
+        found[i] = np.rint(min(max(given[i] * per_radian, -1e9), 1e9))
+        fits &= f32(f32(found[i]) / divisor * factor).view(np.int32) == f32(given[i]).view(np.int32)
+    return fits
 
 
 def narrowed(quality: NDArray[np.float32] | None) -> NDArray[Any] | None:

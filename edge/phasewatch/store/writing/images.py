@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from phasewatch.io.sem.sem_image import SemImage
-from phasewatch.store.arrays import write_arrays
 from phasewatch.store.records import ImageRecord, Source, digest
 from phasewatch.store.store import VERSION
+from phasewatch.store.writing.arrays import write_arrays
 from phasewatch.store.writing.store import WritableStore
 
 

@@ -6,8 +6,8 @@ from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.teaching.look import look_of
 from phasewatch.grains.grains import Grains
 from phasewatch.ms_sigma.reading import ImageReading
-from phasewatch.store.arrays import write_arrays
 from phasewatch.store.labellings import ImageLabels, MapLabels, labelling_name, summarize
+from phasewatch.store.writing.arrays import write_arrays
 from phasewatch.store.writing.store import WritableStore
 
 

@@ -13,12 +13,12 @@ from phasewatch.grains.measurement import Measurement
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.io.ebsd.iron import phases_with_role
 from phasewatch.settings import Role, Settings
-from phasewatch.store.arrays import write_arrays
 from phasewatch.store.fingerprint import Fingerprint
 from phasewatch.store.maps import POINT_ARRAYS
 from phasewatch.store.packing import FEWEST_PACKED_POINTS, PACKED_FEATURES, narrowed, whole_angles
 from phasewatch.store.records import MapRecord, Overlap, Source, digest
 from phasewatch.store.store import VERSION
+from phasewatch.store.writing.arrays import write_arrays
 from phasewatch.store.writing.labellings import save_labelling
 from phasewatch.store.writing.store import WritableStore
 

@@ -24,7 +24,7 @@ def save_snapshot(
     render runs outside the commit lock, so it holds up no scan, and if it fails no number is used. It runs
     again if another report has taken its number meanwhile.
     """
-    from phasewatch.store.arrays import write_arrays
+    from phasewatch.store.writing.arrays import write_arrays
 
     store.create()
     while True:

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from phasewatch.errors import Refusal
@@ -38,8 +39,7 @@ def format_of(path: Path, formats: Sequence[str]) -> str:
 def move_in(draft: Path, target: Path) -> None:
     """Rename a finished file or folder into its place. A power failure leaves the old one or the new."""
     paths = [path for path in (*draft.rglob("*"), draft) if not path.is_symlink()]
-    with ThreadPoolExecutor(8) as pool:  # syncs that wait together share one write of the journal
-        list(pool.map(_sync, paths))
+    list((_syncing().map if len(paths) > 1 else map)(_sync, paths))
     draft.replace(target)
     _sync(target.parent)
 
@@ -79,6 +79,15 @@ def _is_written_through(path: Path) -> bool:
     """A device or a pipe cannot be replaced. Nor can standard output, even where it leads to a file."""
     is_stream = path.is_symlink() and path.absolute().parts[1] in ("dev", "proc")
     return is_stream or (path.exists() and not path.is_file())
+
+
+@cache
+def _syncing() -> ThreadPoolExecutor:
+    """Syncs that wait together share one write of the journal."""
+    return ThreadPoolExecutor(8, "sync")
+
+
+os.register_at_fork(after_in_child=_syncing.cache_clear)
 
 
 def _sync(path: Path) -> None:

@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 Other = TypeVar("Other")
 
 _THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+_FEWEST_SHARED_POINTS = 200_000
 _helper = threading.local()
 
 
@@ -75,9 +76,16 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
     return results
 
 
-def side_by_side(first: Callable[[], Result], second: Callable[[], Other]) -> tuple[Result, Other]:
-    """Do two jobs at once, so that a part of one that uses a single core leaves no core idle."""
-    results: list[Any] = in_threads(call, (first, second))
+def in_threads_if_large(points: int, jobs: Iterable[Callable[[], Result]]) -> list[Result]:
+    """Do jobs on a map of so many points. For a small one, waking the helpers takes longer than the jobs."""
+    return list((in_threads if points >= _FEWEST_SHARED_POINTS else map)(call, jobs))
+
+
+def side_by_side(
+    points: int, first: Callable[[], Result], second: Callable[[], Other]
+) -> tuple[Result, Other]:
+    """Do two such jobs at once, so that a part of one that uses a single core leaves no core idle."""
+    results: list[Any] = in_threads_if_large(points, (first, second))
     return results[0], results[1]
 
 

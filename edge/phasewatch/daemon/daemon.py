@@ -115,12 +115,9 @@ class Daemon:
                 log.info("%s", outcome.note)
                 self._labels_due = True
         elif not self._warm and (isinstance(file_job, jobs.ReadScan) or not self._once):
-            self._warm = self._run_without_file(jobs.WarmUp(), WARMING_UP)
+            self._warm = self._run_without_file(jobs.WarmUp(), WARMING_UP) is not None
         elif self._labels_due and (not pending or time.monotonic() > self._label_at):
-            started = time.monotonic()
-            self._labels_due = not self._run_without_file(jobs.LabelWaiting())
-            pause_s = max(LABEL_EVERY_S, LABEL_PAUSE_RATIO * (time.monotonic() - started))
-            self._label_at = time.monotonic() + (LABEL_AFTER_FAILING_S if self._labels_due else pause_s)
+            self._label_waiting()
         elif pending and file_job:
             outcome = self._run(file_job, pending.export.place.path)
             self._queue.conclude(pending, outcome)
@@ -129,13 +126,21 @@ class Daemon:
             return False
         return True
 
-    def _run_without_file(self, job: Job, doing: str | None = None) -> bool:
+    def _label_waiting(self) -> None:
+        started = time.monotonic()
+        done = self._run_without_file(jobs.LabelWaiting())
+        pause_s = LABEL_AFTER_FAILING_S
+        if done:
+            pause_s = max(LABEL_EVERY_S, LABEL_PAUSE_RATIO * max(done.reading_s, time.monotonic() - started))
+        self._labels_due, self._label_at = not done, time.monotonic() + pause_s
+
+    def _run_without_file(self, job: Job, doing: str | None = None) -> jobs.Done | None:
         outcome = self._run(job, doing)
         if isinstance(outcome, jobs.Declined):
             self._trouble(f"The worker cannot start or label the waiting scans: {outcome.reason}.")
         elif isinstance(outcome, jobs.Crashed) and self._heartbeat.count_crash():
             self._trouble(f"The worker keeps crashing ({outcome.how}). The log may say why.")
-        return isinstance(outcome, jobs.Done)
+        return outcome if isinstance(outcome, jobs.Done) else None
 
     def _run(self, job: Job, doing: str | None) -> JobOutcome:
         assert self._worker

@@ -19,6 +19,7 @@ from phasewatch.daemon.jobs import Declined, Done, Job, JobOutcome, ReadSheet, T
 from phasewatch.daemon.logs import log_to_stderr
 from phasewatch.daemon.sources import Sources
 from phasewatch.errors import Refusal
+from phasewatch.memory import return_freed_memory
 from phasewatch.models.gpu import allow_gpu
 from phasewatch.operations.places import note_places, note_watched
 from phasewatch.operations.sample_models import SampleModels
@@ -72,7 +73,8 @@ class JobRunner:
             case jobs.LabelWaiting():
                 for fault in self.sample_models.label_waiting():
                     log.error("%s", fault)
-                return Done()
+                return_freed_memory()
+                return Done(reading_s=self.sample_models.reader.reading_s)
             case jobs.ReadSheet():
                 return take_sheet(self.sample_models, job)
             case jobs.WarmUp():

@@ -81,6 +81,8 @@ class Done:
     partial: bool = False
     model: str | None = None
     runner: str | None = None
+    reading_s: float = 0.0
+    """How long it takes to read the whole store, as LabelWaiting must after each new scan."""
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,7 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
     kam_deg, close = local.kam_deg.reshape(-1), local.close_neighbours.reshape(-1)
     close[regions.filled], kam_deg[regions.filled] = FILLED, 0
     runs, cells = side_by_side(
+        scan.phase.size,
         partial(runs_of, grid, grain_map, count),
         partial(summed_cells, grid, grain_map, kam_deg, close, quality, regions.first_dark),
     )
@@ -110,10 +111,12 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
     del planes, local, kam_deg, close
     points, is_ferritic = runs.points, phases_with_role(scan.phases, settings, "bcc")[regions.phase]
     table, shape = side_by_side(
+        scan.phase.size,
         partial(FeatureBuilder, points, is_ferritic, interior),
         partial(measure_shapes, grid, runs, scan.step_y_um / scan.step_x_um),
     )
     _, adjacency = side_by_side(
+        scan.phase.size,
         partial(table.add_shapes, shape, scan.point_area_um2, cells),
         partial(find_adjacency, grid, runs, grain_map),
     )
@@ -125,7 +128,9 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
     table.add_boundaries(boundary, grid.hexagonal)
     del boundary, orientation
     side_by_side(
-        partial(table.add_neighbours, adjacency, weights), partial(table.add_alike, adjacency, weights)
+        scan.phase.size,
+        partial(table.add_neighbours, adjacency, weights),
+        partial(table.add_alike, adjacency, weights),
     )
     del adjacency, weights
 
@@ -150,7 +155,9 @@ def _cleaned(
     def segmented() -> tuple[LocalMisorientation, RawGrains, NDArray[np.int32]]:
         local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
         return local, *side_by_side(
-            partial(segment, grid, local.links, phase), partial(false_pairs, grid, local.links, flat_planes)
+            phase.size,
+            partial(segment, grid, local.links, phase),
+            partial(false_pairs, grid, local.links, flat_planes),
         )
 
     local, raw, pairs = segmented()
@@ -177,6 +184,7 @@ def _cleaned(
 
     phase, kam_deg = phase.reshape(-1), local.kam_deg.reshape(-1)
     confirmed, bridges = side_by_side(
+        phase.size,
         partial(confirmed_austenite, grid, raw, flat_planes, phase, is_austenite, is_ferritic),
         partial(find_bridges, grid, raw, flat_planes, phase, symmetries, angle_deg),
     )
@@ -186,6 +194,7 @@ def _cleaned(
         )
         bridges = bridges[is_colony[bridges[:, 1]] == is_colony[bridges[:, 2]]]
     regions, _ = side_by_side(
+        phase.size,
         partial(clean_up, grid, raw, bridges, phase, quality, kam_deg, confirmed),
         partial(reduce_cubic, flat_planes, phase, symmetries),
     )

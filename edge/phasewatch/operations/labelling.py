@@ -49,15 +49,16 @@ class ScanLabeler:
     def _label_afresh(self, field: Field, records: list[MapRecord], method: Method) -> MapLabels:
         from phasewatch.constituents.teaching.head import Head
         from phasewatch.grains.measurement import measure
-        from phasewatch.store.maps import load_fingerprint, load_measurement
+        from phasewatch.store.maps import load_fingerprint, load_measurement, load_points
         from phasewatch.store.writing.labellings import save_labelling
         from phasewatch.store.writing.maps import map_record, save_map
 
         labeler, wanted = self.labeler(method.model), (method.settings, FEATURE_VERSION)
         record = next((each for each in records if (each.settings, each.feature_version) == wanted), None)
-        measurement = load_measurement(self.store, (record or field.best).id)
-        if record is None:
-            measurement = measure(measurement.scan, method.settings)
+        if record:
+            measurement = load_measurement(self.store, record.id, orientations=False)
+        else:
+            measurement = measure(load_points(self.store, field.best.id), method.settings)
             untaught, fingerprint = labeler.label(measurement), load_fingerprint(self.store, field.best.id)
             record = map_record(measurement, untaught, fingerprint, field.best.source, field.best.seconds)
             save_map(self.store, record, measurement, untaught, fingerprint, lambda: [field.best.id])

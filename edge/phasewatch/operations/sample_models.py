@@ -100,13 +100,13 @@ class SampleModels:
                 ):
                     self._teach(contents, sample, is_reported=sample.name in reported)
             contents = self.reader.read()
-        for sample in _named(contents):
-            for scan in _waiting(sample):
-                attempt = scan.id, digest(sample.method, sample.cnn)
-                if attempt not in self._failed:
-                    with self._noting(faults, f"{scan.file} cannot be labelled for {sample.name}", attempt):
-                        self.scans.label(scan, sample, sample.method, sample.cnn)
-        for sample in _named(self.reader.read()):
+        waiting = [(sample, scan) for sample in _named(contents) for scan in _waiting(sample)]
+        for sample, scan in waiting:
+            attempt = scan.id, digest(sample.method, sample.cnn)
+            if attempt not in self._failed:
+                with self._noting(faults, f"{scan.file} cannot be labelled for {sample.name}", attempt):
+                    self.scans.label(scan, sample, sample.method, sample.cnn)
+        for sample in _named(self.reader.read() if waiting else contents):
             if sample.last_arrival >= self._started:  # an old store's maps must not hold up new scans
                 _ = sample.mapped_austenite  # into the index, so that readers open no arrays
         return faults

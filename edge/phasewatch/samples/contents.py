@@ -123,6 +123,8 @@ class ContentsReader:
         self._samples: dict[str, Sample] = {}
         self._derived_at = 0
         self._journal_of = (0, 0)
+        self.reading_s = 0.0
+        """How long the last read took that found something new."""
 
     def changed(self) -> bool:
         """Tell whether anything may have changed since the last read, models and refused files included."""
@@ -138,7 +140,7 @@ class ContentsReader:
         return self._journal
 
     def read(self) -> Contents:
-        stamps = self._read_stamps()
+        started, stamps = time.monotonic(), self._read_stamps()
         self._stamps = None if 0 <= time.time_ns() - max(stamps) < CLOCK_TICK_NS else stamps
         with without_collection():
             self.catalog.refresh()
@@ -149,7 +151,7 @@ class ContentsReader:
                 self._samples = {
                     new.name: old[new.name] if old.get(new.name) == new else new for new in derived
                 }
-                self._derived_at = self.catalog.revision
+                self._derived_at, self.reading_s = self.catalog.revision, time.monotonic() - started
         return Contents(self._samples, journal, refused_files(self.store), self.catalog.damaged)
 
     def _read_stamps(self) -> list[int]:

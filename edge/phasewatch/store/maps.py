@@ -31,20 +31,22 @@ def load_measurement(
     """Load a map with its grains.
 
     Leaving parts out saves time. With the "stored" features, a packed map has NaN outside PACKED_FEATURES.
-    Without features, all are NaN. Without orientations too, all angles are zero.
+    Without features, all are NaN. Without orientations, all angles may be zero.
     """
     folder = store.folder / "measurements" / measurement_id
     record = read_attribute(folder, "record", MapRecord)
-    left_out = () if features else ("features", *(() if orientations else _ANGLE_ARRAYS))
+    in_cache = features is True and _is_packed(folder)
+    kept = kept_features(store, measurement_id) if in_cache else None
+    needs_angles = orientations or (in_cache and kept is None)
+    left_out = [*(() if features else ["features"]), *(() if needs_angles else _ANGLE_ARRAYS)]
     arrays = read_arrays(folder, *(name for name in _array_names(folder) if name not in left_out))
     scan = _scan(folder, arrays)
-    if not features:
-        table = Features.none(len(arrays["grain_points"]))
-    elif features != "stored" and _is_packed(folder):
-        kept = kept_features(store, measurement_id)
+    if in_cache:
         table = _measure_features(scan, record, arrays["grain_map"]) if kept is None else kept
-    else:
+    elif features:
         table = _stored_features(folder, arrays["features"])
+    else:
+        table = Features.none(len(arrays["grain_points"]))
     return Measurement(
         scan=scan,
         settings=record.settings,

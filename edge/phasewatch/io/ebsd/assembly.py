@@ -1,5 +1,6 @@
 """The last step of every reader: points and a header become a checked EbsdMap."""
 
+import functools
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +13,7 @@ from phasewatch.io.ebsd.holes import mark_holes_unindexed
 from phasewatch.io.ebsd.numbering import number_phases
 from phasewatch.io.ebsd.points import Points, check_size
 from phasewatch.io.ebsd.sanity import check_map, check_step
-from phasewatch.parallel import in_threads
-
-_FEWEST_POINTS_FOR_THREADS = 100_000
+from phasewatch.parallel import in_threads_if_large
 
 
 def assemble(points: Points, header: Header) -> EbsdMap:
@@ -51,9 +50,9 @@ def assemble(points: Points, header: Header) -> EbsdMap:
         )
 
     layers: list[tuple[Any, int]] = [(points.euler_rad, 0), (points.number, ABSENT), (points.quality, 0)]
-    is_copied = count > _FEWEST_POINTS_FOR_THREADS and not grid.is_filled_in_order(count)
-    euler, phase, *quality = (in_threads if is_copied else map)(
-        lambda layer: grid.spread(*layer), (each for each in layers if each[0] is not None)
+    copied_points = 0 if grid.is_filled_in_order(count) else count
+    euler, phase, *quality = in_threads_if_large(
+        copied_points, (functools.partial(grid.spread, *each) for each in layers if each[0] is not None)
     )
     scan = EbsdMap(
         euler_rad=euler,

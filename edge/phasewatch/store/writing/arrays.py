@@ -5,7 +5,6 @@ import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from math import ceil
-from operator import call
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -15,7 +14,7 @@ import numpy as np
 from numcodecs import Blosc
 from numpy.typing import NDArray
 
-from phasewatch.parallel import in_threads
+from phasewatch.parallel import in_threads_if_large
 from phasewatch.store.groups import GROUP_FILE
 
 CHUNK_BYTES = 6 << 20
@@ -47,8 +46,7 @@ def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any] | None]) -> dic
     jobs += [
         job for name, values in given.items() for job in _declare(folder / name, values, DIMENSIONS[name])
     ]
-    is_large = sum(values.nbytes for values in given.values()) > CHUNK_BYTES
-    results = in_threads(call, jobs) if is_large else [job() for job in jobs]
+    results = in_threads_if_large(max(values.size for values in given.values()), jobs)
     return dict(zip(given, results, strict=False))
 
 

@@ -180,8 +180,8 @@ def analyze_map(
 ) -> EbsdAnalysis:
     """Measure a map and name its grains. started is the perf_counter time at which its reading began."""
     started = time.perf_counter() if started is None else started
-    reuse_freed_memory()
     with enough_memory(f"analyse the map's {scan.phase.size:,} points"):
         measurement = measure(scan, settings)
         labelling = labeler.label(measurement, head)
+    reuse_freed_memory()
     return EbsdAnalysis(measurement, labelling, time.perf_counter() - started)

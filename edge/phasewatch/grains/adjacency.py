@@ -29,12 +29,15 @@ def find_adjacency(grid: Grid, runs: Runs, grain_map: NDArray[np.int32]) -> Adja
 def average_neighbours(
     adjacency: Adjacency,
     contact_weight: NDArray[np.float32],
-    values: NDArray[np.float32],
+    table: NDArray[np.float32],
+    places: NDArray[np.intp],
     own_weight: NDArray[np.float32],
     means: NDArray[np.float32],
 ) -> None:
-    """Write the (k, regions) weighted means of (regions, k) values over each region and its neighbours."""
-    for_regions(_average_neighbours, len(values), adjacency, contact_weight, values, own_weight, means)
+    """Write the (k, regions) weighted means of table[places] over each region and its neighbours."""
+    for_regions(
+        _average_neighbours, len(own_weight), adjacency, contact_weight, table, places, own_weight, means
+    )
 
 
 def weigh_by_likeness(
@@ -120,20 +123,30 @@ def _average_neighbours(
     stop: int,
     adjacency: Adjacency,
     contact_weight: NDArray[np.float32],
-    values: NDArray[np.float32],
+    table: NDArray[np.float32],
+    places: NDArray[np.intp],
     own_weight: NDArray[np.float32],
     means: NDArray[np.float32],
 ) -> None:
-    first, neighbour, columns = adjacency.first, adjacency.neighbour, values.shape[1]
-    sums = np.empty(columns, np.float32)
-    for region in range(u64(start), u64(stop)):
-        total = max(own_weight[region], np.float32(1e-9))
-        for k in range(columns):
-            sums[k] = total * values[region, k]
-        for contact in range(u64(first[region]), u64(first[region + u64(1)])):
-            weight, other = contact_weight[contact], u64(neighbour[contact])
-            total += weight
-            for k in range(columns):
-                sums[k] += weight * values[other, k]
-        for k in range(columns):
-            means[k, region] = sums[k] / total
+    first, neighbour, last = adjacency.first, adjacency.neighbour, len(places) - 1
+    for k in range(
+        0, len(places), 3
+    ):  # three sums at once stay in registers, and share the work on the weights
+        k1, k2 = min(k + 1, last), min(k + 2, last)
+        a, b, c = table[places[k]], table[places[k1]], table[places[k2]]
+        for region in range(u64(start), u64(stop)):
+            total = max(own_weight[region], np.float32(1e-9))
+            sum_a, sum_b, sum_c = total * a[region], total * b[region], total * c[region]
+            for contact in range(u64(first[region]), u64(first[region + u64(1)])):
+                weight, other = contact_weight[contact], u64(neighbour[contact])
+                total += weight
+                sum_a, sum_b, sum_c = (
+                    sum_a + weight * a[other],
+                    sum_b + weight * b[other],
+                    sum_c + weight * c[other],
+                )
+            means[k, region], means[k1, region], means[k2, region] = (
+                sum_a / total,
+                sum_b / total,
+                sum_c / total,
+            )

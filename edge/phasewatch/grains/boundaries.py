@@ -44,36 +44,33 @@ class Boundary(NamedTuple):
     """High-angle boundary far from any such pair. It fades in from UNDECIDED_MISFIT_DEG."""
 
 
-class ContactWeights(NamedTuple):
-    """Each is (contacts,): ways to weigh a neighbour."""
+class ContactKinds(NamedTuple):
+    """Each is (contacts,)."""
 
-    area: NDArray[np.float32]
-    same_phase: NDArray[np.float32]
-    """The boundary's length, if both are grains of one phase."""
-    sibling: NDArray[np.float32]
-    """The same, and only if they could be variants of one austenite grain."""
+    same_phase: NDArray[np.bool_]
+    """Both are grains of one phase."""
+    sibling: NDArray[np.bool_]
+    """And they could be variants of one austenite grain."""
 
 
 def measure_boundaries(
     adjacency: Adjacency,
-    points: NDArray[np.int32],
     phase: NDArray[np.uint8],
     is_austenite: NDArray[np.bool_],
     orientation: NDArray[np.float32],
     symmetries: Symmetries,
     first_dark: int,
-) -> tuple[Boundary, ContactWeights]:
+) -> tuple[Boundary, ContactKinds]:
     """Measure the angles between the regions' (4, regions) mean orientations, which are zero for islands.
 
     Dark areas count as the edge of the map.
     """
-    boundary = Boundary(*np.empty((len(Boundary._fields), len(points)), np.float32))
-    weights = ContactWeights(*np.empty((len(ContactWeights._fields), len(adjacency.length)), np.float32))
+    boundary = Boundary(*np.empty((len(Boundary._fields), len(phase)), np.float32))
+    kinds = ContactKinds(*np.empty((len(ContactKinds._fields), len(adjacency.length)), bool))
     for_regions(
         _measure,
-        len(points),
+        len(phase),
         adjacency,
-        points,
         phase,
         is_austenite,
         orientation,
@@ -81,9 +78,9 @@ def measure_boundaries(
         first_dark,
         variant_references(),
         boundary,
-        weights,
+        kinds,
     )
-    return boundary, weights
+    return boundary, kinds
 
 
 @kernel
@@ -91,7 +88,6 @@ def _measure(
     start: int,
     stop: int,
     adjacency: Adjacency,
-    points: NDArray[np.int32],
     phase: NDArray[np.uint8],
     is_austenite: NDArray[np.bool_],
     orientation: NDArray[np.float32],
@@ -99,7 +95,7 @@ def _measure(
     first_dark: int,
     references: References,
     out: Boundary,
-    weights: ContactWeights,
+    kinds: ContactKinds,
 ) -> None:
     for region in range(start, stop):
         own, is_cubic = quaternion_at(orientation, region), symmetries.order[phase[region]] == CUBIC_ORDER
@@ -128,8 +124,7 @@ def _measure(
                     misfit = misfit_deg(own, theirs, references)
                 variant += counted * _ramp(misfit, UNDECIDED_MISFIT_DEG, VARIANT_MISFIT_DEG)
                 unrelated += counted * _ramp(misfit, UNDECIDED_MISFIT_DEG, UNRELATED_MISFIT_DEG)
-            weights.area[contact], weights.same_phase[contact] = points[other] * is_steel, counted
-            weights.sibling[contact] = counted - at_random
+            kinds.same_phase[contact], kinds.sibling[contact] = counted > 0, counted > at_random
         of_whole, of_same = f32(1) / max(whole, f32(1)), f32(1) / max(same, f32(1))
         out.length[region], out.misorientation_deg[region] = whole, angle_sum * of_same
         out.same_phase_share[region], out.austenite_share[region] = same * of_whole, austenite * of_whole

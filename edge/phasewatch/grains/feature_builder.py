@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from phasewatch.grains.adjacency import Adjacency, average_neighbours, weigh_by_likeness
-from phasewatch.grains.boundaries import Boundary, ContactWeights
+from phasewatch.grains.boundaries import Boundary, ContactKinds
 from phasewatch.grains.feature_names import (
     ALIKE,
     AREA_WEIGHTED,
@@ -29,7 +29,6 @@ _WINDOW_REACH_CELLS = {"near": 1, "far": 5}
 _MAP_SAMPLE_POINTS = 4096
 _ALIKE_QUALITY, _ALIKE_GAM = 0.12, 0.5  # differences of logarithms
 _SOFT_PERCENTILE, _HARD_PERCENTILE = 30, 80
-_ALIKE_ROUNDS = 2
 _SQUARE_PER_HEXAGONAL_PAIRS = 0.62  # across the same length of boundary
 
 
@@ -96,28 +95,41 @@ class FeatureBuilder:
             if name.endswith("_share"):
                 self[name] = values
 
-    def add_neighbours(self, adjacency: Adjacency, weights: ContactWeights) -> None:
-        nothing, family = np.zeros_like(self["points"]), self._group("family", POOLED)
-        by_area = self._group("neighbour", AREA_WEIGHTED)
-        average_neighbours(adjacency, weights.area, self._side_by_side(AREA_WEIGHTED), nothing, by_area)
-        pooled = self._side_by_side(POOLED)
-        average_neighbours(adjacency, weights.same_phase, pooled, nothing, self._group("adjoining", POOLED))
-        # Two rounds that a large grain resists more than a small one: a lath is judged with its whole packet.
-        resistance = self["points"] * np.float32(0.5)
-        average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
-        pooled[:] = family.T
-        average_neighbours(adjacency, weights.sibling, pooled, resistance, family)
-
-    def add_alike(self, adjacency: Adjacency, weights: ContactWeights) -> None:
+    def add_alike(self, adjacency: Adjacency, kinds: ContactKinds) -> None:
         """Average within a constituent, as far as quality and KAM can tell."""
-        weight = weights.same_phase.copy()
         quality, gam = self._log_quality_and_gam()
+        weight = adjacency.length * kinds.same_phase
         weigh_by_likeness(adjacency, np.stack([quality / _ALIKE_QUALITY, gam / _ALIKE_GAM], 1), weight)
-        alike, resistance = self._group("alike", ALIKE), np.sqrt(self["points"])
-        alike[:] = [self[name] for name in ALIKE]
-        for _ in range(_ALIKE_ROUNDS):
-            average_neighbours(adjacency, weight, np.ascontiguousarray(alike.T), resistance, alike)
+        self._average_twice("alike", ALIKE, adjacency, weight, np.sqrt(self["points"]))
         self._add_lath_means()
+
+    def add_neighbours(self, adjacency: Adjacency, kinds: ContactKinds, first_dark: int) -> None:
+        # A large grain resists more than a small one: a lath is judged with its whole packet.
+        resistance = self["points"] * np.float32(0.5)
+        self._average_twice("family", POOLED, adjacency, adjacency.length * kinds.sibling, resistance)
+        self._average("adjoining", POOLED, adjacency, adjacency.length * kinds.same_phase)
+        steel_points = self["points"] * (np.arange(len(resistance)) < first_dark)
+        self._average("neighbour", AREA_WEIGHTED, adjacency, steel_points[adjacency.neighbour])
+
+    def _average(
+        self, prefix: str, names: tuple[str, ...], adjacency: Adjacency, weight: NDArray[np.float32]
+    ) -> None:
+        """Average over the neighbours alone."""
+        nothing, means = np.zeros_like(self["points"]), self._group(prefix, names)
+        average_neighbours(adjacency, weight, self._features.columns, self._places(names), nothing, means)
+
+    def _average_twice(
+        self,
+        prefix: str,
+        names: tuple[str, ...],
+        adjacency: Adjacency,
+        weight: NDArray[np.float32],
+        own_weight: NDArray[np.float32],
+    ) -> None:
+        """Average over each region and its neighbours, and then do so again."""
+        once = np.empty_like(twice := self._group(prefix, names))
+        average_neighbours(adjacency, weight, self._features.columns, self._places(names), own_weight, once)
+        average_neighbours(adjacency, weight, once, np.arange(len(names)), own_weight, twice)
 
     def _log_quality_and_gam(self, rows: NDArray[np.intp] | slice = slice(None)) -> tuple[NDArray, NDArray]:
         return np.log(self["inner_quality"][rows] + 0.05), np.log(self["gam_deg"][rows] + 0.05)
@@ -162,5 +174,5 @@ class FeatureBuilder:
         first = self._features.places[f"{prefix}_{names[0]}"]
         return self._features.columns[first : first + len(names)]
 
-    def _side_by_side(self, names: tuple[str, ...]) -> NDArray[np.float32]:
-        return np.stack([self[name] for name in names], 1)
+    def _places(self, names: tuple[str, ...]) -> NDArray[np.intp]:
+        return np.array([self._features.places[name] for name in names])

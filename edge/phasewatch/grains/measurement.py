@@ -29,7 +29,7 @@ from phasewatch.grains.symmetry import Symmetries, symmetries_of
 from phasewatch.grains.windows import summed_cells
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.iron import how_to_map, phases_with_role, role_of
-from phasewatch.memory import return_freed_memory
+from phasewatch.memory import spare_memory
 from phasewatch.parallel import side_by_side
 from phasewatch.settings import Settings
 
@@ -97,47 +97,48 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
         scan, settings, symmetries, quality
     )
     grain_map, count = regions.grain_map, len(regions.phase)
+    is_ferritic, is_austenite = (
+        phases_with_role(scan.phases, settings, role)[regions.phase] for role in ("bcc", "fcc")
+    )
+    # With a grain for every few points, the arrays below rival the map's own, so each goes once it is used.
+    if is_crowded := count > _MANY_REGIONS:
+        spare_memory()
+    together = partial(side_by_side, 0 if is_crowded else len(grain_map))
+
     kam_deg, close = local.kam_deg.reshape(-1), local.close_neighbours.reshape(-1)
     close[regions.filled], kam_deg[regions.filled] = FILLED, 0
-    runs, cells = side_by_side(
-        scan.phase.size,
+    runs, cells = together(
         partial(runs_of, grid, grain_map, count),
         partial(summed_cells, grid, grain_map, kam_deg, close, quality, regions.first_dark),
     )
-    # With a grain for every few points, these arrays rival the map's own, so each goes once it is used.
     interior, orientation = measure_interiors(
         grid, runs, regions.phase, symmetries, planes, kam_deg, close, quality
     )
     del planes, local, kam_deg, close
-    points, is_ferritic = runs.points, phases_with_role(scan.phases, settings, "bcc")[regions.phase]
-    table, shape = side_by_side(
-        scan.phase.size,
+    points = runs.points
+    table, shape = together(
         partial(FeatureBuilder, points, is_ferritic, interior),
         partial(measure_shapes, grid, runs, scan.step_y_um / scan.step_x_um),
     )
-    _, adjacency = side_by_side(
-        scan.phase.size,
+    del interior
+    _, adjacency = together(
         partial(table.add_shapes, shape, scan.point_area_um2, cells),
         partial(find_adjacency, grid, runs, grain_map),
     )
-    del interior, shape, runs, cells
-    is_austenite = phases_with_role(scan.phases, settings, "fcc")[regions.phase]
-    boundary, weights = measure_boundaries(
-        adjacency, points, regions.phase, is_austenite, orientation, symmetries, regions.first_dark
+    del shape, runs, cells
+    boundary, kinds = measure_boundaries(
+        adjacency, regions.phase, is_austenite, orientation, symmetries, regions.first_dark
     )
     table.add_boundaries(boundary, grid.hexagonal)
     del boundary, orientation
-    side_by_side(
-        scan.phase.size,
-        partial(table.add_neighbours, adjacency, weights),
-        partial(table.add_alike, adjacency, weights),
+    together(
+        partial(table.add_alike, adjacency, kinds),
+        partial(table.add_neighbours, adjacency, kinds, regions.first_dark),
     )
-    del adjacency, weights
+    del adjacency, kinds
 
     table["cementite_share"] = np.bincount(grain_map[cementite], minlength=count) / points
     table["is_dark"] = np.arange(count) >= regions.first_dark
-    if count > _MANY_REGIONS:
-        return_freed_memory()
     features = table.finish(has_quality, grid.hexagonal, settings.grain_angle_deg)
     grains = Grains(grain_map.reshape(scan.phase.shape), regions.phase, points, features)
     found = [scan.phases[number - 1] for number in np.flatnonzero(indexed_points)]

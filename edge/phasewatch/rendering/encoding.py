@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 PictureFormat = Literal["png", "jpeg"]
 PRINT_DPI = 300
-_PNG_HEADER_BYTES = 33
+_PNG_COLOUR_TYPES = {"L": 0, "RGB": 2, "RGBA": 6}
 
 
 def picture_bytes(picture: Image.Image, kind: PictureFormat = "png") -> bytes:
@@ -26,12 +26,16 @@ def picture_bytes(picture: Image.Image, kind: PictureFormat = "png") -> bytes:
     if kind == "jpeg":
         picture.save(buffer, kind, comment=OWN_MARK, quality=80)
         return buffer.getvalue()
-    # Pillow tries every filter on every row, which doubles the time and saves nothing on a map.
-    png = bytes(imagecodecs.png_encode(np.asarray(picture), level=1, filter=imagecodecs.PNG.FILTER.NONE))
+    # Pillow takes five times as long: it uses zlib, and tries filters that save nothing on a map.
+    unfiltered_rows = np.pad(np.asarray(picture).reshape(picture.height, -1), ((0, 0), (1, 0)))
     pixels_per_m = round(PRINT_DPI / 0.0254)
+    buffer.write(b"\x89PNG\r\n\x1a\n")
+    putchunk(buffer, b"IHDR", struct.pack(">IIBB3x", *picture.size, 8, _PNG_COLOUR_TYPES[picture.mode]))
     putchunk(buffer, b"tEXt", b"Software\0" + OWN_MARK.encode())
     putchunk(buffer, b"pHYs", struct.pack(">IIB", pixels_per_m, pixels_per_m, 1))
-    return png[:_PNG_HEADER_BYTES] + buffer.getvalue() + png[_PNG_HEADER_BYTES:]
+    putchunk(buffer, b"IDAT", bytes(imagecodecs.deflate_encode(unfiltered_rows.tobytes(), level=1)))
+    putchunk(buffer, b"IEND")
+    return buffer.getvalue()
 
 
 def figure_bytes(figure: "Figure", kind: str, dpi: int = PRINT_DPI) -> bytes:

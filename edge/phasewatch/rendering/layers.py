@@ -73,6 +73,7 @@ class MapPainter:
         self.measurement, self.labelling, self._ms = measurement, labelling, ms
         self.scan, self.grains = measurement.scan, measurement.grains
         self.grid = MapGeometry.of(self.scan)
+        self._region_colours: dict[Layer, Rgb] = {}
 
     def paint(self, layer: Layer, rows: Indices, columns: Indices) -> Rgb:
         """Give the (..., 3) colours of these points. Where nothing was measured they mean nothing."""
@@ -90,7 +91,8 @@ class MapPainter:
             edge[:, 1:] = regions[:, 1:] != regions[:, :-1]
             edge[1:] |= regions[1:] != regions[:-1]
             colours[edge] = colours[edge] * BOUNDARY_SHADE
-        return np.dstack([colours, (self.scan.phase.take(cells) != ABSENT) * np.uint8(255)])
+        opacity = (self.scan.phase.take(cells) != ABSENT) * np.uint8(255)
+        return np.stack([*np.moveaxis(colours, 2, 0), opacity], axis=2)
 
     def scale(self, layer: Layer) -> Scale | None:
         """Give the layer's ramp; None for a layer without one, or with nothing to show."""
@@ -131,9 +133,11 @@ class MapPainter:
                 return np.full((*cells.shape, 3), rgb(NO_VALUE))
             values = self.kam_deg if layer == "KAM" else np.asarray(self.scan.quality)
             return scale.colours(values.take(cells))
-        return self._region_colours(layer).take(self.grains.grain_map.take(cells), axis=0)
+        if layer not in self._region_colours:
+            self._region_colours[layer] = self._colours_of_regions(layer)
+        return self._region_colours[layer].take(self.grains.grain_map.take(cells), axis=0)
 
-    def _region_colours(self, layer: Layer) -> Rgb:
+    def _colours_of_regions(self, layer: Layer) -> Rgb:
         by_name = code_colours(self.labelling.legend)[self.labelling.code]
         if layer == "constituents":
             return by_name

@@ -1,6 +1,9 @@
-"""How much freed memory the C library holds on to. Without glibc, nothing is done."""
+"""When memory is freed and given back. Without glibc, the C library's settings are left alone."""
 
 import ctypes
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 _REUSED_BYTES, _LARGEST_REUSED_ARRAY_BYTES = 256 << 20, 32 << 20
@@ -35,3 +38,15 @@ def return_freed_memory() -> None:
     """Give freed memory back to the system."""
     if trim := getattr(_LIBC, "malloc_trim", None):
         trim(0)
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Pause the garbage collector, for work that makes many lasting objects, like reading a store."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

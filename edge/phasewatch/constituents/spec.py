@@ -67,7 +67,7 @@ def _scale(
     scaled: NDArray[np.float32],
 ) -> None:
     """Work along the (features, regions) table in tiles that fit the cache, and write each one transposed."""
-    values = np.ones(_TILE_ROWS, np.float32)
+    values = np.empty(_TILE_ROWS, np.float32)
     bits, exponent = values.view(np.int32), np.empty(_TILE_ROWS, np.float32)
     for start in range(0, len(rows), _TILE_ROWS):
         tile, out = rows[start : start + _TILE_ROWS], scaled[start:]

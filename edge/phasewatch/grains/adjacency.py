@@ -7,7 +7,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.grains.grid import Grid
-from phasewatch.grains.runs import Runs, for_regions, point_ahead
+from phasewatch.grains.runs import Runs, for_regions, most_points, point_ahead
 from phasewatch.kernels import inline, kernel, prefetch
 
 
@@ -69,7 +69,7 @@ def _find_contacts(
     counts, neighbour = np.empty(stop - start, np.int32), np.empty(capacity, np.int32)
     length = np.empty(capacity, np.float32)
     shared, met = np.zeros(regions + 1, np.int32), np.empty(regions + 2, np.int32)
-    beside = np.empty(6 * np.int64(runs.points[start:stop].max()) + 1, np.int32)
+    beside = np.empty(6 * most_points(runs, start, stop) + 1, np.int32)
     total = 0
     for region in range(start, stop):
         count = 0

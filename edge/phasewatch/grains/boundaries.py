@@ -65,7 +65,7 @@ def measure_boundaries(
 
     Dark areas count as the edge of the map.
     """
-    boundary = Boundary(*np.empty((len(Boundary._fields), len(phase)), np.float32))
+    boundary = np.empty((len(Boundary._fields), len(phase)), np.float32)
     kinds = ContactKinds(*np.empty((len(ContactKinds._fields), len(adjacency.length)), bool))
     for_regions(
         _measure,
@@ -80,7 +80,7 @@ def measure_boundaries(
         boundary,
         kinds,
     )
-    return boundary, kinds
+    return Boundary(*boundary), kinds
 
 
 @kernel
@@ -94,7 +94,7 @@ def _measure(
     symmetries: Symmetries,
     first_dark: int,
     references: References,
-    out: Boundary,
+    out: NDArray[np.float32],
     kinds: ContactKinds,
 ) -> None:
     for region in range(start, stop):
@@ -126,11 +126,11 @@ def _measure(
                 unrelated += counted * _ramp(misfit, UNDECIDED_MISFIT_DEG, UNRELATED_MISFIT_DEG)
             kinds.same_phase[contact], kinds.sibling[contact] = counted > 0, counted > at_random
         of_whole, of_same = f32(1) / max(whole, f32(1)), f32(1) / max(same, f32(1))
-        out.length[region], out.misorientation_deg[region] = whole, angle_sum * of_same
-        out.same_phase_share[region], out.austenite_share[region] = same * of_whole, austenite * of_whole
-        out.low_share[region], out.random_share[region] = low * of_same, random * of_same
-        out.high_share[region], out.parent_share[region] = high * of_same, parent * of_whole
-        out.variant_share[region], out.unrelated_share[region] = variant * of_same, unrelated * of_same
+        out[0, region] = whole  # the rows are Boundary's fields; ten arrays would take long to compile
+        for row, part in enumerate((same, austenite, parent), 1):
+            out[row, region] = part * of_whole
+        for row, part in enumerate((angle_sum, low, random, high, variant, unrelated), 4):
+            out[row, region] = part * of_same
 
 
 @inline

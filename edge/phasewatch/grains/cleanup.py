@@ -210,12 +210,13 @@ def _number_areas(
 ) -> NDArray[np.uint8]:
     """Number each connected area of the points that have this mark. Returns the commonest phase of each."""
     area_phase, pending = np.empty(len(points), np.uint8), np.empty(len(points), np.int32)
-    votes, count = np.zeros(256, np.int32), 0
+    votes, count = np.empty(256, np.int32), 0
     for first in points:
         if grain_map[first] != mark:
             continue
         grain_map[first], pending[0], waiting, commonest = first_number + count, first, 1, UNINDEXED
-        votes[:] = 0
+        for number in range(256):
+            votes[number] = 0
         while waiting:
             waiting -= 1
             point = pending[waiting]

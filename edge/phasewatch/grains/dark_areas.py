@@ -44,7 +44,7 @@ def mark_dark_areas(
     candidates = gap_quality < min(_OF_DARK_END * dark_end, _OF_BRIGHT_END * bright_end)
     if _is_blank_where_unindexed(grid, gaps, gap_quality, grain_map):
         candidates &= gap_quality > 0
-    if not candidates.any() or not _mark_blocks(grid.columns, gaps[candidates], grain_map):
+    if not _mark_blocks(grid.columns, gaps[candidates], grain_map):
         return gaps, gaps[:0]
     _mark_rim(grid, gaps[gap_quality < min(dark_end, bright_end / 2)], grain_map)
     is_dark = grain_map.take(gaps) == DARK
@@ -64,26 +64,20 @@ def _is_blank_where_unindexed(
     return bool(blank.mean() > _ALL_BLANK or (is_single.any() and blank[is_single].mean() > 0.1))
 
 
-@kernel
 def _mark_blocks(columns: int, dark: NDArray[np.int32], grain_map: NDArray[np.int32]) -> bool:
     """Mark the sorted dark points that form blocks of two by two. Thinner ones are boundaries."""
-    any_marked, later = False, 0
-    for i in range(len(dark) - 1):
-        point, below = dark[i], dark[i] + columns
-        while later < len(dark) - 2 and dark[later] < below:
-            later += 1
-        is_pair = dark[i + 1] == point + 1 and dark[i + 1] % columns > 0
-        if is_pair and dark[later] == below and dark[later + 1] == below + 1:
-            grain_map[point] = grain_map[point + 1] = grain_map[below] = grain_map[below + 1] = DARK
-            any_marked = True
-    return any_marked
+    left = dark[:-1][(np.diff(dark) == 1) & (dark[1:] % columns > 0)]
+    corners = np.intersect1d(left, left - columns, assume_unique=True)
+    grain_map[np.add.outer(corners, [0, 1, columns, columns + 1])] = DARK
+    return bool(len(corners))
 
 
 @kernel
 def _mark_rim(grid: Grid, dim: NDArray[np.int32], grain_map: NDArray[np.int32]) -> None:
-    touches = np.zeros(len(dim), np.bool_)
+    touches = np.empty(len(dim), np.uint8)
     for _ in range(_RIM_POINTS):
         for i, point in enumerate(dim):
+            touches[i] = False
             row, column = row_and_column(grid, point)
             for direction in range(2 * back_directions(grid)):
                 other = neighbour(grid, row, column, direction)

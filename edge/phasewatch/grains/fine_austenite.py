@@ -44,8 +44,8 @@ def _confirm(
     phase: NDArray[np.uint8],
     is_ferritic: NDArray[np.bool_],
     references: References,
-) -> NDArray[np.bool_]:
-    found = np.empty(len(points), np.bool_)
+) -> NDArray[np.uint8]:
+    found = np.empty(len(points), np.uint8)
     for i, point in enumerate(points):
         row, column = row_and_column(grid, point)
         own, found[i] = quaternion_at(planes, point), _has_like_point(grid, row, column, planes, phase)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.grid import Grid, back_directions
 from phasewatch.grains.orientations import dot, inverse, multiply, nearest_rotation, quaternion_at
-from phasewatch.grains.runs import Runs, for_regions, point_ahead
+from phasewatch.grains.runs import Runs, for_regions, most_points, point_ahead
 from phasewatch.grains.symmetry import Symmetries
 from phasewatch.kernels import inline, kernel, prefetch
 
@@ -59,7 +59,8 @@ def measure_interiors(
         symmetries,
         planes,
         close_neighbours,
-        interior,
+        interior.oriented_points,
+        interior.gos_deg,
         orientation,
     )
     return interior, orientation
@@ -107,9 +108,11 @@ def _average_points(
                 steps += is_inner[close] * (
                     abs(value - quality[point - left]) + abs(value - quality[point - above])
                 )
-        out.gam_deg[region], out.kam_std_deg[region] = _mean_and_std(with_kam, kam_sum, kam_squares)
-        out.quality[region], out.quality_std[region] = _mean_and_std(runs.points[region], total, squares)
-        mean, out.inner_quality_std[region] = _mean_and_std(inner, inner_total, inner_squares)
+        out.gam_deg[region], out.kam_std_deg[region] = _mean_and_std(float(with_kam), kam_sum, kam_squares)
+        out.quality[region], out.quality_std[region] = _mean_and_std(
+            np.float64(runs.points[region]), total, squares
+        )
+        mean, out.inner_quality_std[region] = _mean_and_std(float(inner), inner_total, inner_squares)
         out.inner_points[region], out.inner_quality[region] = inner, mean if inner else out.quality[region]
         out.inner_quality_step[region] = steps / max(2 * inner, 1)
 
@@ -124,13 +127,13 @@ def _average_orientations(
     symmetries: Symmetries,
     planes: NDArray[np.float32],
     close_neighbours: NDArray[np.uint8],
-    out: Interior,
+    oriented_points: NDArray[np.float32],
+    gos_deg: NDArray[np.float32],
     orientation: NDArray[np.float32],
 ) -> None:
     """Bring each point to the symmetric variant nearest the region's first point, then average."""
     spans, rotations = runs.spans, symmetries.rotations
-    aligned = np.empty((4, runs.points[start:stop].max() | 1), np.float32)
-    ws, xs, ys, zs = aligned[0], aligned[1], aligned[2], aligned[3]
+    aligned = np.empty((4, most_points(runs, start, stop) | 1), np.float32)
     for region in range(start, stop):
         phase = region_phase[region]
         reference = (f32(0), f32(0), f32(0), f32(0))
@@ -152,7 +155,7 @@ def _average_orientations(
                     )
                     q = multiply(q, (np.copysign(f32(1), dot(q, reference)), f32(0), f32(0), f32(0)))
                 at = u64(count)
-                ws[at], xs[at], ys[at], zs[at] = q
+                aligned[0, at], aligned[1, at], aligned[2, at], aligned[3, at] = q
                 count, w, x, y, z = count + 1, w + q[0], x + q[1], y + q[2], z + q[3]
         if count == 0:
             continue
@@ -160,10 +163,11 @@ def _average_orientations(
         mean = f32(w * scale), f32(x * scale), f32(y * scale), f32(z * scale)
         spread = 0  # in whole units, since only a sum of integers is vectorised
         for i in range(u64(count)):
-            apart = ws[i] - mean[0], xs[i] - mean[1], ys[i] - mean[2], zs[i] - mean[3]
+            q = quaternion_at(aligned, i)
+            apart = q[0] - mean[0], q[1] - mean[1], q[2] - mean[2], q[3] - mean[3]
             chord_squared = dot(apart, apart)
             half_rad = np.sqrt(chord_squared) * (f32(1) + chord_squared * f32(1 / 24))  # 2 arcsin(chord / 2)
             spread += int(np.int32(half_rad * f32(_UNITS_PER_RAD)))
-        out.oriented_points[region] = count
-        out.gos_deg[region] = spread / (count * _UNITS_PER_RAD) * 360 / np.pi
+        oriented_points[region] = count
+        gos_deg[region] = spread / (count * _UNITS_PER_RAD) * 360 / np.pi
         orientation[0, region], orientation[1, region], orientation[2, region], orientation[3, region] = mean

@@ -4,13 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import float32 as f32
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.grains.grid import Grid, back_directions, offset
 from phasewatch.grains.orientations import ROWS_PER_BLOCK, cubic_disorientation_deg, disorientation_deg
 from phasewatch.grains.symmetry import CUBIC_ORDER, Symmetries
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED
-from phasewatch.kernels import kernel
+from phasewatch.kernels import inline, kernel
 from phasewatch.parallel import in_blocks
 
 KAM_LIMIT_DEG = 5.0
@@ -47,12 +48,12 @@ def local_misorientation(
         grid.rows,
         ROWS_PER_BLOCK,
         grid,
-        planes,
-        phase,
+        planes.reshape(4, -1),
+        phase.reshape(-1),
         symmetries,
         all_cubic,
         f32(grain_angle_deg),
-        *arrays,
+        *(each.reshape(-1) for each in arrays),
     )
     with_kam = int(np.count_nonzero(arrays[1]))
     return LocalMisorientation(*arrays, sum(sums) / with_kam if with_kam else None)
@@ -72,42 +73,45 @@ def _measure_rows(
     close_neighbours: NDArray[np.uint8],
     links: NDArray[np.uint8],
 ) -> float:
-    """Each angle is computed once and credited to both its points. Returns the sum of KAM."""
+    """Each angle is computed once and credited to both its points. All maps are flat. Returns KAM's sum."""
     angle_deg = np.empty(grid.columns, np.float32)
-    kam_deg[start:stop] = 0
-    close_neighbours[start:stop] = 0
-    links[start:stop] = 0
+    for point in range(u64(start * grid.columns), u64(stop * grid.columns)):
+        kam_deg[point] = close_neighbours[point] = links[point] = 0
     for row in range(start, min(stop + 1, grid.rows)):
         for direction in range(row == stop, back_directions(grid) if row else 1):
             down, right = offset(grid, row, direction)
-            first, last = max(0, -right), grid.columns - max(0, right)
-            angles = angle_deg[first:last]
-            here, there = row * grid.columns + first, (row + down) * grid.columns + first + right
-            _pair_angles(planes.reshape(4, -1), phase.reshape(-1), here, there, symmetries, all_cubic, angles)
+            angles, here = angle_deg[abs(right) :], row * grid.columns + max(0, -right)
+            there = here + down * grid.columns + right
+            _pair_angles(planes, phase, here, there, symmetries, all_cubic, angles)
             if row < stop:
-                _credit(angles, kam_deg[row, first:last], close_neighbours[row, first:last])
-                row_links, bit = links[row, first:last], np.uint8(1 << direction)
-                speckle_bit = np.uint8(1 << (SPECKLE_BIT + direction))
-                for i in range(len(angles)):
-                    may_be_speckle = abs(angles[i] - f32(SPECKLE_DEG)) < f32(SPECKLE_WITHIN_DEG)
-                    other_bit = speckle_bit if may_be_speckle else np.uint8(0)
-                    row_links[i] |= bit if angles[i] < grain_angle_deg else other_bit
+                _credit(angles, kam_deg[here:], close_neighbours[here:])
+                _link(angles, grain_angle_deg, direction, links[here:])
             if row + down >= start:
-                others = slice(first + right, last + right)
-                _credit(angles, kam_deg[row + down, others], close_neighbours[row + down, others])
+                _credit(angles, kam_deg[there:], close_neighbours[there:])
     column_sums = np.zeros(grid.columns, np.float32)
     for row in range(start, stop):
-        row_kam, row_counts = kam_deg[row], close_neighbours[row]
+        row_kam, row_counts = kam_deg[row * grid.columns :], close_neighbours[row * grid.columns :]
         for i in range(grid.columns):
             row_kam[i] /= max(f32(row_counts[i]), f32(1))
             column_sums[i] += row_kam[i]
     total = 0.0
-    for column_sum in column_sums:
-        total += float(column_sum)
+    for i in range(grid.columns):
+        total += float(column_sums[i])
     return total
 
 
-@kernel
+@inline
+def _link(
+    angle_deg: NDArray[np.float32], grain_angle_deg: f32, direction: int, links: NDArray[np.uint8]
+) -> None:
+    bit, speckle_bit = np.uint8(1 << direction), np.uint8(1 << (SPECKLE_BIT + direction))
+    for i in range(len(angle_deg)):
+        may_be_speckle = abs(angle_deg[i] - f32(SPECKLE_DEG)) < f32(SPECKLE_WITHIN_DEG)
+        other_bit = speckle_bit if may_be_speckle else np.uint8(0)
+        links[i] |= bit if angle_deg[i] < grain_angle_deg else other_bit
+
+
+@inline
 def _credit(angle_deg: NDArray[np.float32], sum_deg: NDArray[np.float32], count: NDArray[np.uint8]) -> None:
     for i in range(len(angle_deg)):
         close = angle_deg[i] < f32(KAM_LIMIT_DEG)
@@ -115,7 +119,7 @@ def _credit(angle_deg: NDArray[np.float32], sum_deg: NDArray[np.float32], count:
         count[i] += np.uint8(close)
 
 
-@kernel
+@inline
 def _pair_angles(
     planes: NDArray[np.float32],
     phase: NDArray[np.uint8],

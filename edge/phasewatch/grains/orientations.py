@@ -116,7 +116,7 @@ def _reduce_cubic(
     start: int, stop: int, planes: NDArray[np.float32], phase: NDArray[np.uint8], order: NDArray[np.int64]
 ) -> None:
     w, x, y, z = planes[0, start:stop], planes[1, start:stop], planes[2, start:stop], planes[3, start:stop]
-    phases, is_cubic = phase[start:stop], np.empty(stop - start, np.bool_)
+    phases, is_cubic = phase[start:stop], np.empty(stop - start, np.uint8)
     for i in range(stop - start):
         is_cubic[i] = order[phases[i]] == CUBIC_ORDER
     for i in range(stop - start):

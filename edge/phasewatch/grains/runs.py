@@ -42,6 +42,15 @@ def point_ahead(grid: Grid, spans: NDArray[np.int32], run: int) -> int:
     return spans[soon, 0] * grid.columns + spans[soon, 1]
 
 
+@inline
+def most_points(runs: Runs, start: int, stop: int) -> int:
+    """Give the size of the largest of these regions. numba's own maximum takes long to compile."""
+    most = 0
+    for region in range(start, stop):
+        most = max(most, runs.points[region])
+    return most
+
+
 @kernel
 def _find_runs(start: int, stop: int, grid: Grid, grain_map: NDArray[np.int32]) -> NDArray[np.int32]:
     """The flat index of each run's first point."""

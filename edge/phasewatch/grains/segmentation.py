@@ -77,7 +77,7 @@ def _join_block(
             _join_to_row_above(row, grid, links, parent, needed)
 
 
-@kernel
+@inline
 def _join_to_row_above(
     row: int, grid: Grid, links: NDArray[np.uint8], parent: NDArray[np.int32], needed: NDArray[np.int32]
 ) -> None:

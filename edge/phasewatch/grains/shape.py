@@ -33,7 +33,7 @@ def measure_shapes(grid: Grid, runs: Runs, row_pitch: float) -> Shape:
     """
     shape = Shape(*np.empty((len(Shape._fields), len(runs.points)), np.float32))
     for_regions(_measure_moments, len(runs.points), grid, runs, row_pitch, shape)
-    for_regions(_measure_hulls, len(runs.points), grid, runs, row_pitch, shape)
+    for_regions(_measure_hulls, len(runs.points), grid, runs, row_pitch, shape.solidity, shape.sharpness)
     return shape
 
 
@@ -63,15 +63,25 @@ def _measure_moments(start: int, stop: int, grid: Grid, runs: Runs, row_pitch: f
 
 
 @kernel
-def _measure_hulls(start: int, stop: int, grid: Grid, runs: Runs, row_pitch: float, out: Shape) -> None:
+def _measure_hulls(
+    start: int,
+    stop: int,
+    grid: Grid,
+    runs: Runs,
+    row_pitch: float,
+    solidity: NDArray[np.float32],
+    sharpness: NDArray[np.float32],
+) -> None:
     """A dent's depth is read from the region's outline as seen from the side that its hull edge faces.
 
     The right side is mirrored into a second left side, and the bottom into a second top, so that an
     outline is always the smallest coordinate in each row or column.
     """
     spans = runs.spans
-    sides, ends = np.empty((2, grid.rows + 2), np.int32), np.full((2, grid.columns), _FAR, np.int32)
-    corners = np.empty((grid.rows + 2, 2), np.int64)
+    sides, ends = np.empty((2, grid.rows + 2), np.int32), np.empty((2, grid.columns), np.int32)
+    for column in range(grid.columns):
+        ends[0, column] = _FAR
+    corners = np.empty((grid.rows + 2, 2), np.int32)
     for region in range(start, stop):
         top, bottom = spans[runs.first[region], 0], spans[runs.first[region + 1] - 1, 0] + 1
         for row in range(u64(top), u64(bottom)):
@@ -108,13 +118,13 @@ def _measure_hulls(start: int, stop: int, grid: Grid, runs: Runs, row_pitch: flo
                     twice_dent_area += twice_triangle
         for column in range(u64(leftmost), u64(rightmost)):
             ends[0, column] = _FAR
-        out.solidity[region] = 2 * runs.points[region] / twice_area
-        out.sharpness[region] = depth_squares / twice_dent_area if twice_dent_area else 0
+        solidity[region] = 2 * runs.points[region] / twice_area
+        sharpness[region] = depth_squares / twice_dent_area if twice_dent_area else 0
 
 
 @inline
 def _hull_chain(
-    sides: NDArray[np.int32], side: int, top: int, bottom: int, corners: NDArray[np.int64]
+    sides: NDArray[np.int32], side: int, top: int, bottom: int, corners: NDArray[np.int32]
 ) -> int:
     """Andrew's monotone chain down one side. Writes (x, y) corners and returns their number."""
     count = 0

@@ -61,7 +61,9 @@ def _sum_cells(
     with_kam, kam_sum, boundary = sums[_WITH_KAM], sums[_KAM], sums[_BOUNDARY]
     per_neighbour = f32(0.5 / back_directions(grid))
     for cell_row in range(start, stop):
-        sums[:] = 0
+        for k in range(_SUM_COUNT):
+            for i in range(grid.columns):
+                sums[k, i] = 0
         for row in range(cell_row * CELL_POINTS, min((cell_row + 1) * CELL_POINTS, grid.rows)):
             here = slice(row * grid.columns, (row + 1) * grid.columns)
             regions, kam, close, values = (

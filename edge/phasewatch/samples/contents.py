@@ -1,15 +1,14 @@
 """Everything that a store says at one moment, derived from its records."""
 
 import difflib
-import gc
 import heapq
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
 from phasewatch.errors import Refusal
+from phasewatch.memory import without_collection
 from phasewatch.samples.derivation import derive
 from phasewatch.samples.field import Field
 from phasewatch.samples.grade import Grade
@@ -164,15 +163,3 @@ class ContentsReader:
 
 def read_contents(store: Store) -> Contents:
     return ContentsReader(store).read()
-
-
-@contextmanager
-def without_collection() -> Iterator[None]:
-    """Pause the garbage collector, which would double the time to read a large store."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

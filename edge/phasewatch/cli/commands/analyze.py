@@ -66,22 +66,23 @@ def analyze(
     import msgspec
 
     from phasewatch.cli.analyze_inputs import gather_inputs, output_stems
-    from phasewatch.cli.analyzer import Analyzer
     from phasewatch.config import load_config
     from phasewatch.daemon.compiling import compiling_ahead
     from phasewatch.errors import Refusal
     from phasewatch.io.discovery import EBSD_SUFFIXES
 
     config = load_config(config_file)
-    analyzer = Analyzer(
-        models, _settings(config.analysis, grain_angle, phases), samples or config.samples, constituents
-    )
     inputs = gather_inputs(paths)
     files = [each.path for each in inputs]
     stems = {path: out / stem for path, stem in output_stems(files).items()} if out else {}
     states: list[str] = []
     if any(path.suffix.lower() in EBSD_SUFFIXES for path in files):
         context.with_resource(compiling_ahead())
+    from phasewatch.cli.analyzer import Analyzer  # while any helpers start
+
+    analyzer = Analyzer(
+        models, _settings(config.analysis, grain_angle, phases), samples or config.samples, constituents
+    )
 
     def records_of(file: "Input") -> Iterator[dict[str, Any]]:
         for record in analyzer.records(file, stems.get(file.path)):

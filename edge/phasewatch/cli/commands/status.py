@@ -16,7 +16,8 @@ def status(sample: str | None, store_dir: Path, as_json: bool) -> None:
     import msgspec
 
     from phasewatch.cli.status_text import overview_lines, sample_lines
-    from phasewatch.samples.contents import read_contents, without_collection
+    from phasewatch.memory import without_collection
+    from phasewatch.samples.contents import read_contents
     from phasewatch.samples.status import status_record
     from phasewatch.store.health import read_health
     from phasewatch.store.store import Store

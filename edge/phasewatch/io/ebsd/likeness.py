@@ -21,9 +21,11 @@ def agreements(scan: EbsdMap, cells: Cells, partners: Cells) -> NDArray[np.float
 
     cells are the (n,) flat indices of indexed points. partners is (rows, n), and may reach past the end.
     """
-    return _agreements(
-        scan.euler_rad.reshape(-1, 3), scan.phase.ravel(), np.ascontiguousarray(cells), partners
+    alike, pairs = np.zeros((2, len(partners)))
+    _count_alike(
+        scan.euler_rad.reshape(-1, 3), scan.phase.ravel(), np.ascontiguousarray(cells), partners, alike, pairs
     )
+    return alike / np.where(pairs >= _FEWEST_PAIRS, pairs, np.nan)
 
 
 def close_pairs(scan: EbsdMap, cells: Cells) -> tuple[int, int]:
@@ -54,10 +56,14 @@ def _distance(a: Signature, b: Signature) -> float:
 
 
 @kernel
-def _agreements(
-    euler: NDArray[np.float32], phase: NDArray[np.uint8], cells: Cells, partners: Cells
-) -> NDArray[np.float64]:
-    alike, pairs = np.zeros(len(partners)), np.zeros(len(partners))
+def _count_alike(
+    euler: NDArray[np.float32],
+    phase: NDArray[np.uint8],
+    cells: Cells,
+    partners: Cells,
+    alike: NDArray[np.float64],
+    pairs: NDArray[np.float64],
+) -> None:
     for i in range(len(cells)):
         own = _signature(euler, cells[i])
         for row in range(len(partners)):
@@ -65,9 +71,6 @@ def _agreements(
             if other < len(phase) and UNINDEXED < phase[other] < ABSENT:
                 pairs[row] += 1
                 alike[row] += _distance(own, _signature(euler, other)) < _ALIKE
-    for row in range(len(partners)):
-        alike[row] = alike[row] / pairs[row] if pairs[row] >= _FEWEST_PAIRS else np.nan
-    return alike
 
 
 @kernel

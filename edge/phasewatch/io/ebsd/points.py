@@ -115,28 +115,19 @@ def _store(
     quality: NDArray[np.float32],
 ) -> int:
     """Returns how many points Oxford's clean-up has filled: they have a phase and still an error code."""
-    count, filled = len(number), 0
-    phi1, tilt, phi2, phases, statuses = (
-        columns[PHI1],
-        columns[PHI],
-        columns[PHI2],
-        columns[PHASE],
-        columns[STATUS],
-    )
-    angles, scale = euler.reshape(-1), np.float32(radians_per_unit)
-    for i in range(count):
-        angles[3 * i], angles[3 * i + 1], angles[3 * i + 2] = (
-            phi1[i] * scale,
-            tilt[i] * scale,
-            phi2[i] * scale,
+    filled, scale = 0, np.float32(radians_per_unit)
+    for i in range(len(number)):
+        euler[i, 0], euler[i, 1], euler[i, 2] = (
+            columns[PHI1, i] * scale,
+            columns[PHI, i] * scale,
+            columns[PHI2, i] * scale,
         )
-    for source, target in ((columns[X], x), (columns[Y], y), (columns[QUALITY], quality)):
-        for i in range(count):
-            target[i] = source[i]
-    for i in range(count):
-        phase, status = phases[i], statuses[i]
+    for i in range(len(number)):
+        x[i], y[i], quality[i] = columns[X, i], columns[Y, i], columns[QUALITY, i]
+    for i in range(len(number)):
+        phase, status = columns[PHASE, i], columns[STATUS, i]
         if edax:
-            largest = max(abs(phi1[i]), abs(tilt[i]), abs(phi2[i])) * scale
+            largest = max(abs(columns[PHI1, i]), abs(columns[PHI, i]), abs(columns[PHI2, i])) * scale
             marked = (abs(largest - np.float32(_FOUR_PI)) < np.float32(0.002)) | (
                 (largest == 0) & (status == 0)
             )

@@ -37,3 +37,8 @@ def counted(number: int, noun: str) -> str:
 def listed(names: Sequence[str], most: int = 10) -> str:
     """Join names with commas, and only count those beyond the most."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def natural_order(text: str) -> tuple[str, str]:
+    """Give a key that sorts coil-9 before Coil-17."""
+    return re.sub(r"\d+", lambda found: found[0].zfill(20), text.casefold()), text

@@ -8,7 +8,7 @@ import pytest
 
 from phasewatch.io.ebsd.ebsd_map import Phase
 from phasewatch.io.sem.sem_image import SemImage
-from phasewatch.sheet.read import row_from_pairs
+from phasewatch.sheet.pairs import row_from_pairs
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.writing.store import WritableStore
 from tests.support.maps import patchwork

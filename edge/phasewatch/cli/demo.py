@@ -60,18 +60,18 @@ def _prepare(folder: Path) -> None:
 
 
 def _show(folder: Path, microscope: Microscope) -> None:
-    from phasewatch.dashboard.app import Dashboard
-    from phasewatch.dashboard.graphics import find_graphics
+    from phasewatch.dashboard.launch import new_dashboard
     from phasewatch.store.health import read_health
 
-    store, graphics = WritableStore(folder / "store"), find_graphics()
+    store = WritableStore(folder / "store")
+    app = new_dashboard(store, f"demo, simulated steels. Try t on {_TEMPERED}")
     with _daemon(folder) as daemon, ThreadPoolExecutor(1) as thread, _on_signals(_end):
         click.echo("Starting the daemon and a simulated microscope…")
         while read_health(store).state != "running" and not microscope.stop.wait(0.05):
             _check(daemon, folder)
         scanning = thread.submit(microscope.run)
         try:
-            Dashboard(store, f"demo, simulated steels. Try t on {_TEMPERED}", graphics).run()
+            app.run()
         finally:
             microscope.stop.set()
         scanning.result()

@@ -17,7 +17,7 @@ from phasewatch.samples.history import Entry
 from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.versions import version_name
-from phasewatch.sheet.read import row_pairs, split_pairs
+from phasewatch.sheet.pairs import row_pairs, split_pairs
 
 
 def assign(app: StoreApp, contents: Contents, scan: Field | Image) -> None:

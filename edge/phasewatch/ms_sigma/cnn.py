@@ -14,6 +14,7 @@ from phasewatch.ms_sigma.tiles import TILE_PX, cut_tiles, why_unfit
 
 class DualModeCnn:
     def __init__(self, bundle: Bundle) -> None:
+        bundle.require("ms_sigma")
         self.bundle = bundle
         self.spec = bundle.spec(CnnSpec)
         self.runner = open_runner(bundle)

@@ -25,7 +25,7 @@ def running_estimate(
 ) -> MsEstimate:
     """Combine at most one reading per image, all of one model. Readings made for another row are ignored.
 
-    images counts the sample's usable images, and measured_specimens the store's samples that have both a
+    images counts the sample's usable images, and measured_specimens the store's samples that have both an
     image and a measured Ms^σ. They only serve to say why images are not used.
     """
     physical = physical_estimate(specimen, mapped) if specimen else declined(_NO_ROW)

@@ -57,7 +57,7 @@ def _version_named(contents: Contents, text: str) -> MeasurementRecord:
 
 def enter(store: WritableStore, sample: str, pairs: Iterable[str]) -> int:
     """Type values such as "C=0.2" over a sample's row of the sheet. They outlast changes to the sheet."""
-    from phasewatch.sheet.read import row_from_pairs
+    from phasewatch.sheet.pairs import row_from_pairs
 
     sample_models = SampleModels(store)
     contents = sample_models.reader.read()

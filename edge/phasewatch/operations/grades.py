@@ -7,7 +7,7 @@ import msgspec
 from phasewatch.errors import Refusal
 from phasewatch.operations.sample_models import Relabelled, SampleModels
 from phasewatch.samples.grade import GRADE_FIELDS, Grades
-from phasewatch.sheet.read import row_from_pairs
+from phasewatch.sheet.pairs import row_from_pairs
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.naming_actions import SetGrade
 from phasewatch.store.writing.actions import record_action

@@ -5,7 +5,7 @@ from phasewatch.rendering.ms_wording import ms_sections
 from phasewatch.rendering.wording import estimate_text, ms_text
 from phasewatch.samples.sample import Sample
 from phasewatch.samples.summary import figure_rows
-from phasewatch.sheet.read import row_pairs
+from phasewatch.sheet.pairs import row_pairs
 from phasewatch.text import counted
 
 

@@ -1,6 +1,5 @@
 """Plotting results of many samples against one column, with their ranges and limits."""
 
-import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -15,7 +14,7 @@ from matplotlib.lines import Line2D
 from phasewatch.rendering.colours import INK
 from phasewatch.rendering.encoding import figure_bytes
 from phasewatch.rendering.fonts import font_files
-from phasewatch.text import printable
+from phasewatch.text import natural_order, printable
 
 LIMIT_COLOUR = "#b3261e"
 MOST_TICKS = 30
@@ -72,11 +71,6 @@ def series_plot(series: Series, kind: str) -> bytes:
         if handles := _key(points, series.panels[0].range_meaning):
             figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False)
         return figure_bytes(figure, kind)
-
-
-def natural_order(text: str) -> str:
-    """Give a key that sorts coil-9 before coil-17."""
-    return re.sub(r"\d+", lambda found: found[0].zfill(20), text)
 
 
 def _draw_panel(axes: Axes, panel: Panel, places: dict[str, int]) -> None:

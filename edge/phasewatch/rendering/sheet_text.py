@@ -6,7 +6,7 @@ from phasewatch.constituents.names import FIGURES
 from phasewatch.constituents.teaching.declared import parse_constituents
 from phasewatch.sheet.account import ColumnAccount, Partners, RowAccount, SheetAccount
 from phasewatch.sheet.cells import squeezed
-from phasewatch.sheet.read import row_pairs
+from phasewatch.sheet.pairs import row_pairs
 from phasewatch.text import printable
 
 

@@ -14,7 +14,7 @@ from phasewatch.ms_sigma.austenite_summary import FieldAustenite, MappedAustenit
 from phasewatch.ms_sigma.load_direction import LoadDirection
 from phasewatch.samples.field import Field
 from phasewatch.samples.lookup import Lookup
-from phasewatch.sheet.read import row_from_pairs
+from phasewatch.sheet.pairs import row_from_pairs
 from phasewatch.sheet.row import SampleRow
 from phasewatch.store.filing_actions import Enter, Sheet
 from phasewatch.store.labellings import MapLabels

@@ -86,7 +86,7 @@ class Grades:
         """Give what was typed for a grade, or stands in its own row of the sheet. Raises Refusal."""
         row = self._own_rows.get(name_key(name)) or SampleRow(sample=name)
         for action in self._typed.get(name_key(name), ()):
-            from phasewatch.sheet.read import row_from_pairs
+            from phasewatch.sheet.pairs import row_from_pairs
 
             row = row_from_pairs(action.pairs, row)
         return row

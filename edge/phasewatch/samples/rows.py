@@ -41,7 +41,7 @@ class Rows:
 
     def take_typed(self, name: str, typed: Sequence[Typed]) -> None:
         """Lay a sample's entries over its row, oldest first."""
-        from phasewatch.sheet.read import row_from_pairs
+        from phasewatch.sheet.pairs import row_from_pairs
 
         row = self.rows.get(name, SampleRow(sample=name))
         if any(each.joined_at for each in typed):
@@ -74,7 +74,7 @@ class Rows:
 def _merge_questions(row: SampleRow, row_added_at: float, typed: Sequence[Typed]) -> Iterator[str]:
     """Ask about each value on which two samples differed when they became one, unless it was typed since."""
     from phasewatch.sheet.by_key import row_values
-    from phasewatch.sheet.read import row_from_pairs
+    from phasewatch.sheet.pairs import row_from_pairs
 
     stated: dict[str, dict[str, tuple[float | str, Typed]]] = defaultdict(dict)
     for each in typed:

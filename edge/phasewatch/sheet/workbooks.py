@@ -1,33 +1,19 @@
 """Reading the visible worksheets of xlsx, xls and ods files, with the format of each cell."""
 
 import io
-import re
 import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
-from functools import lru_cache
 from itertools import product
-from typing import Any
 from xml.etree import ElementTree
 
 from phasewatch.errors import Refusal
+from phasewatch.sheet.cell_formats import shown_cell
 from phasewatch.sheet.cells import Formatted, column_letters
 
 MAX_CELLS = 10_000_000
 _MAX_UNPACKED_BYTES = 200_000_000
-_FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|\[[^]]*]|[_*].|([0#][0#,]*(?:\.[0#]*)?|(?i:general))|(;.*)|(.)')
-_DATE_PARTS = {
-    "yyyy": "%Y",
-    "yy": "%y",
-    "mmmm": "%B",
-    "mmm": "%b",
-    "mm": "%m",
-    "m": "%-m",
-    "dd": "%d",
-    "d": "%-d",
-}
 _ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 _TABLE, _OFFICE, _STYLE, _TEXT = (_ODF % part for part in ("table", "office", "style", "text"))
 
@@ -93,14 +79,14 @@ def _xlsx(content: bytes, archive: zipfile.ZipFile) -> Iterator[tuple[str, Works
                 formulas.append((place, cell.number_format))
                 sheet.put(*place, getattr(cell.value, "text", str(cell.value)) or "=")
             else:
-                sheet.put(*place, _cell(cell.value, cell.number_format))
+                sheet.put(*place, shown_cell(cell.value, cell.number_format))
         # Only now is the extent known to be safe: calamine allocates every cell up to the farthest one.
         saved = book.get_sheet_by_name(source.title, load_merged_cells=True)
         grid = saved.to_python(False, preserve_errors=True, empty_as_none=True) if formulas else []
         for (row, column), number_format in formulas:
             value = grid[row][column] if row < len(grid) and column < len(grid[row]) else None
             if value is not None and not (uncalculated and value == 0):
-                sheet.rows[row][column] = _cell(getattr(value, "value", value), number_format)
+                sheet.rows[row][column] = shown_cell(getattr(value, "value", value), number_format)
         for (top, left), (bottom, _) in saved.merged_cell_ranges:
             sheet.merge(top, bottom, left)
         yield source.title, sheet
@@ -123,7 +109,9 @@ def _xls(content: bytes) -> Iterator[tuple[str, Worksheet]]:
             for column, cell in enumerate(cells):
                 value = convert[cell.ctype](cell.value) if cell.ctype in convert else cell.value
                 number_format = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-                sheet.put(row, column, _cell(value, getattr(number_format, "format_str", "") or "General"))
+                sheet.put(
+                    row, column, shown_cell(value, getattr(number_format, "format_str", "") or "General")
+                )
         for top, end, left, _ in source.merged_cells:
             sheet.merge(top, end - 1, left)
         yield source.name, sheet
@@ -165,33 +153,3 @@ def _ods_cell(element: ElementTree.Element) -> str:
         return Formatted(shown, element.attrib[f"{_OFFICE}date-value"])
     formula = element.get(f"{_TABLE}formula")
     return "=" + formula.partition("=")[2] if formula and not (shown or len(element)) else shown
-
-
-def _cell(value: Any, number_format: str) -> str:
-    """Apply an Excel format. Of an unusual one, only the percent sign is applied."""
-    if isinstance(value, date):
-        pattern = re.sub(r'\[.*?]|;.*|[\\"]', "", number_format.lower())
-        if pattern == "mm-dd-yy" or re.search("[hs]", pattern):  # the first stands for the PC's own format
-            return str(value).removesuffix(" 00:00:00")
-        pattern = re.sub("|".join(_DATE_PARTS), lambda part: _DATE_PARTS[part[0]], pattern)
-        return Formatted(value.strftime(pattern), value.isoformat())
-    if type(value) not in (int, float):
-        return str(value).strip()
-    before, digits, after, factor = _parse_format(number_format)
-    return Formatted(f"{before}{value * factor:{digits}}{after}", value * factor)
-
-
-@lru_cache(maxsize=256)
-def _parse_format(number_format: str) -> tuple[str, str, str, int]:
-    """Give the text before the number, its format in Python's terms, the text after it, and its factor."""
-    parts = _FORMAT_PART.findall(number_format)
-    factor = 100 if any(sign == "%" for *_, sign in parts) else 1
-    texts = [quoted + escaped + sign for quoted, escaped, _, _, sign in parts]
-    places = [place for place, part in enumerate(parts) if part[2]]
-    if len(places) != 1 or "?" in texts:
-        return "", ".15g", "%" if factor == 100 else "", factor
-    whole, point, decimals = parts[places[0]][2].partition(".")
-    digits = f"0{whole.count('0') + len(point + decimals)}{',' * (',' in whole)}.{len(decimals)}f"
-    if "#" in decimals or whole.isalpha():
-        digits = ".15g"
-    return "".join(texts[: places[0]]), digits, "".join(texts[places[0] :]), factor

@@ -3,7 +3,7 @@ import pytest
 
 from phasewatch.errors import Refusal
 from phasewatch.samples.grade import Grades, Limit
-from phasewatch.sheet.read import row_from_pairs, row_pairs, split_pairs
+from phasewatch.sheet.pairs import row_from_pairs, row_pairs, split_pairs
 from phasewatch.sheet.row import SampleRow
 
 

@@ -6,7 +6,7 @@ from phasewatch.ms_sigma.load_direction import LoadDirection
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.sheet import tables
 from phasewatch.sheet.by_key import column_key, column_unit, plain_number, row_values
-from phasewatch.sheet.read import row_from_pairs, row_pairs, split_pairs
+from phasewatch.sheet.pairs import row_from_pairs, row_pairs, split_pairs
 from phasewatch.sheet.row import SampleRow, rows_by_sample
 
 ROW = SampleRow(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.errors import Refusal
-from phasewatch.sheet.read import row_from_pairs
+from phasewatch.sheet.pairs import row_from_pairs
 from phasewatch.sheet.row import SampleRow
 from phasewatch.sheet.tables import TableRow, read_table
 

@@ -63,7 +63,7 @@ def composition(sample: str, values: tuple[str, ...], store_dir: Path) -> None:
     What is entered overrules the sheet. An empty value clears its column.
     """
     from phasewatch.operations import filing
-    from phasewatch.sheet.read import split_pairs
+    from phasewatch.sheet.pairs import split_pairs
 
     act(store_dir, lambda store, _: [filing.enter(store, sample, split_pairs(" ".join(values)))])
 

@@ -1,6 +1,5 @@
 """phasewatch dashboard and demo"""
 
-import gc
 import sys
 from pathlib import Path
 
@@ -8,7 +7,6 @@ import click
 
 from phasewatch.cli.options import FOLDER, store_option
 from phasewatch.errors import Refusal
-from phasewatch.memory import share_one_heap
 
 
 @click.command()
@@ -17,15 +15,10 @@ def dashboard(store_dir: Path) -> None:
     """Watch results arrive, look at maps, and act on them. It needs no daemon, and any number may be open."""
     if not _has_terminal():
         raise Refusal("The dashboard needs a terminal. `phasewatch status` prints the same totals.")
-    # A large store is many small objects that are not garbage, and its reader must not hold up a key.
-    gc.set_threshold(100_000, 20, 100)
-    sys.setswitchinterval(0.0005)
-    share_one_heap()
-    from phasewatch.dashboard.app import Dashboard
-    from phasewatch.dashboard.graphics import find_graphics
+    from phasewatch.dashboard.launch import new_dashboard
     from phasewatch.store.writing.store import WritableStore
 
-    app = Dashboard(WritableStore(store_dir), graphics=find_graphics())
+    app = new_dashboard(WritableStore(store_dir))
     app.run()
     sys.exit(app.return_code)
 

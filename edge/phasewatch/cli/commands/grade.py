@@ -34,7 +34,7 @@ def grade(name: str | None, values: tuple[str, ...], store_dir: Path, as_json: b
     store = WritableStore(store_dir)
     if name and values:
         from phasewatch.operations.grades import set_grade
-        from phasewatch.sheet.read import split_pairs
+        from phasewatch.sheet.pairs import split_pairs
 
         number = set_grade(store, name, split_pairs(" ".join(values)))
         click.echo(f"This is action {number}, and can be undone.", err=True)

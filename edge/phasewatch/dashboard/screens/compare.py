@@ -1,6 +1,5 @@
 """A series of samples in one plot, under one model."""
 
-import re
 from collections.abc import Collection
 from typing import ClassVar
 
@@ -16,6 +15,7 @@ from phasewatch.dashboard.widgets.chart import Chart
 from phasewatch.dashboard.widgets.rows import Rows, TableColumn
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.sample import Sample
+from phasewatch.text import natural_order
 
 MOST_COMPARED = 30
 
@@ -29,7 +29,7 @@ class Compare(StoreScreen):
 
     def __init__(self, names: Collection[str]) -> None:
         super().__init__()
-        self._names = sorted(names, key=_as_people_count)
+        self._names = sorted(names, key=natural_order)
         self._numbers: dict[str, int] = {}
         table: list[TableColumn[Sample]] = [
             TableColumn("No.", lambda sample: str(self._numbers[sample.name]), 3, right=True),
@@ -62,8 +62,3 @@ class Compare(StoreScreen):
     def action_open(self) -> None:
         if sample := self._series.chosen:
             self.app.push_screen(SampleScreen(sample.name))
-
-
-def _as_people_count(name: str) -> list[tuple[int, str]]:
-    """So that T-900 comes before T-1000."""
-    return [(len(part) if part.isdecimal() else 0, part) for part in re.split(r"(\d+)", name.casefold())]

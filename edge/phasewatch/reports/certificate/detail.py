@@ -16,7 +16,7 @@ from phasewatch.samples.field import Field
 from phasewatch.samples.history import Entry, answered_words
 from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
-from phasewatch.sheet.read import row_pairs
+from phasewatch.sheet.pairs import row_pairs
 from phasewatch.store.filing_actions import Assign
 from phasewatch.store.naming_actions import Answers, SetGrade
 from phasewatch.store.store import Store

@@ -8,11 +8,11 @@ from datetime import datetime
 from typing import Any
 
 from phasewatch.errors import Refusal
-from phasewatch.rendering.series_plot import Position, natural_order
+from phasewatch.rendering.series_plot import Position
 from phasewatch.reports.tables.sheet_columns import sheet_columns
 from phasewatch.samples.sample import Sample
 from phasewatch.sheet.by_key import column_key, plain_number
-from phasewatch.text import listed
+from phasewatch.text import listed, natural_order
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
 

@@ -7,6 +7,7 @@ from math import fsum
 from typing import Literal
 
 from phasewatch.errors import Refusal
+from phasewatch.samples.advice import advise
 from phasewatch.samples.journal import Given, Journal
 from phasewatch.samples.lookup import Lookup
 from phasewatch.samples.naming import UNASSIGNED
@@ -77,6 +78,12 @@ class Field(Scan[MapRecord]):
         """The field's weight in its sample: the area that counts, without what is not steel."""
         excluded_points = self.summary.excluded_points if self.summary else 0
         return self.share * self.record.area_um2 * (1 - excluded_points / self.record.measured_points)
+
+    @property
+    def advice(self) -> list[str]:
+        """What the operator could change before the next scan."""
+        record = self.record
+        return advise(record.measured_points, record.indexed_points, record.grains, record.step_um)
 
     @property
     def warnings(self) -> list[str]:

@@ -123,6 +123,10 @@ class Scan(Generic[Record]):
         return [*versions.questions, *([disputed] if disputed else [])]
 
     @property
+    def advice(self) -> list[str]:
+        return []
+
+    @property
     def flags(self) -> list[str]:
         """The questions, and what else a reader of the sample's figures should know."""
         flags = [*self.questions, *self.versions.notes]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
+from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.points import NOT_ANALYSED
 from phasewatch.io.ebsd.text_headers import (
     OXFORD_CODE,
@@ -47,13 +47,9 @@ def export_bytes(scan: EbsdMap, suffix: str) -> bytes:
     return lines + format_rows(columns, scan.phase != ABSENT, separator)
 
 
-def _indexed(scan: EbsdMap) -> NDArray[np.bool_]:
-    return (scan.phase != UNINDEXED) & (scan.phase != ABSENT)
-
-
 def _ctf(scan: EbsdMap) -> tuple[list[str], list[NumberColumn], str]:
     header = ctf_header(scan, "simulated.cpr")
-    indexed, contrast = _indexed(scan), band_contrast(scan)
+    indexed, contrast = scan.is_indexed, band_contrast(scan)
     values = [NumberColumn(scan.phase), *(NumberColumn(axis, 4) for axis in positions_um(scan))]
     values += [NumberColumn(indexed * np.uint8(_BANDS)), NumberColumn(~indexed * np.uint8(_NO_SOLUTION))]
     values += [NumberColumn(np.degrees(scan.euler_rad[..., k]) * indexed, 4) for k in range(3)]
@@ -71,7 +67,7 @@ def _ctf(scan: EbsdMap) -> tuple[list[str], list[NumberColumn], str]:
 
 def _ang(scan: EbsdMap) -> tuple[list[str], list[NumberColumn], str]:
     header = ang_header(scan)
-    indexed = _indexed(scan)
+    indexed = scan.is_indexed
     values = [NumberColumn(np.where(indexed, scan.euler_rad[..., k], 4 * np.pi), 5, 9) for k in range(3)]
     values += [NumberColumn(axis, 5, 12) for axis in positions_um(scan)]
     values.append(NumberColumn(np.zeros(1) if scan.quality is None else scan.quality, 1, 6))
@@ -118,7 +114,7 @@ def _cpr(scan: EbsdMap) -> str:
 
 
 def _crc_records(scan: EbsdMap) -> NDArray[Any]:
-    indexed, records = _indexed(scan), np.zeros(scan.phase.shape, _CRC_RECORD)
+    indexed, records = scan.is_indexed, np.zeros(scan.phase.shape, _CRC_RECORD)
     records["phase"], records["euler"] = scan.phase * indexed, scan.euler_rad * indexed[..., None]
     records["mad"], records["bands"] = indexed * _FIT_DEG, indexed * _BANDS
     records["bc"] = records["bs"] = band_contrast(scan)
@@ -129,7 +125,7 @@ def _crc_records(scan: EbsdMap) -> NDArray[Any]:
 def _write_h5oina(scan: EbsdMap, path: Path) -> None:
     import h5py
 
-    indexed, absent, (rows, columns) = _indexed(scan), scan.phase == ABSENT, scan.phase.shape
+    indexed, absent, (rows, columns) = scan.is_indexed, scan.phase == ABSENT, scan.phase.shape
     x, y = (np.broadcast_to(axis, scan.phase.shape).astype(np.float32) for axis in positions_um(scan))
     with h5py.File(path, "w") as file:
         file.update({"Manufacturer": ["Oxford Instruments"], "Format Version": ["5.0"], "Index": ["1"]})

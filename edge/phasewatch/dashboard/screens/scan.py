@@ -15,7 +15,7 @@ from phasewatch.dashboard import prompts
 from phasewatch.dashboard.marks import BAD, DOUBT, FAINT, GOOD, plain
 from phasewatch.dashboard.screens.base import BACK, COMMON_KEYS, SAMPLE_KEYS, SCAN_KEYS, StoreScreen, key
 from phasewatch.dashboard.viewing import Viewing
-from phasewatch.dashboard.widgets.columns import Scan, scan_advice, scan_key
+from phasewatch.dashboard.widgets.columns import Scan, scan_key
 from phasewatch.dashboard.widgets.map_view import MapView
 from phasewatch.errors import Refusal
 from phasewatch.rendering.map_geometry import round_length
@@ -184,7 +184,7 @@ def _facts(scan: Scan) -> list[Text]:
             Text(f"{record.grains:,} grains{kam}"),
         ]
         lines += [Text(f"{record.points:,} points at {record.step_um:.3g} µm")]
-        lines += [Text(f"! {advice}", DOUBT) for advice in scan_advice(scan)] or [
+        lines += [Text(f"! {advice}", DOUBT) for advice in scan.advice] or [
             Text("✔ Polish and step are good", GOOD)
         ]
     lines += [plain(f"! {warning}", DOUBT) for warning in scan.warnings]

@@ -27,7 +27,7 @@ def _state(each: Arrival) -> Cell:
 class Arrivals(Rows[Arrival]):
     def __init__(self) -> None:
         columns: list[TableColumn[Arrival]] = [
-            TableColumn("Time", _of_scans(lambda scan: short_time(scan.versions.records[-1].time)), 8),
+            TableColumn("Time", _of_scans(lambda scan: short_time(scan.last_arrival)), 8),
             TableColumn("File", lambda each: path_end(each.file), 25, grow=2),
             TableColumn("Fractions", _of_scans(scan_bar), 9, grow=1, shown=from_width(78)),
             TableColumn("Hit %", _of_scans(hit_rate), 5, right=True),

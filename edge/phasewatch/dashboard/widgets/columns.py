@@ -21,7 +21,7 @@ from phasewatch.dashboard.widgets.rows import Cell, TableColumn, from_width
 from phasewatch.ms_sigma.figures import DISTRIBUTION_BIN_K
 from phasewatch.rendering.ms_wording import anneal_cell, retained_cell
 from phasewatch.rendering.wording import composition_text, estimate_text, fields_advice, short_time
-from phasewatch.samples.advice import GOOD_HIT_RATE, advise
+from phasewatch.samples.advice import GOOD_HIT_RATE
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
 from phasewatch.samples.sample import Sample
@@ -37,17 +37,10 @@ def scan_key(scan: Scan) -> str:
     return scan.versions.records[0].id
 
 
-def scan_advice(scan: Scan) -> list[str]:
-    if isinstance(scan, Image):
-        return []
-    record = scan.record
-    return advise(record.measured_points, record.indexed_points, record.grains, record.step_um)
-
-
 def scan_state(scan: Scan) -> Text:
     if scan.not_counted:
         return plain(f"– {scan.not_counted}", DOUBT)
-    if remarks := [*scan.warnings, *scan_advice(scan)]:
+    if remarks := [*scan.warnings, *scan.advice]:
         return Text.assemble(("✔ ", GOOD), plain(f"! {remarks[0]}", DOUBT))
     return Text("✔ counted" if isinstance(scan, Field) else "✔ stored", GOOD)
 

@@ -67,6 +67,11 @@ class EbsdMap:
     """Bunge angles of the frame that the file states. `frames.euler_to_map` gives the rotation."""
 
     @property
+    def is_indexed(self) -> NDArray[np.bool_]:
+        """(rows, columns)"""
+        return (self.phase != UNINDEXED) & (self.phase != ABSENT)
+
+    @property
     def indexed_points(self) -> int:
         return int(np.count_nonzero(self.phase) - np.count_nonzero(self.phase == ABSENT))
 

@@ -77,7 +77,7 @@ def _check_angle_unit(scan: EbsdMap, cells: Cells) -> None:
     limit_rad = np.radians(2 * np.pi + 0.01)
     if np.abs(scan.euler_rad.reshape(-1, 3).take(cells, axis=0)).max(initial=0) > limit_rad:
         return
-    angles = scan.euler_rad[(scan.phase != UNINDEXED) & (scan.phase != ABSENT)]
+    angles = scan.euler_rad[scan.is_indexed]
     if len(angles) and np.abs(angles).max() <= limit_rad and np.ptp(angles, axis=0).max() > np.radians(0.5):
         raise Refusal("no Euler angle exceeds 2π degrees, so they seem to be radians; their unit is wrong")
 

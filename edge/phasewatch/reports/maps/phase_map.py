@@ -35,7 +35,7 @@ def phase_map(analysis: EbsdAnalysis) -> tuple[EbsdMap, NDArray[np.bool_]]:
     )
     region_phase = np.where(labelling.excluded, UNINDEXED, kind_of_region + 1).astype(np.uint8)
     phase = np.where(grains.grain_map == NO_GRAIN, np.uint8(ABSENT), region_phase[grains.grain_map])
-    measured = (scan.phase != UNINDEXED) & (scan.phase != ABSENT)
+    measured = scan.is_indexed
     euler_rad = _filled_orientations(scan.euler_rad, measured, grains.grain_map)
     return replace(scan, euler_rad=euler_rad, phase=phase, phases=phases), measured
 

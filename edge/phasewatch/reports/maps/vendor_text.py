@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from phasewatch.analysis import EbsdAnalysis
 from phasewatch.errors import Refusal
 from phasewatch.files import OWN_MARK, replacing
-from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap
+from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
 from phasewatch.io.ebsd.text_headers import (
     ang_header,
     band_contrast,
@@ -31,7 +31,7 @@ def write_ctf(analysis: EbsdAnalysis, path: Path) -> None:
     if analysis.measurement.scan.hexagonal:
         raise Refusal("A .ctf cannot hold this map's hexagonal grid. Give a file name that ends in .ang.")
     scan, measured = _with_rounded_steps(analysis)
-    named = (scan.phase != UNINDEXED) & (scan.phase != ABSENT)
+    named = scan.is_indexed
     euler_deg = np.degrees(angles_for(scan, "ctf")) * named[..., None]
     error = np.select([scan.phase == ABSENT, ~(measured & named)], [_NOT_ANALYSED, _NO_SOLUTION])
     columns = [scan.phase * named, *positions_um(scan), 0, error, *np.moveaxis(euler_deg, -1, 0)]
@@ -42,7 +42,7 @@ def write_ctf(analysis: EbsdAnalysis, path: Path) -> None:
 def write_ang(analysis: EbsdAnalysis, path: Path) -> None:
     """Write an .ang. The confidence index is 1 for a measured orientation and 0 for one that is filled in."""
     scan, measured = _with_rounded_steps(analysis)
-    named = (scan.phase != UNINDEXED) & (scan.phase != ABSENT)
+    named = scan.is_indexed
     euler_rad = np.where(named[..., None], angles_for(scan, "ang"), np.float32(4 * np.pi))
     columns = [
         *np.moveaxis(euler_rad, -1, 0),

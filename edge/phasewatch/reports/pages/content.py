@@ -19,7 +19,6 @@ from phasewatch.reports.field_list import field_list
 from phasewatch.reports.pages.folder import PAGES_FOLDER
 from phasewatch.reports.pages.names import page_file, picture_files
 from phasewatch.reports.result_list import result_blocks, title_of, why_undecided
-from phasewatch.samples.advice import advise
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.field import Field
 from phasewatch.samples.image import Image
@@ -120,10 +119,7 @@ def _arrival_row(scan: Arrival) -> TableRow:
 
 def _quality(scan: Field | Image) -> tuple[Cell, str]:
     """Judge a scan in a word, and say what could be better."""
-    remarks = list(scan.warnings)
-    if isinstance(scan, Field):
-        record = scan.record
-        remarks += advise(record.measured_points, record.indexed_points, record.grains, record.step_um)
+    remarks = [*scan.warnings, *scan.advice]
     if scan.not_counted:
         return Cell("not counted", "fail"), " ".join(map(sentence, [scan.not_counted, *remarks]))
     fine = Cell("good" if isinstance(scan, Field) else "arrived", "pass")  # images are not judged

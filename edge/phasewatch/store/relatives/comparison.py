@@ -114,7 +114,7 @@ def _identical(mine: EbsdMap, theirs: EbsdMap) -> bool:
     """For maps so plain that agreement proves nothing unless it is complete."""
     if not np.array_equal(mine.phase, theirs.phase):
         return False
-    indexed = (mine.phase != UNINDEXED) & (mine.phase != ABSENT)
+    indexed = mine.is_indexed
     gaps_rad = np.abs(mine.euler_rad[indexed] - theirs.euler_rad[indexed])
     return bool(indexed.any() and gaps_rad.max() <= np.radians(2 * ROUNDING_DEG))
 

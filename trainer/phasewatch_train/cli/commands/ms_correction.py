@@ -28,6 +28,5 @@ def ms_correction(table: Path, out: Path, credit: str, score: bool) -> None:
             f"steels), {held_out.coverage_percent:.1f} % inside the interval, "
             f"{held_out.declined_percent:.1f} % of {held_out.rows} rows declined."
         )
-    out.parent.mkdir(parents=True, exist_ok=True)
     fit_to(measured).save(out, credit)
     click.echo(f"Wrote {out}")

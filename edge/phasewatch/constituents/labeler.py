@@ -56,7 +56,6 @@ class Labeler:
                 "compute. Upgrade phasewatch."
             )
         self.runner = open_runner(bundle)
-        self._to_constituents = np.equal.outer(self.spec.classes, BCC_CONSTITUENTS).astype(np.float32)
 
     def label(self, measurement: Measurement, head: Head | None = None) -> Labelling:
         """Name each region. An older measurement must first go through with_current_features."""
@@ -96,7 +95,7 @@ class Labeler:
         """Give (rows, 4) probabilities by BCC_CONSTITUENTS, with no range check."""
 
         def run(start: int, stop: int) -> NDArray[np.float32]:
-            return self.runner(self.spec.inputs_of(features, rows[start:stop])) @ self._to_constituents
+            return self.runner(self.spec.inputs_of(features, rows[start:stop])) @ self.spec.to_constituents
 
         probabilities = np.concatenate(in_blocks(run, len(rows) or 1, _BLOCK_GRAINS))
         probabilities[holds_lamellae(features["cementite_share"].take(rows))] = _PEARLITE

@@ -9,6 +9,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.constituents.error_model import ErrorModel
+from phasewatch.constituents.names import BCC_CONSTITUENTS
 from phasewatch.grains.features import Features
 from phasewatch.kernels import inline, kernel
 
@@ -49,6 +50,11 @@ class LabelerSpec(msgspec.Struct, frozen=True, dict=True):
             part = Features.of_table(table[start : start + _COPIED_ROWS])
             scaled[start : start + len(part)] = self.inputs_of(part, np.arange(len(part)))
         return scaled
+
+    @cached_property
+    def to_constituents(self) -> NDArray[np.float32]:
+        """The (classes, bcc constituents) matrix that adds up the probabilities of classes with one name."""
+        return np.equal.outer(self.classes, BCC_CONSTITUENTS).astype(np.float32)
 
     @cached_property
     def _numbers(self) -> NDArray[np.float32]:

@@ -18,11 +18,14 @@ from phasewatch.grains.measurement import with_current_features
 from phasewatch.samples.corrections import code_of, user_names
 from phasewatch.samples.field import Field
 from phasewatch.samples.loading import load_grains, stored_labelling
+from phasewatch.samples.sample import Sample
 from phasewatch.store.maps import load_measurement, load_phases
 from phasewatch.store.naming_actions import Correction, Name
 from phasewatch.store.store import Store
 
 TYPICAL_REGIONS = 2000
+MOST_FIELDS_CORRECTED = 40
+"""Of those without answers, the ones corrected last."""
 MOST_EXAMPLES_A_FIELD = 300
 """A label image may name thousands of regions."""
 
@@ -59,6 +62,17 @@ class Lesson:
     regions: list[int]
     examples: Examples
     names: list[Name]
+
+
+def teaching_fields(members: Sequence[Sample], now: bool = False) -> list[tuple[Field, Sequence[Correction]]]:
+    """Choose the fields that teach, with their names. A correction counts from the next answer, or now."""
+    fields = [field for each in members for field in each.fields if field.labels and not field.excluded]
+    answers = (given for field in fields for given in field.answers if not given.answer.question.is_check)
+    last = float("inf") if now else max((given.number for given in answers), default=0)
+    named = [field for field in fields if field.names_before(last)]
+    corrected = sorted((f for f in named if not f.answers), key=lambda f: f.numbered_corrections[-1][0])
+    chosen = [*(field for field in named if field.answers), *corrected[-MOST_FIELDS_CORRECTED:]]
+    return [(field, field.names_before(last)) for field in sorted(chosen, key=lambda field: field.id)]
 
 
 def load_field_grains(store: Store, field: Field, labeler: Labeler) -> FieldGrains:

@@ -8,7 +8,14 @@ import msgspec
 from phasewatch.constituents.teaching.head import Head
 from phasewatch.constituents.teaching.look import mean_look
 from phasewatch.operations.labelling import ScanLabeler
-from phasewatch.operations.lessons import Lesson, head_from, lesson_of, load_field_grains, typical_of
+from phasewatch.operations.lessons import (
+    Lesson,
+    head_from,
+    lesson_of,
+    load_field_grains,
+    teaching_fields,
+    typical_of,
+)
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.corrections import name_of
 from phasewatch.samples.field import Field
@@ -17,12 +24,10 @@ from phasewatch.samples.statistics import pool
 from phasewatch.store.actions import Method, Teaching
 from phasewatch.store.labellings import MapLabels, load_labelling
 from phasewatch.store.maps import load_grain_map
+from phasewatch.store.naming_actions import Correction
 from phasewatch.store.records import digest
 from phasewatch.store.teaching import Check, Evidence, part_id, part_path
 from phasewatch.store.writing.store import WritableStore
-
-MOST_FIELDS_CORRECTED = 40
-"""Of those without answers, the ones corrected last."""
 
 
 class Teacher:
@@ -59,23 +64,10 @@ class Teacher:
         )
 
     def lessons(self, members: Sequence[Sample], model: str, now: bool = False) -> dict[str, Lesson]:
-        """Load what the fields teach, by their ids. A correction counts from the next answer on, or now."""
-        fields = [field for each in members for field in each.fields if field.labels and not field.excluded]
-        numbers = (
-            given.number for field in fields for given in field.answers if not given.answer.question.is_check
-        )
-        last = float("inf") if now else max(numbers, default=0)
-        corrected = sorted(
-            (f for f in fields if f.names_before(last) and not f.answers), key=_last_correction
-        )
-        teaching = [
-            *(f for f in fields if f.answers and f.names_before(last)),
-            *corrected[-MOST_FIELDS_CORRECTED:],
-        ]
-        return {f.id: self._lesson(f, model, last) for f in sorted(teaching, key=lambda field: field.id)}
+        """Load what the fields teach, by their ids."""
+        return {field.id: self._lesson(field, names, model) for field, names in teaching_fields(members, now)}
 
-    def _lesson(self, field: Field, model: str, last: float) -> Lesson:
-        corrections = field.names_before(last)
+    def _lesson(self, field: Field, corrections: Sequence[Correction], model: str) -> Lesson:
         key = digest(model, corrections)
         if self._lessons.get(field.id, [None])[0] != key:
             grains = load_field_grains(self._store, field, self._scans.labeler(model))
@@ -122,7 +114,3 @@ class Teacher:
 
 def _untaught(sample: Sample) -> Head | None:
     return Head.untaught(sample.grade.declared) if sample.grade.declared else None
-
-
-def _last_correction(field: Field) -> int:
-    return field.numbered_corrections[-1][0]

@@ -52,9 +52,7 @@ def derive(catalog: Catalog, journal: Journal, lookup: Lookup) -> list[Sample]:
         for name, cnn in cnns.items()
     }
     measured_specimens = sum(
-        rows[name].ms_sigma_measured_c is not None
-        and rows[name].specimen.ms_sigma_kind == "anneal"
-        and any(image.counted for image in images[name])
+        rows[name].measured_at_anneal_c is not None and any(image.counted for image in images[name])
         for name in images.keys() & rows.keys()
     )
     store_is_damaged, samples = bool(catalog.damaged), []

@@ -35,6 +35,11 @@ class SampleRow(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     notes: dict[str, str] = {}
     """Cells of unknown columns, by heading."""
 
+    @property
+    def measured_at_anneal_c(self) -> float | None:
+        """The measured Ms^σ if it is that of the austenite at the anneal, which the CNN learns."""
+        return self.ms_sigma_measured_c if self.specimen.ms_sigma_kind == "anneal" else None
+
 
 def rows_by_sample(rows: Iterable[SampleRow]) -> dict[str, SampleRow]:
     """Index the named rows. A sample whose rows disagree gets a fault, since either might be meant."""

@@ -39,9 +39,9 @@ class LabGrains:
 
 
 def store_table(store: Store, seed: int = 0, progress: Progress = quietly) -> LabGrains:
-    """Draw grains to train on from a store.
+    """Draw a sample of bounded size from a store's grains.
 
-    A sample of bounded size. Held-out corrections and measurements are left out, but not their grains.
+    Held-out corrections and measurements are left out, but not their grains.
     """
     contents, rng = read_contents(store), np.random.default_rng(seed)
     fields = _choose_fields(contents)

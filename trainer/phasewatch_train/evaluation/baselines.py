@@ -39,10 +39,7 @@ def gaussian_mixture(grains: Grains, count: int, seed: int) -> NDArray[np.intege
 
 
 def dbscan(grains: Grains, count: int, seed: int) -> NDArray[np.integer]:
-    """Cluster by DBSCAN.
-
-    Takes the radius that gives the most even clusters. Grains outside them join the nearest.
-    """
+    """Cluster with the radius that gives the most even clusters. Grains outside them join the nearest."""
     sample = np.random.default_rng(seed).permutation(grains)[:DENSITY_SAMPLE]
     reach = NearestNeighbors(n_neighbors=CORE_NEIGHBOURS).fit(sample).kneighbors(sample)[0][:, -1]
     radii = np.quantile(reach, np.linspace(0.1, 0.9, 9)).clip(min=1e-6)

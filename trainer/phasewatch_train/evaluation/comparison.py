@@ -7,7 +7,7 @@ import numpy as np
 
 from phasewatch.constituents.labeler import Labeler
 from phasewatch.constituents.names import BCC_CONSTITUENTS, NOT_STEEL, Constituent
-from phasewatch.grains.feature_names import COLUMN, PAPER_FEATURES
+from phasewatch.grains.feature_names import PAPER_FEATURES
 from phasewatch_train.data.steels import Steel
 from phasewatch_train.evaluation.baselines import Clusterer
 from phasewatch_train.evaluation.scores import Score, SteelScore, score_best_naming, score_steel
@@ -34,10 +34,7 @@ def compare(
     seed: int,
     progress: Progress,
 ) -> Comparison:
-    """Score every method on the same steels.
-
-    Goes through the steels once, so that they need not all be in memory.
-    """
+    """Score every method in one pass through the steels, so that they need not all be in memory."""
     names = []
     scores: dict[str, list[SteelScore]] = {method: [] for method in (*labelers, *clusterers)}
     for steel in steels:
@@ -57,9 +54,9 @@ def score_clusters(steel: Steel, clusterer: Clusterer, seed: int) -> SteelScore:
     """
     label = np.concatenate([field.indexed_as for field in steel.fields])
     label[np.concatenate([field.features["is_dark"] for field in steel.fields]) > 0] = NOT_STEEL
-    columns = [COLUMN[name] for name in PAPER_FEATURES]
     clustered = label == Constituent.UNRESOLVED
-    features = np.concatenate([field.features.table()[:, columns] for field in steel.fields])[clustered]
+    columns = [np.concatenate([field.features[name] for field in steel.fields]) for name in PAPER_FEATURES]
+    features = np.column_stack(columns)[clustered]
     count = constituent_count(steel.truth.percent)
     if count == 1 or len(features) < FEWEST_GRAINS:
         return score_best_naming(steel.truth, label, clustered, np.zeros(len(features), np.intp))

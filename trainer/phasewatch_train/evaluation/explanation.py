@@ -37,9 +37,7 @@ def relevance(classifier: nn.Sequential, grains: NDArray[np.float32]) -> NDArray
 def relevance_by_class(
     classifier: nn.Sequential, grains: NDArray[np.float32]
 ) -> dict[int, NDArray[np.float32]]:
-    """Sum up the relevance of the features.
-
-    Each feature's mean share of a grain's absolute relevance, for each class that the classifier gives.
+    """Give each feature's mean share of a grain's absolute relevance, for each class of the classifier.
 
     Shares are averaged because eq. 9 divides by sums that are near zero for a few grains.
     """
@@ -52,10 +50,7 @@ def relevance_by_class(
 def agreement_on_features(
     grains: NDArray[np.float32], classes: NDArray[np.int64], kept: NDArray[np.intp]
 ) -> float:
-    """Test whether some features are enough.
-
-    Percent of held-out grains whose class a model retrained on the kept features alone reproduces.
-    """
+    """Give the percent of held-out grains that keep their class with a model of the kept features alone."""
     # Grains are drawn with repeats, and a repeat on both sides of the split would be looked up.
     _, distinct = np.unique(grains, axis=0, return_index=True)
     test, train = np.array_split(np.random.default_rng(0).permutation(distinct), [len(distinct) // 5 + 1])

@@ -85,10 +85,7 @@ def fraction_error(given: Mapping[str, float], true: Mapping[str, float]) -> flo
 
 
 def score_labelers(steels: Iterable[Steel], labelers: Sequence[Labeler]) -> list[Score]:
-    """Score each labeler on the same steels.
-
-    Goes through the steels once, so that they need not all be in memory.
-    """
+    """Score each labeler in one pass through the steels, so that they need not all be in memory."""
     scores: list[list[SteelScore]] = [[] for _ in labelers]
     for steel in steels:
         for own, labeler in zip(scores, labelers, strict=True):

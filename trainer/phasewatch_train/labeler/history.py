@@ -51,9 +51,7 @@ class History:
 
 
 def reconstruction_error(real: NDArray[np.float32], generated: NDArray[np.float32]) -> float:
-    """Compute the reconstruction error.
-
-    Mean squared distance from a real grain to the nearest generated sample (Kim et al. 2021, eq. 6).
+    """Give mean squared distance from a real grain to the nearest generated one (Kim et al. 2021, eq. 6).
 
     The paper does not say how the two are paired. Paired at random, a generator that only ever gave the mean
     would score best.

@@ -59,10 +59,7 @@ def fit_spec(table: GrainTable, features: Sequence[str]) -> LabelerSpec:
 
 @torch.no_grad()
 def calibrate(trained: Trained, held_out: GrainTable) -> None:
-    """Calibrate the confidence in place.
-
-    Temperature scaling (Guo et al. 2017) on grains of known constituent, folded into the last layer.
-    """
+    """Scale the last layer in place, by the temperature (Guo et al. 2017) that suits the known grains."""
     logits = trained.logits(held_out.features)
 
     def cross_entropy(sharpening: float) -> float:

@@ -73,10 +73,7 @@ def train_paper(
 
 
 def standardisation(features: NDArray[np.float32]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Find how to standardise each feature.
-
-    Offset and scale. A constant feature, as from a map with no quality channel, keeps a scale of 1.
-    """
+    """Give each feature's offset and scale. A constant one, as without a quality channel, has scale 1."""
     offset, spread = features.mean(axis=0, dtype=np.float64), features.std(axis=0, dtype=np.float64)
     return offset.astype(np.float32), np.where(spread > 1e-6, spread, 1).astype(np.float32)
 

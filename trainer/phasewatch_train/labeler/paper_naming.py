@@ -32,10 +32,7 @@ def named_paper_model(lab: LabGrains, codes: int, seed: int, effort: float, prog
 def best_naming(
     codes: NDArray[np.integer], labels: NDArray[np.integer], area: NDArray[np.number], count: int = 0
 ) -> NDArray[np.intp]:
-    """Name the codes.
-
-    For each of at least count codes, the label that covers most of its area. Codes may share a name.
-    """
+    """Give each of at least count codes the label that covers most of its area. Codes may share a name."""
     overlap = np.zeros((max(count, codes.max() + 1), labels.max() + 1))
     np.add.at(overlap, (codes, labels), area)
     return overlap.argmax(axis=1)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from scipy import special
 from torch import nn
 
-from phasewatch.constituents.names import BCC_CONSTITUENTS
 from phasewatch.constituents.spec import LabelerSpec
 from phasewatch_train.data.examples import CLASSES, GrainTable, simulated_table
 from phasewatch_train.labeler.history import History
@@ -30,9 +29,8 @@ class Trained:
         return self.classifier(torch.from_numpy(self.spec.network_inputs(features))).numpy()
 
     def probabilities(self, features: NDArray[np.float32]) -> NDArray[np.float32]:
-        """Give the probability of each bcc constituent. Several of the network's classes may share a name."""
-        names = np.equal.outer(self.spec.classes, BCC_CONSTITUENTS).astype(np.float32)
-        return special.softmax(self.logits(features), 1) @ names
+        """Give the probability of each bcc constituent."""
+        return special.softmax(self.logits(features), 1) @ self.spec.to_constituents
 
 
 def score_on_simulation(trained: Trained) -> dict[str, float | str]:

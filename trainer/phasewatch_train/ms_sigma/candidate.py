@@ -1,4 +1,4 @@
-"""A CNN from a store's measured specimens, and whether it should replace the current one."""
+"""A store's measured specimens, and whether a new CNN does better on them than the current one."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,9 +13,7 @@ from phasewatch.ms_sigma.physical import physical_estimate
 from phasewatch.samples.contents import read_contents
 from phasewatch.store.images import load_image
 from phasewatch.store.store import Store
-from phasewatch_train.ms_sigma.dataset import Measured, StoredImage
-from phasewatch_train.ms_sigma.dataset import TooFewSpecimens as TooFewSpecimens
-from phasewatch_train.ms_sigma.training import Options, train
+from phasewatch_train.ms_sigma.dataset import Measured, StoredImage, TooFewSpecimens
 
 _IMAGES_COMPARED = 6
 
@@ -29,7 +27,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CnnComparison:
     better: bool
     reason: str
     candidate_mae_k: float
@@ -53,20 +51,12 @@ def measured_specimens(store_dir: Path) -> list[Measured]:
             if image.counted
         ]
         row = sample.row
-        if images and row and row.ms_sigma_measured_c is not None and row.specimen.ms_sigma_kind == "anneal":
-            found.append(Measured(name, row.specimen, row.ms_sigma_measured_c, images))
+        if images and row and row.measured_at_anneal_c is not None:
+            found.append(Measured(name, row.specimen, row.measured_at_anneal_c, images))
     return found
 
 
-def train_candidate(store_dir: Path, out: Path, *, budget_s: float = 600, seed: int = 0) -> Bundle:
-    return train(measured_specimens(store_dir), out, Options(sweep=False, budget_s=budget_s, seed=seed))
-
-
-def compare(store_dir: Path, candidate: Bundle, current: Bundle | None) -> Comparison:
-    return compare_on(measured_specimens(store_dir), candidate, current)
-
-
-def compare_on(measured: list[Measured], candidate: Bundle, current: Bundle | None) -> Comparison:
+def compare_cnns(measured: list[Measured], candidate: Bundle, current: Bundle | None) -> CnnComparison:
     """Compare two CNNs, each by predictions that were made without the specimen.
 
     Where the current model declines a specimen, users get the physical estimate, so that stands in for it.
@@ -89,7 +79,7 @@ def compare_on(measured: list[Measured], candidate: Bundle, current: Bundle | No
     shared = [row for row in in_use if row.current_c is not None] if old_c else []
     new_k, old_k = _mae_k(shared or rows, "candidate_c"), _mae_k(shared, "current_c")
     assert new_k is not None
-    result = Comparison(False, "", new_k, old_k, _mae_k(rows, "physical_c"), rows)
+    result = CnnComparison(False, "", new_k, old_k, _mae_k(rows, "physical_c"), rows)
     scored = f"misses {len(shared or rows)} held-out specimens by {new_k:.1f} K on average"
     physical = (
         "the training mean"

@@ -12,6 +12,8 @@ from phasewatch.ms_sigma.correction import MOST_WT, Correction, why_out_of_range
 from phasewatch.ms_sigma.physical import physical_estimates
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch.ms_sigma.thermodynamics import closed_form_ms_c
+from phasewatch.sheet.by_key import plain_number
+from phasewatch.sheet.tables import TableRow, read_table
 from phasewatch_train.ms_sigma.correction_fit import composition_groups, fit_correction
 
 _USUAL_GRAIN_UM = 20.0
@@ -29,17 +31,19 @@ class MsScore:
 
 def read_measured(path: Path) -> pd.DataFrame:
     """Read a table of elements in wt%, Ms_K, and grain_um (NaN where unknown)."""
-    try:
-        table = pd.read_csv(path)
-        if not {"C", "Ms_K"} <= set(table):
-            raise ValueError("it needs the columns C and Ms_K")
-        table = table.reindex(columns=[*MOST_WT, "grain_um", "Ms_K"]).astype(float)
-    except (OSError, ValueError) as error:
-        raise Refusal(f"{path} is not a table of measured Ms: {error}") from error
+    rows = read_table(path, ("C", "Ms_K"), (*MOST_WT, "grain_um"), ("wt", "pct"))
+    table = pd.DataFrame(map(_numbers, rows), columns=[*MOST_WT, "grain_um", "Ms_K"], dtype=float)
     table = table.fillna(dict.fromkeys(MOST_WT, 0)).dropna(subset="Ms_K").reset_index(drop=True)
     if not _ROW_RANGE[0] <= len(table) <= _ROW_RANGE[1] or (table < 0).any(axis=None):
         raise Refusal(f"{path} must have {_ROW_RANGE[0]} to {_ROW_RANGE[1]} rows, and no negative value.")
     return table
+
+
+def _numbers(row: TableRow) -> dict[str, float | None]:
+    numbers = {heading: plain_number(cell) for heading, cell in row.cells.items() if cell}
+    if unclear := [heading for heading, number in numbers.items() if number is None]:
+        raise Refusal(f"In row {row.number} of the table of measured Ms, {unclear[0]} is not a clear number.")
+    return numbers
 
 
 def fit_to(table: pd.DataFrame) -> Correction:

@@ -9,12 +9,14 @@ from phasewatch.store.store import Store
 from phasewatch_train.data.lab_grains import TooFewGrains, store_table
 from phasewatch_train.evaluation.training_report import write_training_report
 from phasewatch_train.labeler.adapting import adapt, write_adapted
-from phasewatch_train.ms_sigma import candidate as cnn
+from phasewatch_train.ms_sigma.candidate import compare_cnns, measured_specimens
+from phasewatch_train.ms_sigma.dataset import TooFewSpecimens
+from phasewatch_train.ms_sigma.training import Options, train
 from phasewatch_train.nightly.decision import Trial, TriedCandidate
 from phasewatch_train.nightly.labeler_trials import try_labeler
 from phasewatch_train.progress import Progress
 
-TOO_LITTLE_DATA = (TooFewGrains, cnn.TooFewSpecimens)
+TOO_LITTLE_DATA = (TooFewGrains, TooFewSpecimens)
 SEED = 0
 FULL_EFFORT_S, LEAST_EFFORT = 300, 0.02
 CNN_SHARE_OF_TIME_LEFT = 0.8
@@ -50,9 +52,10 @@ def tried_cnn(
     store: Store, contents: Contents, folder: Path, deadline: float, progress: Progress
 ) -> TriedCandidate:
     budget_s = CNN_SHARE_OF_TIME_LEFT * _seconds_left(deadline)
-    candidate = cnn.train_candidate(store.folder, folder / "ms-sigma", budget_s=budget_s, seed=SEED)
+    measured = measured_specimens(store.folder)
+    candidate = train(measured, folder / "ms-sigma", Options(sweep=False, budget_s=budget_s, seed=SEED))
     current = store.models.current("ms_sigma")
-    compared = cnn.compare(store.folder, candidate, current)
+    compared = compare_cnns(measured, candidate, current)
     clearly = compared.current_mae_k is None or compared.candidate_mae_k < compared.current_mae_k - CNN_GAIN_K
     trial = Trial(
         "Measured Ms^σ",

@@ -10,7 +10,14 @@ from phasewatch.constituents.labeler import Labeler
 from phasewatch.constituents.labelling import Labelling
 from phasewatch.constituents.teaching.head import Head
 from phasewatch.errors import Damage
-from phasewatch.operations.lessons import Lesson, head_from, lesson_of, load_field_grains, typical_of
+from phasewatch.operations.lessons import (
+    Lesson,
+    head_from,
+    lesson_of,
+    load_field_grains,
+    teaching_fields,
+    typical_of,
+)
 from phasewatch.samples.contents import Contents
 from phasewatch.samples.grade import Grade
 from phasewatch.store.store import Store
@@ -39,19 +46,10 @@ class TaughtLabeler:
         return np.where(labelling.excluded, labelling.code, labelling.label)
 
     def _lessons(self, grade: Grade) -> Iterator[Lesson]:
-        fields = [
-            field
-            for sample in self._contents.of_grade(grade)
-            for field in sample.fields
-            if field.labels and field.excluded is None
-        ]
-        answers = (given for field in fields for given in field.answers if not given.answer.question.is_check)
-        last = max((given.number for given in answers), default=0)  # later corrections do not teach yet
-        for field in fields:
-            if names := field.names_before(last):
-                try:
-                    grains = load_field_grains(self._store, field, self.labeler)
-                except Damage as damage:
-                    log.warning("Passing over %s. %s", field.file, damage)
-                else:
-                    yield lesson_of(grains, typical_of(grains), names)
+        for field, names in teaching_fields(self._contents.of_grade(grade)):
+            try:
+                grains = load_field_grains(self._store, field, self.labeler)
+            except Damage as damage:
+                log.warning("Passing over %s. %s", field.file, damage)
+            else:
+                yield lesson_of(grains, typical_of(grains), names)

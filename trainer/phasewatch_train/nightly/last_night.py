@@ -44,10 +44,9 @@ def digests_of(contents: Contents, kind: Kind) -> Digests | None:
     samples = contents.samples.values()
     if kind == "ms_sigma":
         specimens = [
-            (sample.name, row.specimen, row.ms_sigma_measured_c, images)
+            (sample.name, row.specimen, row.measured_at_anneal_c, images)
             for sample in samples
-            if (row := sample.row) and row.ms_sigma_measured_c is not None
-            if row.specimen.ms_sigma_kind == "anneal"
+            if (row := sample.row) and row.measured_at_anneal_c is not None
             if (images := sorted(image.id for image in sample.images if image.counted))
         ]
         return Digests(_digest(specimens), _digest(specimens)) if specimens else None

@@ -9,6 +9,7 @@ import msgspec
 from phasewatch.cli.options import FILE, json_option, store_option
 from phasewatch.errors import Refusal
 from phasewatch.files import write_file
+from phasewatch_train.cli.options import seed_option
 
 
 @click.command()
@@ -33,7 +34,7 @@ from phasewatch.files import write_file
     show_default=True,
     help="For the paper's InfoGAN on each steel. The paper takes 30000.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
+@seed_option
 @click.option("--out", type=FILE, help="Also write this HTML page.")
 @json_option
 def evaluate(store_dir: Path, out: Path | None, as_json: bool, **options: Any) -> None:

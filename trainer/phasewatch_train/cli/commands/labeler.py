@@ -7,12 +7,11 @@ import click
 
 from phasewatch.cli.options import FILE, FOLDER, store_option
 from phasewatch.models.bundle import STARTER_DIR
+from phasewatch_train.cli.options import seed_option
 
 if TYPE_CHECKING:
     from phasewatch.models.bundle import Bundle
     from phasewatch_train.labeler.trained import Trained
-
-seed_option = click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
 
 
 @click.command()

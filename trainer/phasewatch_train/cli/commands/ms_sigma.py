@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from phasewatch.cli.options import EXISTING_FILE, FOLDER, json_option, store_option
+from phasewatch_train.cli.options import seed_option
 
 _RATIOS = {"1:7": 1, "1:3": 2, "3:5": 3, "1:1": 4, "5:3": 5, "3:1": 6, "7:1": 7}
 
@@ -40,7 +41,7 @@ _RATIOS = {"1:7": 1, "1:3": 2, "3:5": 3, "1:1": 4, "5:3": 5, "3:1": 6, "7:1": 7}
     show_default=True,
     help="Time budget.",
 )
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0)
+@seed_option
 @json_option
 def ms_sigma(
     store_dir: Path, out: Path | None, ratio: str, minutes: float, as_json: bool, **chosen: Any
@@ -57,7 +58,7 @@ def ms_sigma(
 
     from phasewatch.store.writing.models import promote_model
     from phasewatch.store.writing.store import WritableStore
-    from phasewatch_train.ms_sigma.candidate import compare_on, measured_specimens
+    from phasewatch_train.ms_sigma.candidate import compare_cnns, measured_specimens
     from phasewatch_train.ms_sigma.training import Options, train
 
     if chosen["weights"] and chosen["branch"] != "resnet18":
@@ -68,7 +69,7 @@ def ms_sigma(
     models, measured = store.models, measured_specimens(store_dir)
     with tempfile.TemporaryDirectory() as scratch:
         bundle = train(measured, out or Path(scratch) / "bundle", options)
-        comparison = compare_on(measured, bundle, models.current("ms_sigma"))
+        comparison = compare_cnns(measured, bundle, models.current("ms_sigma"))
         if promoted := comparison.better and not out:
             promote_model(store, bundle, comparison.reason)
     provenance, scores = bundle.manifest.provenance, bundle.manifest.scores

@@ -12,25 +12,26 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from phasewatch.analysis import analyze_file
 from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.grains.measurement import measure
 from phasewatch.io.ebsd.ebsd_map import ABSENT
 from phasewatch.io.read import read_scan
 from phasewatch.settings import Settings
 from phasewatch.simulator.exports import write_scan
-from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.recipe import Instrument
 from phasewatch.simulator.steel import simulate
+from tests.benchmarks.measuring import FULL_SIZE, RECIPE, SMALL_SIZE, print_rows
 from tests.support.maps import patchwork
 
 ROOT = Path(__file__).parents[2]
-FULL, SMALL = (1196, 1592), (300, 400)
-RECIPE = Recipe(fractions={"ferrite": 0.3, "bainite": 0.25, "martensite": 0.4, "austenite": 0.05})
 MTEX_RUNS, OWN_RUNS_EACH = 3, 3
 FRESH_PROCESS = """
 import sys, pathlib
@@ -54,15 +55,15 @@ def run_mtex(process, path):
     return json.loads(process.stdout.readline())
 
 
-def run_stages(path, labeler):
-    """Seconds to read, measure and label, and the measurement."""
+def stage_seconds(path, labeler):
+    """Seconds to read, measure and label."""
     marks = [time.perf_counter()]
     scan = read_scan(path)
     marks.append(time.perf_counter())
     measurement = measure(scan, Settings())
     marks.append(time.perf_counter())
     labeler.label(measurement)
-    return np.diff([*marks, time.perf_counter()]), measurement
+    return np.diff([*marks, time.perf_counter()])
 
 
 def seconds_for_bytes(path):
@@ -79,22 +80,22 @@ def peak_mb(path):
 
 def timed(path, labeler, mtex=None):
     """Our median seconds, a description of the stages, and MTEX's median run."""
-    measurement = run_stages(path, labeler)[1]
+    measurement = analyze_file(path, labeler).measurement
     grains, kam_deg = len(measurement.grains.points), measurement.mean_kam_deg
     del measurement
-    stages, theirs = [], []
+    ours, theirs = [], []
     if mtex:
         # Equal results show that both did the same work on the same map.
         np.testing.assert_allclose(run_mtex(mtex, path)["mean_kam_deg"], kam_deg, atol=0.005)
     for _ in range(MTEX_RUNS):
         theirs += [run_mtex(mtex, path)] if mtex else []
-        stages += [run_stages(path, labeler)[0] for _ in range(OWN_RUNS_EACH)]
-    medians = np.median(stages, axis=0)
+        ours += timeit.repeat(lambda: analyze_file(path, labeler), number=1, repeat=OWN_RUNS_EACH)
+    medians = np.median([stage_seconds(path, labeler) for _ in range(OWN_RUNS_EACH)], axis=0)
     shares = "read {:.0%}, measure {:.0%}, label {:.0%}".format(*medians / medians.sum())
     bytes_alone = min(seconds_for_bytes(path) for _ in range(3))
     description = f"{shares}; the bytes alone {bytes_alone:.3f} s; {grains:,} grains"
     middle = sorted(theirs, key=lambda run: run["seconds"])[len(theirs) // 2] if mtex else None
-    return float(np.median(np.sum(stages, axis=1))), description, middle
+    return float(np.median(ours)), description, middle
 
 
 def tenfold(scan):
@@ -104,15 +105,15 @@ def tenfold(scan):
 
 def crowded():
     """Grains of four points, below one that fills the rows left over."""
-    scan = patchwork(*FULL, grain=2, unindexed=0)
+    scan = patchwork(*FULL_SIZE, grain=2, unindexed=0)
     scan.euler_rad[:188], scan.phase[:188] = scan.euler_rad[0, 0], 1
     return scan
 
 
 def rows(with_mtex=True):
     labeler = starter_labeler()
-    square = simulate(RECIPE, Instrument(), FULL, seed=11).scan
-    hexagonal = simulate(RECIPE, Instrument(hexagonal=True), FULL, seed=12).scan
+    square = simulate(RECIPE, Instrument(), FULL_SIZE, seed=11).scan
+    hexagonal = simulate(RECIPE, Instrument(hexagonal=True), FULL_SIZE, seed=12).scan
     hexagonal.phase[1::2, -1] = ABSENT
     compared = [
         ("1592 x 1196 .ctf", square, ".ctf", 25),
@@ -120,7 +121,7 @@ def rows(with_mtex=True):
         ("1592 x 1196 hexagonal .ang", hexagonal, ".ang", 25),
         ("1592 x 1196 .crc", square, ".cpr", 40),
         ("1592 x 1196 .h5oina", square, ".h5oina", 40),
-        ("400 x 300 .ctf", simulate(RECIPE, Instrument(), SMALL, seed=13).scan, ".ctf", 8),
+        ("400 x 300 .ctf", simulate(RECIPE, Instrument(), SMALL_SIZE, seed=13).scan, ".ctf", 8),
     ]
     with tempfile.TemporaryDirectory() as folder:
 
@@ -147,7 +148,7 @@ def rows(with_mtex=True):
         )
         yield "ten times the points, .ctf", figure, "at most 12x each"
         for what, scan in [
-            ("one grain", patchwork(*FULL, grain=1592, unindexed=0)),
+            ("one grain", patchwork(*FULL_SIZE, grain=1592, unindexed=0)),
             ("400,000 grains", crowded()),
         ]:
             seconds, stages, _ = timed(path := exported(scan), labeler)
@@ -159,5 +160,4 @@ def rows(with_mtex=True):
 
 
 if __name__ == "__main__":
-    for row in rows("--without-mtex" not in sys.argv):
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows("--without-mtex" not in sys.argv))

@@ -10,28 +10,20 @@ from statistics import median
 
 from phasewatch.samples.contents import ContentsReader, read_contents
 from phasewatch.simulator.exports import write_scan
-from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.recipe import Instrument
 from phasewatch.simulator.steel import simulate
 from phasewatch.store.health import read_health
 from phasewatch.store.space import folder_bytes
 from phasewatch.store.writing.models import promote_model
 from phasewatch.store.writing.store import WritableStore
+from tests.benchmarks.measuring import FULL_SIZE, RECIPE, command_s, print_rows
 from tests.benchmarks.release import release_seconds
-from tests.support.daemons import counts, export, is_idle, run_phasewatch, running_daemon, wait_for
+from tests.support.daemons import counts, export, is_idle, running_daemon, wait_for
 from tests.support.stores import large_store, other_labeler
 
-FULL_SIZE = (1196, 1592)
 ARCHIVE = 8
 LIVE = 5
 SMALL_SCANS = 300
-RECIPE = Recipe(fractions={"ferrite": 0.3, "bainite": 0.25, "martensite": 0.4, "austenite": 0.05})
-
-
-def command_s(*arguments):
-    started = time.perf_counter()
-    done = run_phasewatch(*arguments)
-    assert done.returncode == 0, done.stderr
-    return time.perf_counter() - started
 
 
 def write_archive(folder):
@@ -134,5 +126,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

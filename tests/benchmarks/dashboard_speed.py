@@ -18,9 +18,9 @@ from statistics import median
 
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
-from tests.benchmarks.daemon_speed import FULL_SIZE
+from tests.benchmarks.measuring import FULL_SIZE, print_rows
+from tests.support.alterations import another_field
 from tests.support.labs import striped
-from tests.support.relatives import another_field
 from tests.support.stores import add_scan, large_store
 
 STYLE = re.compile(rb"\x1b\[[0-9;]*m")
@@ -110,5 +110,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

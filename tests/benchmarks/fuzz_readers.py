@@ -24,6 +24,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from tests.benchmarks.measuring import print_rows
+
 READERS = {
     ".ctf": ["map.ctf"],
     ".ang": ["map.ang"],
@@ -218,5 +220,4 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as cache:
         if "--bounds-check" in sys.argv:
             os.environ.update(NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=cache)
-        for row in rows(*(int(word) for word in sys.argv[1:] if word.isdigit())):
-            print(*row, sep=" | ")
+        print_rows(rows(*(int(word) for word in sys.argv[1:] if word.isdigit())))

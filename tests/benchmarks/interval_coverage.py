@@ -1,5 +1,6 @@
 """How often the 95 % interval holds a simulated sample's true mean."""
 
+from tests.benchmarks.measuring import print_rows
 from tests.support.coverage import coverage_percent, coverage_when_advised
 
 TRIALS = 4000
@@ -24,5 +25,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

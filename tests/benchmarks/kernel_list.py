@@ -9,10 +9,9 @@ from numba.core.dispatcher import Dispatcher
 
 from phasewatch.daemon.compiling import KERNEL_LIST, described
 from phasewatch.simulator.exports import write_scan
-from phasewatch.simulator.recipe import Instrument, Recipe
+from phasewatch.simulator.recipe import Instrument
 from phasewatch.simulator.steel import simulate
-
-RECIPE = Recipe(fractions={"ferrite": 0.3, "bainite": 0.25, "martensite": 0.4, "austenite": 0.05})
+from tests.benchmarks.measuring import RECIPE
 
 
 def kernels_of_an_analysis(path):

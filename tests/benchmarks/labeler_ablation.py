@@ -13,6 +13,7 @@ from phasewatch_train.data.examples import simulated_table
 from phasewatch_train.labeler.packaging import INPUT_FEATURES, write_labeler
 from phasewatch_train.labeler.starter import train_network
 from phasewatch_train.labeler.trained import score_on
+from tests.benchmarks.measuring import print_rows
 from tests.support.accuracy import REAL_MAPS, accuracy, real_map_shares
 from tests.support.public_labs import ORDINARY_LABS, TROUBLED_LABS, public_lab
 
@@ -48,5 +49,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

@@ -13,6 +13,7 @@ from phasewatch.store.writing.store import WritableStore
 from phasewatch_train.data.lab_grains import store_table
 from phasewatch_train.data.simulated import lab_maps
 from phasewatch_train.labeler.adapting import adapt, write_adapted
+from tests.benchmarks.measuring import print_rows
 from tests.support.accuracy import REAL_MAPS, accuracy, real_map_shares
 from tests.support.public_labs import ORDINARY_LABS, TROUBLED_LABS, public_lab
 from tests.support.stores import add_scan
@@ -59,5 +60,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

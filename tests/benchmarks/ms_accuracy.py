@@ -9,6 +9,7 @@ from phasewatch.ms_sigma.correction import MOST_WT
 from phasewatch.ms_sigma.olson_cohen import OlsonCohen
 from phasewatch.ms_sigma.specimen import Specimen
 from phasewatch_train.ms_sigma.measured_ms import cross_validate, predict, read_measured, score
+from tests.benchmarks.measuring import print_rows
 
 
 def rows():
@@ -34,5 +35,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

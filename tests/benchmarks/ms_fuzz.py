@@ -26,6 +26,7 @@ from phasewatch.io.sem.second_phase import segment
 from phasewatch.ms_sigma.physical import physical_estimates
 from phasewatch.sheet.read import read_sheet
 from phasewatch.sheet.row import SampleRow
+from tests.benchmarks.measuring import print_rows
 from tests.support.micrographs import etched
 
 SHEET = (
@@ -107,5 +108,4 @@ def rows(seconds=600):
 
 
 if __name__ == "__main__":
-    for row in rows(*map(float, sys.argv[1:])):
-        print(*row, sep=" | ")
+    print_rows(rows(*map(float, sys.argv[1:])))

@@ -17,8 +17,8 @@ from phasewatch.simulator.exports import write_scan
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
 from phasewatch.store.writing.store import WritableStore
+from tests.benchmarks.measuring import FULL_SIZE, print_rows
 
-FULL_SIZE = (1196, 1592)
 RUNS = 4
 
 
@@ -72,5 +72,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

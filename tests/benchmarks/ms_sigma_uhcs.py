@@ -21,6 +21,7 @@ from phasewatch_train.ms_sigma.dataset import Measured, StoredImage, prepare
 from phasewatch_train.ms_sigma.network import EQUAL, IMAGE_ONLY, SWEEP
 from phasewatch_train.ms_sigma.scoring import baselines, by_specimen, draw_folds, held_out_tiles, mae_k
 from phasewatch_train.ms_sigma.training import Options, choose_method, ratio_name
+from tests.benchmarks.measuring import print_rows
 
 
 def uhcs_specimens():
@@ -78,5 +79,4 @@ def rows(branch="resnet18"):
 
 
 if __name__ == "__main__":
-    for row in rows(*sys.argv[1:]):
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows(*sys.argv[1:]))

@@ -1,9 +1,7 @@
 """Wall times of the Ms^σ path, on simulated images and sheets."""
 
-import subprocess
 import sys
 import tempfile
-import time
 import timeit
 from pathlib import Path
 
@@ -13,18 +11,9 @@ from PIL import Image
 from phasewatch.io.sem.read import read_sem_image
 from phasewatch.io.sem.second_phase import segment
 from phasewatch.ms_sigma.cnn import DualModeCnn
-from phasewatch.sheet.row import SampleRow
 from phasewatch.store.writing.store import WritableStore
-from tests.support.micrographs import lab
-from tests.support.stores import add_scan, add_sheet
-
-
-def command_s(program, *arguments):
-    started_s = time.perf_counter()
-    subprocess.run(
-        [Path(sys.executable).with_name(program), *arguments], check=True, stdout=subprocess.DEVNULL
-    )
-    return time.perf_counter() - started_s
+from tests.benchmarks.measuring import command_s, print_rows
+from tests.support.micrographs import add_specimens, lab
 
 
 def write_table(path, header, low, high, count):
@@ -43,13 +32,13 @@ def rows(specimens=38, images=4):
             )
             yield (
                 f"ms --json on {count:,} rows",
-                f"{command_s('phasewatch', 'ms', sheet, '--json'):.2f} s",
+                f"{command_s('ms', sheet, '--json'):.2f} s",
                 target,
             )
 
         table = write_table(folder / "t.csv", "C,Mn,Ms_K", [0, 0, 500], [1, 2, 700], 1500)
         seconds = command_s(
-            "phasewatch-train", "ms-correction", table, "--out", folder / "fit.npz", "--credit", ""
+            "ms-correction", table, "--out", folder / "fit.npz", "--credit", "", program="phasewatch-train"
         )
         yield "ms-correction on 1,500 rows, with cross-validation", f"{seconds:.0f} s", ""
 
@@ -57,17 +46,8 @@ def rows(specimens=38, images=4):
             WritableStore(folder / "store"),
             lab(specimens, images=images, shape=(768, 1024)),
         )
-        add_sheet(
-            store,
-            [
-                SampleRow(sample=one.name, specimen=one.specimen, ms_sigma_measured_c=one.ms_sigma_c)
-                for one in measured
-            ],
-        )
-        for one in measured:
-            for number, image in enumerate(one.images):
-                add_scan(store, image.load(), f"{one.name}/{number}.tif")
-        seconds = command_s("phasewatch-train", "ms-sigma", "--store", store.folder)
+        add_specimens(store, measured)
+        seconds = command_s("ms-sigma", "--store", store.folder, program="phasewatch-train")
         yield f"ms-sigma on {specimens} specimens of {images} images", f"{seconds:.0f} s", "minutes"
 
         cnn, path = DualModeCnn(store.models.current("ms_sigma")), folder / "a.tif"
@@ -84,5 +64,4 @@ def rows(specimens=38, images=4):
 
 
 if __name__ == "__main__":
-    for row in rows(*map(int, sys.argv[1:])):
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows(*map(int, sys.argv[1:])))

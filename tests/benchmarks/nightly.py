@@ -22,6 +22,7 @@ from phasewatch_train.data.simulated import lab_maps, lab_steels
 from phasewatch_train.evaluation.scores import score_labelers
 from phasewatch_train.nightly.night import run_night
 from phasewatch_train.progress import quietly
+from tests.benchmarks.measuring import print_rows
 from tests.support import corrected_lab
 from tests.support.daemons import counts, running_daemon, totals, wait_for
 
@@ -134,5 +135,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

@@ -15,10 +15,10 @@ from phasewatch.simulator.exports import write_scan
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
 from phasewatch.store.writing.store import WritableStore
-from tests.benchmarks.daemon_speed import FULL_SIZE
+from tests.benchmarks.measuring import FULL_SIZE, print_rows
 from tests.benchmarks.release import release_seconds
+from tests.support.alterations import another_field
 from tests.support.daemons import is_idle, running_daemon, wait_for
-from tests.support.relatives import another_field
 from tests.support.stores import add_scan, large_store
 
 FIELDS = 10
@@ -143,5 +143,4 @@ if __name__ == "__main__":
     if sys.argv[1:]:
         make_fields(Path(sys.argv[1]))
     else:
-        for row in rows():
-            print(*row, sep=" | ", flush=True)
+        print_rows(rows())

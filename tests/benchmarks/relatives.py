@@ -23,12 +23,13 @@ from phasewatch.simulator.steel import simulate
 from phasewatch.simulator.variety import random_instrument, random_recipe
 from phasewatch.store.fingerprint import fingerprint
 from phasewatch.store.relatives.landmarks import find_landmarks
+from tests.benchmarks.measuring import FULL_SIZE, print_rows
+from tests.support.alterations import cleaned, cut, scanned_again
 from tests.support.maps import patchwork
-from tests.support.relatives import Search, cleaned, cut, scanned_again, stand_in
+from tests.support.relatives import Search, stand_in
 from tests.support.stores import large_store, source_of
 
 SHAPE = (64, 64)
-FULL_SIZE = (1196, 1592)
 RELATIVES_EVERY = 21
 
 
@@ -117,5 +118,4 @@ def rows(fields=5000, stored=20_000):
 
 
 if __name__ == "__main__":
-    for row in rows(*map(int, sys.argv[1:])):
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows(*map(int, sys.argv[1:])))

@@ -12,6 +12,7 @@ from phasewatch.models.engine_cache import build_and_cache
 from phasewatch.models.gpu import allow_gpu, has_driver
 from phasewatch.models.onnx_runner import OnnxRunner
 from phasewatch.models.runner import open_runner
+from tests.benchmarks.measuring import print_rows
 from tests.support.trained_cnn import trained_cnn
 
 
@@ -39,5 +40,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ")
+    print_rows(rows())

@@ -10,6 +10,7 @@ from pathlib import Path
 from phasewatch.io.read import read_scan
 from phasewatch.io.sem.second_phase import segment
 from phasewatch.io.sem.sem_image import SemImage
+from tests.benchmarks.measuring import print_rows
 from tests.support.defects import with_defects
 
 # The kind, its grey level, its size in pixels, and its noise.
@@ -45,5 +46,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ")
+    print_rows(rows())

@@ -23,6 +23,8 @@ from phasewatch.samples.loading import load_analysis
 from phasewatch.store.health import read_health
 from phasewatch.store.verify import find_damage
 from phasewatch.store.writing.store import WritableStore
+from tests.benchmarks.measuring import print_rows
+from tests.support.alterations import cut
 from tests.support.daemons import (
     PHASEWATCH,
     export,
@@ -30,12 +32,11 @@ from tests.support.daemons import (
     is_idle,
     run_phasewatch,
     running_daemon,
+    save,
     totals,
     wait_for,
 )
-from tests.support.filing_lab import save
 from tests.support.maps import patchwork
-from tests.support.relatives import cut
 
 KILLS = 200
 TARGET = "the totals of a clean run"
@@ -173,5 +174,4 @@ def rows(soaks=(kills, full_disk, lost_worker)):
 
 
 if __name__ == "__main__":
-    for row in rows([globals()[name] for name in sys.argv[1:]]) if sys.argv[1:] else rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows([globals()[name] for name in sys.argv[1:]]) if sys.argv[1:] else rows())

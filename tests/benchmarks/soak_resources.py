@@ -11,6 +11,7 @@ from pathlib import Path
 
 from phasewatch.daemon.listing import look_at
 from phasewatch.store.writing.store import WritableStore
+from tests.benchmarks.measuring import print_rows
 from tests.support.daemons import counts, export, is_idle, running_daemon, wait_for
 
 SCANS = 2000
@@ -76,5 +77,4 @@ def rows(soaks=(memory, idle)):
 
 
 if __name__ == "__main__":
-    for row in rows([globals()[name] for name in sys.argv[1:]]) if sys.argv[1:] else rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows([globals()[name] for name in sys.argv[1:]]) if sys.argv[1:] else rows())

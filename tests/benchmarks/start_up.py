@@ -1,37 +1,28 @@
 """Commands in a new process, in units of T: python -m tests.benchmarks.start_up
 
-Each time is the least of several runs. Python's bytecode is kept, as it is in an installed program.
+Each time is the least of several runs.
 """
 
 import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 from phasewatch.simulator.exports import write_scan
 from phasewatch.simulator.recipe import Instrument
 from phasewatch.simulator.steel import simulate
-from tests.benchmarks.against_mtex import FULL, RECIPE, SMALL
+from tests.benchmarks.measuring import FULL_SIZE, RECIPE, SMALL_SIZE, command_s, print_rows
 from tests.benchmarks.release import release_seconds
 
 
 def seconds(*arguments, runs=7, **environment):
-    command, times = [Path(sys.executable).with_name("phasewatch"), *arguments], []
-    environment = os.environ | environment | {"PYTHONDONTWRITEBYTECODE": ""}
-    for _ in range(runs):
-        started = time.perf_counter()
-        subprocess.run(command, env=environment, capture_output=True, check=True)
-        times.append(time.perf_counter() - started)
-    return min(times)
+    return min(command_s(*arguments, **environment) for _ in range(runs))
 
 
 def rows():
     yield "`phasewatch --help`", f"{seconds('--help'):.2f} s", "under 0.3 s"
     with tempfile.TemporaryDirectory() as folder:
         full, small = Path(folder, "full.ctf"), Path(folder, "small.ctf")
-        for path, shape in ((full, FULL), (small, SMALL)):
+        for path, shape in ((full, FULL_SIZE), (small, SMALL_SIZE)):
             write_scan(simulate(RECIPE, Instrument(), shape, seed=11).scan, path)
         os.sync()
         unit, taken = release_seconds(full), seconds("analyze", full)
@@ -44,5 +35,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

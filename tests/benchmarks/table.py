@@ -1,10 +1,9 @@
-"""What `make bench` runs: the timings, as one Markdown table. Name modules to run only those.
-
-trainer_speed takes as long as all the others together, so it runs only when it is named.
-"""
+"""What `make bench` runs: the timings, as one Markdown table. Name modules to run only those."""
 
 import importlib
 import sys
+
+from tests.benchmarks.measuring import print_rows
 
 MODULES = (
     "against_mtex",
@@ -17,10 +16,10 @@ MODULES = (
     "ms_speed",
     "ms_map_speed",
     "runners",
+    "trainer_speed",
 )
 
 if __name__ == "__main__":
     print("| What | Measured | Target |\n| --- | --- | --- |")
     for name in sys.argv[1:] or MODULES:
-        for row in importlib.import_module(f"tests.benchmarks.{name}").rows():
-            print("|", " | ".join(row), "|", flush=True)
+        print_rows(importlib.import_module(f"tests.benchmarks.{name}").rows())

@@ -13,36 +13,23 @@ from pathlib import Path
 import numpy as np
 
 from phasewatch.constituents.names import CONSTITUENTS
-from phasewatch.io.ebsd.ebsd_map import EbsdMap
 from phasewatch.samples.contents import read_contents
 from phasewatch.simulator.recipe import Instrument, Laths, Lattice, Recipe
-from phasewatch.simulator.steel import PHASES, SimulatedMap, simulate
+from phasewatch.simulator.steel import simulate
 from tests.support.metallurgist import TEMPERED, Metallurgist, dual_phase
+from tests.support.public_labs import TROUBLED_LABS, public_lab
 
 DATA = Path(os.environ.get("PHASEWATCH_REAL_DATA", ""))
-TROUBLES = ("coarse", "contrast", "dirty", "flat", "noisy", "strained", "tempered")
 STEELS = {"dp": "ferrite,martensite", "fp": "ferrite,pearlite", "d": "ferrite,bainite,martensite"}
 TRIALS = 10
 
 
-def hard_map(name):
-    with np.load(DATA / "hard" / f"{name}.npz") as arrays:
-        euler_rad = np.radians(np.moveaxis(arrays["euler_centideg"], 0, -1) / 100).astype(
-            np.float32, order="C"
-        )
-        phase, step_um = arrays["phase"].astype(np.uint8), float(arrays["step_um"])
-        scan = EbsdMap(
-            euler_rad, phase, arrays["bc"].astype(np.float32), PHASES, step_um, step_um, False, phase.size
-        )
-        return SimulatedMap(scan, arrays["truth"].astype(np.uint8))
-
-
 def taught_on_first_field(folder, trouble, steel, slip_rate=0.0):
-    user = Metallurgist(Path(folder))
+    user, maps = Metallurgist(Path(folder)), public_lab(DATA, trouble)
     user.sheet(**dict.fromkeys(("first", "second"), f"grade=G constituents={STEELS[steel]}"))
-    user.scan("first/map.ctf", hard_map(f"{trouble}-{steel}-1"))
+    user.scan("first/map.ctf", maps[f"{trouble}-{steel}-1"])
     user.teach("first", 40, slip_rate)
-    user.scan("second/map.ctf", hard_map(f"{trouble}-{steel}-2"))
+    user.scan("second/map.ctf", maps[f"{trouble}-{steel}-2"])
     return user
 
 
@@ -54,7 +41,7 @@ def fraction_error(user, sample):
 def answers():
     for slip_rate in (0.0, 0.1):
         errors = defaultdict(list)
-        for trouble, steel in ((trouble, steel) for trouble in TROUBLES for steel in STEELS):
+        for trouble, steel in ((trouble, steel) for trouble in TROUBLED_LABS for steel in STEELS):
             with tempfile.TemporaryDirectory() as folder:
                 user = taught_on_first_field(folder, trouble, steel, slip_rate)
                 errors[trouble].append(fraction_error(user, "second"))
@@ -87,7 +74,7 @@ def classes():
 
 def coverage():
     held, widths = defaultdict(list), defaultdict(list)
-    for trouble, steel in ((trouble, steel) for trouble in TROUBLES for steel in STEELS):
+    for trouble, steel in ((trouble, steel) for trouble in TROUBLED_LABS for steel in STEELS):
         with tempfile.TemporaryDirectory() as folder:
             user = taught_on_first_field(folder, trouble, steel)
             for _ in range(TRIALS):
@@ -102,7 +89,7 @@ def coverage():
                 user.run("undo")
                 user.run("undo")
     for sample in ("first", "second"):
-        by_lab = [np.mean(held[sample, trouble]) for trouble in TROUBLES]
+        by_lab = [np.mean(held[sample, trouble]) for trouble in TROUBLED_LABS]
         print(f"150 checks hold the {sample} field: {np.mean(by_lab):.1%}, worst lab {min(by_lab):.1%}")
         print(f"Median half-width from the labeler: {np.median(widths[sample]):.1f}")
 

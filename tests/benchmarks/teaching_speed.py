@@ -9,10 +9,10 @@ import psutil
 
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
-from tests.benchmarks.daemon_speed import FULL_SIZE, command_s
 from tests.benchmarks.dashboard_speed import dashboard
+from tests.benchmarks.measuring import FULL_SIZE, command_s, print_rows
+from tests.support.alterations import another_field
 from tests.support.metallurgist import Metallurgist
-from tests.support.relatives import another_field
 from tests.support.stores import add_scan
 
 FIELDS = 20
@@ -51,5 +51,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

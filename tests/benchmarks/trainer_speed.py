@@ -15,10 +15,9 @@ from pathlib import Path
 from phasewatch.constituents.names import Constituent
 from phasewatch.samples.contents import read_contents
 from phasewatch.sheet.row import SampleRow
+from tests.benchmarks.measuring import FULL_SIZE, print_rows
 from tests.support import corrected_lab, micrographs
-from tests.support.stores import add_scan, add_sheet, correct_grain, large_store
-
-FULL_SIZE = (1196, 1592)
+from tests.support.stores import correct_grain, large_store
 
 
 def measured(program, command, store, *options):
@@ -48,13 +47,7 @@ def busy_lab(folder):
         correct_grain(store, field, 500, 500, Constituent.MARTENSITE)
     specimens = micrographs.lab(40, images=2, shape=(768, 1024))
     sheet = [SampleRow(sample=name, measured_percent={"martensite": 60}) for name in samples]
-    sheet += [
-        SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens
-    ]
-    add_sheet(store, sheet)
-    for specimen in specimens:
-        for number, image in enumerate(specimen.images):
-            add_scan(store, image.load(), f"{specimen.name}/{number}.tif")
+    micrographs.add_specimens(store, specimens, sheet)
     return store
 
 
@@ -84,5 +77,4 @@ def rows():
 
 
 if __name__ == "__main__":
-    for row in rows():
-        print(*row, sep=" | ", flush=True)
+    print_rows(rows())

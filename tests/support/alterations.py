@@ -3,13 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from phasewatch.grains.measurement import measure
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED
 
 
 def taken(scan, index, **changes):
-    arrays = {name: getattr(scan, name)[index].copy() for name in ("euler_rad", "phase", "quality")}
+    arrays = {name: getattr(scan, name) for name in ("euler_rad", "phase", "quality")}
+    arrays = {name: array[index].copy() for name, array in arrays.items() if array is not None}
     return replace(scan, **arrays, **changes)
 
 
@@ -34,3 +36,44 @@ def with_boundary_points_lost(scan, settings, share=1 / 3):
     on_boundary[1:][downwards] = on_boundary[:-1][downwards] = True
     lost = on_boundary & (scan.phase != ABSENT) & (np.random.default_rng(0).random(grain_map.shape) < share)
     return replace(scan, phase=np.where(lost, np.uint8(UNINDEXED), scan.phase))
+
+
+def cut(scan, *index):
+    """A part of the map, as a complete scan of its own."""
+    points = scan.phase[index].size
+    return taken(scan, index, points=points, stated_points=points)
+
+
+def cleaned(scan):
+    fill = scan.phase == 0
+    euler = np.where(fill[..., None], np.roll(scan.euler_rad, 1, axis=1), scan.euler_rad)
+    return replace(scan, euler_rad=euler, phase=np.where(fill, np.roll(scan.phase, 1, axis=1), scan.phase))
+
+
+def without_fcc(scan):
+    return replace(scan, phase=np.where(scan.phase == 2, np.uint8(0), scan.phase))
+
+
+def in_other_frames(scan):
+    rotations = Rotation.from_euler("ZXZ", scan.euler_rad.reshape(-1, 3))
+    equivalents = Rotation.create_group("O")[np.random.default_rng(0).integers(24, size=len(rotations))]
+    turned = Rotation.from_euler("xz", [180, 90], degrees=True) * rotations * equivalents
+    euler = turned.as_euler("ZXZ").astype(np.float32).reshape(scan.euler_rad.shape)
+    return replace(scan, euler_rad=np.ascontiguousarray(euler))
+
+
+def scanned_again(scan, seed=0, noise_deg=0.2, quality_noise=2):
+    """The same area with new noise, much less of it than a real second scan has."""
+    rng = np.random.default_rng([seed, 1])
+    euler = np.abs(scan.euler_rad + rng.normal(0, np.radians(noise_deg), scan.euler_rad.shape))
+    quality = scan.quality
+    if quality is not None:
+        quality = np.float32(np.rint(quality + rng.normal(0, quality_noise, quality.shape)))
+    return replace(scan, euler_rad=np.float32(euler), quality=quality)
+
+
+def another_field(scan, number):
+    """A map of the same structure that is no relative: turned in the sample, and with new noise."""
+    turned = replace(scan, euler_rad=scan.euler_rad.copy())
+    turned.euler_rad[..., 0] = (turned.euler_rad[..., 0] + 0.29 * number) % (2 * np.pi)
+    return scanned_again(turned, number, noise_deg=0.1) if number else scan

@@ -1,6 +1,7 @@
 """Running a command on a store in this process, and reading what it wrote."""
 
 import html
+import json
 import re
 
 import pypdf
@@ -9,12 +10,18 @@ from click.testing import CliRunner
 from phasewatch.cli.main import main
 
 
-def run(store, *arguments, status=0):
-    result = CliRunner().invoke(
-        main, [*map(str, arguments), "--store", str(store.folder)], catch_exceptions=False
-    )
-    assert result.exit_code == status, result.output
+def invoke(*arguments, program=main):
+    return CliRunner().invoke(program, list(map(str, arguments)), catch_exceptions=False)
+
+
+def run(store, *arguments, exit_code=0, program=main):
+    result = invoke(*arguments, "--store", store.folder, program=program)
+    assert result.exit_code == exit_code, result.output
     return result.output
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
 
 
 def words(path):

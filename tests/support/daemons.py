@@ -25,9 +25,7 @@ QUIET_S = 5.0
 
 
 def export(path, seed=0, rows=24, columns=30, **options):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_scan(patchwork(rows, columns, seed, **options), path)
-    return path
+    return save(path, patchwork(rows, columns, seed, **options))
 
 
 def totals(store):
@@ -127,3 +125,9 @@ class Stepper:
     @property
     def contents(self):
         return read_contents(self.store)
+
+
+def save(path, scan):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_scan(scan, path)
+    return path

@@ -4,10 +4,7 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
-from click.testing import CliRunner
 
-from phasewatch.cli.main import main
-from phasewatch.simulator.exports import write_scan
 from tests.support.maps import patchwork
 
 
@@ -19,21 +16,9 @@ def steel(seed, austenite_percent=20, rows=24, columns=40, grain=4):
     return replace(scan, phase=phase)
 
 
-def save(path, scan):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_scan(scan, path)
-    return path
-
-
 def move(source, target):
     target.parent.mkdir(parents=True, exist_ok=True)
     return shutil.move(source, target)
-
-
-def run(store, *arguments, exit_code=0):
-    result = CliRunner().invoke(main, [*map(str, arguments), "--store", str(store.folder)])
-    assert result.exit_code == exit_code, result.output
-    return result.output
 
 
 def austenite(daemon):

@@ -1,10 +1,8 @@
 """A small lab whose figures do not depend on the labeler: its maps are austenite and nickel in stripes."""
 
-import shutil
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from phasewatch.io.ebsd.ebsd_map import Phase
 from phasewatch.io.sem.sem_image import SemImage
@@ -51,12 +49,3 @@ def striped_lab(folder):
     for number, percent in enumerate((26, 28, 30, 32, 34), 1):
         add_scan(store, striped(percent, number), f"coil-17/map{number}.ctf")
     return store
-
-
-@pytest.fixture
-def lab_store(tmp_path, tmp_path_factory):
-    """A copy of the striped lab, which is built once."""
-    original = tmp_path_factory.getbasetemp() / "striped-lab"
-    if not original.exists():
-        striped_lab(tmp_path / "built").folder.rename(original)
-    return WritableStore(shutil.copytree(original, tmp_path / "store"))

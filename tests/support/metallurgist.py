@@ -4,13 +4,12 @@ import csv
 import json
 
 import numpy as np
-from click.testing import CliRunner
 
-from phasewatch.cli.main import main
 from phasewatch.constituents.names import CONSTITUENTS
 from phasewatch.simulator.recipe import Instrument, Laths, Lattice, Recipe
 from phasewatch.simulator.steel import simulate
 from phasewatch.store.writing.store import WritableStore
+from tests.support.commands import invoke, json_lines, run
 from tests.support.labs import sheet_row
 from tests.support.stores import add_scan, add_sheet
 
@@ -49,21 +48,16 @@ class Metallurgist:
         return 100 * np.isin(names, name.split("+")).sum() / np.sum(names != "not steel")
 
     def invoke(self, *arguments):
-        return CliRunner().invoke(main, [*map(str, arguments), "--store", str(self.store.folder)])
+        return invoke(*arguments, "--store", self.store.folder)
 
     def run(self, *arguments):
-        result = self.invoke(*arguments)
-        assert result.exit_code == 0, result.output or repr(result.exception)
-        return result.stdout
+        return run(self.store, *arguments)
 
     def status(self, sample):
         return json.loads(self.run("status", sample, "--json"))["samples"][0]
 
     def questions(self, sample, count, *flags):
-        return [
-            json.loads(line)
-            for line in self.run("questions", sample, "--count", count, "--json", *flags).splitlines()
-        ]
+        return json_lines(self.invoke("questions", sample, "--count", count, "--json", *flags).stdout)
 
     def write_answers(self, rows):
         with self._answers.open("w", newline="") as file:

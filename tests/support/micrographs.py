@@ -5,7 +5,9 @@ from scipy.ndimage import gaussian_filter
 
 from phasewatch.io.sem.sem_image import SemImage
 from phasewatch.ms_sigma.specimen import Specimen
+from phasewatch.sheet.row import SampleRow
 from phasewatch_train.ms_sigma.dataset import Measured, StoredImage
+from tests.support.stores import add_scan, add_sheet
 
 UM_PER_PX = 0.05
 
@@ -46,3 +48,15 @@ def lab(count, **options):
         lab_specimen(f"heat-{index:02}", float(manganese[index]), float(fractions[index]), index, **options)
         for index in range(count)
     ]
+
+
+def add_specimens(store, specimens, more_rows=()):
+    """Store the specimens' images, and a sheet with their measured Ms^σ."""
+    rows = [
+        SampleRow(sample=one.name, specimen=one.specimen, ms_sigma_measured_c=one.ms_sigma_c)
+        for one in specimens
+    ]
+    add_sheet(store, [*more_rows, *rows])
+    for one in specimens:
+        for number, image in enumerate(one.images):
+            add_scan(store, image.load(), f"{one.name}/{number}.tif")

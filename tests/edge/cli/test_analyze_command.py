@@ -13,13 +13,14 @@ from PIL import Image
 from phasewatch.cli.analyze_inputs import output_stems
 from phasewatch.cli.main import main
 from phasewatch.simulator.exports import write_scan
+from tests.support.commands import json_lines
 from tests.support.labs import micrograph, striped
 from tests.support.stores import other_labeler
 
 
 def analyze(*arguments):
     result = CliRunner().invoke(main, ["analyze", *map(str, arguments)], catch_exceptions=False)
-    records = [json.loads(line) for line in result.stdout.splitlines()] if "--json" in arguments else None
+    records = json_lines(result.stdout) if "--json" in arguments else None
     return result, records
 
 

@@ -1,4 +1,3 @@
-import json
 import shutil
 from types import SimpleNamespace
 
@@ -12,6 +11,7 @@ from phasewatch.store.health import Health
 from phasewatch.store.writing.health import sole_daemon, write_health
 from phasewatch.store.writing.models import promote_model
 from phasewatch.store.writing.store import WritableStore
+from tests.support.commands import json_lines
 from tests.support.fake_gpu import cudaError_t, install_fake_gpu
 from tests.support.stores import simulated_store
 
@@ -32,7 +32,7 @@ def store(tmp_path):
 def doctor(*arguments):
     """The exit code, and the details of all that is not ok by (check, state)."""
     result = CliRunner().invoke(main, ["doctor", "--json", *map(str, arguments)], catch_exceptions=False)
-    findings = [json.loads(line) for line in result.stdout.splitlines()]
+    findings = json_lines(result.stdout)
     return result.exit_code, {(f["check"], f["state"]): f["detail"] for f in findings if f["state"] != "ok"}
 
 

@@ -13,6 +13,7 @@ from phasewatch.simulator.crystals import euler_angles_rad, random_orientations
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
 from phasewatch_train.evaluation.scores import fraction_error
+from tests.support.alterations import every_nth
 
 SHAPE = (200, 240)
 DUAL_PHASE = Recipe({"ferrite": 70, "martensite": 30})
@@ -73,11 +74,6 @@ def test_confidence_is_lower_where_the_label_is_wrong():
 def randomised(scan):
     euler_rad = euler_angles_rad(random_orientations(np.random.default_rng(0), scan.phase.size))
     return replace(scan, euler_rad=euler_rad.reshape(scan.euler_rad.shape))
-
-
-def every_nth(scan, n):
-    kept = {name: getattr(scan, name)[::n, ::n].copy() for name in ("euler_rad", "phase", "quality")}
-    return replace(scan, **kept)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from phasewatch.constituents.names import Constituent
 from phasewatch.io.ebsd.ebsd_map import UNINDEXED
 from phasewatch.io.read import read_scan
 from tests.support.accuracy import REAL_MAPS, accuracy, real_map_shares, share_of_bcc
+from tests.support.alterations import taken
 from tests.support.public_labs import ORDINARY_LABS, TROUBLED_LABS, public_lab
 
 
@@ -25,9 +26,7 @@ def altered(scan):
         np.s_[:, columns // 2 :],
         np.s_[odd::-1],
     ):
-        yield replace(
-            scan, **{name: getattr(scan, name)[part].copy() for name in ("euler_rad", "phase", "quality")}
-        )
+        yield taken(scan, part)
     yield replace(scan, quality=scan.quality / 1000)
 
 

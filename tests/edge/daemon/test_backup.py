@@ -9,8 +9,8 @@ import pytest
 from phasewatch.samples.contents import read_contents
 from phasewatch.store.verify import find_damage
 from phasewatch.store.writing.store import WritableStore
-from tests.support.daemons import Stepper, totals
-from tests.support.filing_lab import save, steel
+from tests.support.daemons import Stepper, save, totals
+from tests.support.filing_lab import steel
 
 
 def test_the_manuals_backup_is_whole_while_scans_arrive(daemon, tmp_path):

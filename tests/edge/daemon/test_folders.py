@@ -225,7 +225,7 @@ def test_sheets_that_disagree_give_no_estimate_unless_one_has_replaced_the_other
     assert daemon.contents.rows["a"].specimen.composition == {"C": 0.4}
 
 
-def test_a_image_counts_once_and_follows_its_sidecar(daemon):
+def test_an_image_counts_once_and_follows_its_sidecar(daemon):
     path = image(daemon.folder / "a/image.tif")
     shutil.copy(path, path.with_name("copy.tif"))
     daemon.step()

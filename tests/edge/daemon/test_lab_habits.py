@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 
 from phasewatch.operations import filing
-from tests.support.filing_lab import move, save, steel
-from tests.support.relatives import cut
+from tests.support.alterations import cut
+from tests.support.daemons import save
+from tests.support.filing_lab import move, steel
 
 FOLDERS = ["coil-1", "coil-2", "coil-3", "2027/coil-4", "inbox/x"]
 PARTS = ["", "Site 1/", "EBSD/"]

@@ -188,3 +188,17 @@ def test_real_maps_in_two_formats_count_as_one_field(daemon, real_data):
     daemon.pause()
     assert counts(daemon.store) == dict.fromkeys(twins, 1)
     assert [len(field.versions.records) for field in daemon.contents.scans] == [2] * len(twins)
+
+
+@pytest.mark.parametrize("overwritten", [False, True])
+def test_a_hash_that_was_made_ahead_is_that_of_the_file_as_it_is_read(daemon, overwritten):
+    paths = [export(daemon.folder / f"a/{seed}.ctf", seed) for seed in range(2)]
+    daemon.look()
+    first, second = daemon.queue.waiting()
+    daemon.queue.conclude(first, daemon.job_runner.do(daemon.queue.job_for(first, second)))
+    if overwritten:
+        export(second.export.path, seed=9)
+    daemon.step()
+    assert {field.record.source.sha256 for field in daemon.contents.scans} == {
+        hashlib.sha256(path.read_bytes()).hexdigest() for path in paths
+    }

@@ -7,8 +7,9 @@ from click.testing import CliRunner
 from phasewatch.cli.main import main
 from phasewatch.samples.contents import ContentsReader
 from phasewatch.store.verify import find_damage
-from tests.support.daemons import Stepper
-from tests.support.filing_lab import austenite, carbon, move, run, save, steel
+from tests.support.commands import run
+from tests.support.daemons import Stepper, save
+from tests.support.filing_lab import austenite, carbon, move, steel
 
 
 @pytest.fixture

@@ -11,8 +11,10 @@ import pytest
 from phasewatch.io.read import read_scan
 from phasewatch.samples.versions import group_versions
 from phasewatch.store.filing_actions import Configure
-from tests.support.filing_lab import austenite, move, questions, run, save, steel
-from tests.support.relatives import cut, scanned_again, without_fcc
+from tests.support.alterations import cut, scanned_again, without_fcc
+from tests.support.commands import run
+from tests.support.daemons import save
+from tests.support.filing_lab import austenite, move, questions, steel
 
 SCAN = steel(0)
 LIMITS = "sample,austenite_min\na,5\n"

@@ -6,48 +6,43 @@ import shutil
 from dataclasses import replace
 
 import h5py
-from click.testing import CliRunner
 from PIL import Image
 
-from phasewatch.cli.main import main
 from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.daemon import jobs, scan_job
 from phasewatch.daemon.listing import look_at
 from phasewatch.settings import Settings
 from phasewatch.store.writing.store import WritableStore
+from tests.support.commands import invoke, json_lines
 from tests.support.daemons import counts, export, run_phasewatch
 from tests.support.maps import IRON, patchwork
 from tests.support.micrographs import etched
 from tests.support.vendor_files import add_electron_image, add_processed_map, write_edax_h5, written
 
 
-def add_scan(path, seed, rows=24):
+def append_scan(path, seed, rows=24):
     path.parent.mkdir(parents=True, exist_ok=True)
     write_edax_h5(patchwork(rows, 30, seed), path, name=f"Scan {seed}", mode="a")
     return path
 
 
-def invoke(*arguments):
-    return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
-
-
 def analyzed(*arguments):
-    return [json.loads(line) for line in invoke("analyze", "--json", *arguments).stdout.splitlines()]
+    return json_lines(invoke("analyze", "--json", *arguments).stdout)
 
 
 def test_each_scan_of_a_file_counts_once(daemon):
-    path = add_scan(daemon.folder / "a/project.oh5", 1)
+    path = append_scan(daemon.folder / "a/project.oh5", 1)
     daemon.step()
     assert counts(daemon.store) == {"a": 1}
-    add_scan(path, 2)
+    append_scan(path, 2)
     daemon.step()
     assert counts(daemon.store) == {"a": 2}
     shutil.copy(path, path.with_name("copy.oh5"))
     daemon.restart()
     daemon.step()
     assert counts(daemon.store) == {"a": 2}
-    add_scan(path, 3)
-    add_scan(path, 4, rows=1)
+    append_scan(path, 3)
+    append_scan(path, 4, rows=1)
     daemon.pause()
     assert counts(daemon.store) == {"a": 3}
     assert [each.reason[:27] for each in daemon.contents.refused] == ["Scan 4: this is a line scan"]
@@ -55,7 +50,7 @@ def test_each_scan_of_a_file_counts_once(daemon):
 
 def test_analyze_and_backfill_give_each_scan(tmp_path):
     path, store = tmp_path / "exports/a/project.oh5", WritableStore(tmp_path / "store")
-    add_scan(add_scan(path, 1), 2)
+    append_scan(append_scan(path, 1), 2)
     lines = analyzed(path, "--out", tmp_path / "out")
     assert [(line["part"], line["state"]) for line in lines] == [
         ("Scan 1", "complete"),
@@ -67,7 +62,7 @@ def test_analyze_and_backfill_give_each_scan(tmp_path):
         done = run_phasewatch("backfill", tmp_path / "exports", "--store", store.folder, "--workers", 1)
         assert (done.returncode, counts(store)) == (0, {"a": fields})
         shutil.copy(path, path.with_name(f"copy {fields}.oh5"))
-        add_scan(path, fields + 1)
+        append_scan(path, fields + 1)
 
 
 def test_an_h5oina_gives_one_field_and_its_image(daemon):
@@ -139,7 +134,7 @@ def test_the_hint_for_a_phase_works_for_analyze_and_for_watch(tmp_path):
 
 
 def test_a_file_that_changes_while_it_is_analysed_is_not_stored(tmp_path, monkeypatch):
-    path, kept, analyze_scan = add_scan(tmp_path / "project.oh5", 1), [], scan_job.analyze_scan
+    path, kept, analyze_scan = append_scan(tmp_path / "project.oh5", 1), [], scan_job.analyze_scan
 
     def overwritten_meanwhile(*arguments):
         path.write_bytes(path.read_bytes() + b"more")

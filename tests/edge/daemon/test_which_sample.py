@@ -7,8 +7,9 @@ import pytest
 
 from phasewatch.store.filing_actions import Configure
 from phasewatch.store.writing.models import promote_model
-from tests.support.daemons import Stepper
-from tests.support.filing_lab import austenite, carbon, move, questions, run, save, steel
+from tests.support.commands import run
+from tests.support.daemons import Stepper, save
+from tests.support.filing_lab import austenite, carbon, move, questions, steel
 from tests.support.stores import other_labeler
 
 

@@ -1,3 +1,4 @@
+import fcntl
 import struct
 from dataclasses import replace
 
@@ -111,6 +112,14 @@ def test_a_file_that_is_still_open_and_half_filled(h5oina):
         file.flush()
         with pytest.raises(Unfinished, match="open for writing"):
             read_scan(h5oina)
+
+
+def test_a_file_that_another_program_has_locked_for_writing_is_unfinished(h5oina):
+    with h5oina.open("rb") as writer:
+        fcntl.flock(writer, fcntl.LOCK_EX)
+        with pytest.raises(Unfinished, match="open for writing"):
+            read_scan(h5oina)
+    assert_same_map(read_scan(h5oina), SCAN)
 
 
 def test_a_half_written_heap_of_strings_does_not_hang(h5oina):

@@ -55,7 +55,7 @@ def test_a_report_says_everything_and_never_changes(lab_store, tmp_path):
     assert again.read_bytes() == first.read_bytes()
     assert all(text in words(second) for text in ("Report 2", "6 fields", "Outlying in"))
     assert len(run(lab_store, "report", "--list").splitlines()) == 2
-    assert "is on coil-17" in run(lab_store, "report", "coil-9", "--number", 1, "--out", again, status=1)
+    assert "is on coil-17" in run(lab_store, "report", "coil-9", "--number", 1, "--out", again, exit_code=1)
 
 
 def test_a_pdf_has_a_page_to_sign_for_each_sample_and_comes_back_unchanged(lab_store, tmp_path):
@@ -78,7 +78,9 @@ def test_a_pdf_has_a_page_to_sign_for_each_sample_and_comes_back_unchanged(lab_s
     keep_letterhead(lab_store, "Another lab", None)
     run(lab_store, "report", "coil-9", "--number", 1, "--out", again)
     assert again.read_bytes() == pdf.read_bytes()
-    assert "issued as PDF" in run(lab_store, "report", "--number", 1, "--out", tmp_path / "r.html", status=1)
+    assert "issued as PDF" in run(
+        lab_store, "report", "--number", 1, "--out", tmp_path / "r.html", exit_code=1
+    )
     assert "coil-17, coil-9" in run(lab_store, "report", "coil-9", "--list")
 
 
@@ -125,7 +127,7 @@ def test_a_failed_write_keeps_the_old_file_and_takes_no_number(lab_store, tmp_pa
     run(lab_store, *command[:-1], "--out", out)
     old, reports = out.read_bytes(), list_snapshots(lab_store)
     with files_of_at_most(len(old) // 2):
-        said = run(lab_store, *command[:-1], "--out", out, status=1)
+        said = run(lab_store, *command[:-1], "--out", out, exit_code=1)
     assert f"{out} cannot be written" in said
     assert (list(out.parent.iterdir()), out.read_bytes()) == ([out], old)
     assert list_snapshots(lab_store) == reports
@@ -144,7 +146,7 @@ def test_two_reports_at_once_get_different_numbers(lab_store):
 def test_a_logo_that_is_no_picture_is_refused(lab_store, tmp_path):
     (tmp_path / "logo.png").write_text("<svg/>")
     arguments = ("report", "coil-17", "--logo", tmp_path / "logo.png", "--out", tmp_path / "r.pdf")
-    assert "not a PNG or JPEG" in run(lab_store, *arguments, status=1)
+    assert "not a PNG or JPEG" in run(lab_store, *arguments, exit_code=1)
 
 
 def test_a_report_on_images_alone(lab_store, tmp_path):

@@ -146,7 +146,7 @@ def test_the_command_writes_the_corrections_and_the_layer_asked_for(lab_store, t
     ],
 )
 def test_what_cannot_be_written_is_refused(lab_store, tmp_path, arguments, message):
-    assert message in run(lab_store, *arguments[:-1], "--out", tmp_path / "out" / arguments[-1], status=1)
+    assert message in run(lab_store, *arguments[:-1], "--out", tmp_path / "out" / arguments[-1], exit_code=1)
     assert not (tmp_path / "out").exists()
 
 
@@ -156,10 +156,10 @@ def test_the_microscopes_own_file_is_never_replaced(tmp_path, monkeypatch):
     stores.add_scan(store, striped(40, 1), "map.ctf")
     (tmp_path / "map.ctf").write_text("measured")
     assert "one of this store's scans" in run(
-        store, "map", "map.ctf", "--out", tmp_path / "map.ctf", status=1
+        store, "map", "map.ctf", "--out", tmp_path / "map.ctf", exit_code=1
     )
     assert (tmp_path / "map.ctf").read_text() == "measured"
-    assert "sample sheet" in run(store, "export", "--out", tmp_path / "new/Samples.xlsx", status=1)
+    assert "sample sheet" in run(store, "export", "--out", tmp_path / "new/Samples.xlsx", exit_code=1)
 
 
 def test_a_filled_point_takes_its_orientation_from_its_own_grain(tmp_path):

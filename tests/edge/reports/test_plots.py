@@ -93,7 +93,7 @@ def test_each_format_is_written_with_names_as_text(series_store, tmp_path):
     ],
 )
 def test_a_plot_of_nothing_is_refused(series_store, tmp_path, options, message):
-    assert message in run(series_store, "plot", *options, "--out", tmp_path / "p.svg", status=1)
+    assert message in run(series_store, "plot", *options, "--out", tmp_path / "p.svg", exit_code=1)
 
 
 def test_the_two_kinds_of_ms_sigma_never_share_a_plot_or_a_column(lab_store, tmp_path):
@@ -103,7 +103,7 @@ def test_the_two_kinds_of_ms_sigma_never_share_a_plot_or_a_column(lab_store, tmp
         sheet_row("coil-9", *steel, "yield_mpa=500", "ms_sigma_measured_c=12"),
     ]
     add_sheet(lab_store, rows)
-    said = run(lab_store, "plot", "--by", "C", "--show", "ms-sigma", "--out", tmp_path / "p.svg", status=1)
+    said = run(lab_store, "plot", "--by", "C", "--show", "ms-sigma", "--out", tmp_path / "p.svg", exit_code=1)
     assert "--show ms-sigma-anneal or --show ms-sigma-retained" in said
 
     def values(show):

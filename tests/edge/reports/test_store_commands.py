@@ -1,9 +1,7 @@
-import json
-
 import pytest
 
 from phasewatch.samples.contents import read_contents
-from tests.support.commands import run
+from tests.support.commands import json_lines, run
 from tests.support.stores import simulated_store
 
 
@@ -16,7 +14,7 @@ def test_each_action_moves_the_totals_and_is_undone(lab_store):
     assert "ferrite 2.5" in run(lab_store, "correct", "cut.ctf", "Ferrite", "--point", 3, 4)
     assert "ferrite 5.0" in run(lab_store, "correct", "cut.ctf", "ferrite", "--grain", 39)
 
-    entries = [json.loads(line) for line in run(lab_store, "history", "--json").splitlines()]
+    entries = json_lines(run(lab_store, "history", "--json"))
     assert [each["action"]["kind"] for each in entries] == [
         "exclude",
         "accept",
@@ -45,7 +43,7 @@ def test_each_action_moves_the_totals_and_is_undone(lab_store):
     ],
 )
 def test_a_bad_action_records_nothing(lab_store, arguments, message):
-    assert message in run(lab_store, *arguments, status=1)
+    assert message in run(lab_store, *arguments, exit_code=1)
     assert read_contents(lab_store).history == []
 
 

@@ -82,7 +82,7 @@ def test_export_never_replaces_the_sample_sheet(lab_store, tmp_path):
     sheet = tmp_path / "coils.csv"
     sheet.write_text("sample,C\nother,0.1\n")
     add_sheet(lab_store, [sheet_row("other", "C=0.1")], str(sheet.resolve()))
-    assert "sample sheet" in run(lab_store, "export", "--out", sheet, status=1)
+    assert "sample sheet" in run(lab_store, "export", "--out", sheet, exit_code=1)
     assert sheet.read_text() == "sample,C\nother,0.1\n"
 
 

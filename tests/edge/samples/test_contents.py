@@ -1,17 +1,15 @@
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
-import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from phasewatch.cli.main import main
 from phasewatch.errors import Refusal
 from phasewatch.samples.contents import ContentsReader, read_contents
 from phasewatch.store.writing.store import WritableStore
+from tests.support.commands import run
 from tests.support.daemons import counts, totals, wait_for
+from tests.support.filing_lab import steel
 from tests.support.maps import patchwork
 from tests.support.stores import add_scan
 
@@ -21,41 +19,27 @@ def store(tmp_path):
     return WritableStore(tmp_path / "store")
 
 
-def status(store, *options):
-    result = CliRunner().invoke(main, ["status", "--store", str(store.folder), *options])
-    assert result.exit_code == 0, result.output
-    return result.stdout
-
-
-def phase_only(share_fcc, rows, seed, step_um=0.25):
-    """A map whose austenite is known, whatever the labeler makes of the rest."""
-    scan = patchwork(rows, 40, seed, step_um=step_um, unindexed=0)
-    phase = np.ones_like(scan.phase)
-    phase[:, : int(40 * share_fcc)] = 2
-    return replace(scan, phase=phase)
-
-
 def test_status_of_an_empty_store_is_valid_and_writes_nothing(store):
-    record = json.loads(status(store, "--json"))
+    record = json.loads(run(store, "status", "--json"))
     assert (record["samples"], record["refused"]) == ([], [])
-    assert "phasewatch watch" in status(store)
+    assert "phasewatch watch" in run(store, "status")
     assert not store.folder.exists()
 
 
 def test_status_gives_the_area_weighted_mean(store):
-    add_scan(store, phase_only(0.2, 16, 1), "a/1.ctf")
-    assert json.loads(status(store, "--json"))["samples"][0]["ci95"] is None
-    add_scan(store, phase_only(0.6, 48, 2), "a/2.ctf")
-    add_scan(store, phase_only(0.6, 16, 3), "loose.ctf")
-    sample, unassigned = json.loads(status(store, "--json"))["samples"]
+    add_scan(store, steel(1, 20, rows=16, grain=8), "a/1.ctf")
+    assert json.loads(run(store, "status", "--json"))["samples"][0]["ci95"] is None
+    add_scan(store, steel(2, 60, rows=48, grain=8), "a/2.ctf")
+    add_scan(store, steel(3, 60, rows=16, grain=8), "loose.ctf")
+    sample, unassigned = json.loads(run(store, "status", "--json"))["samples"]
     assert (sample["sample"], sample["fields"], sample["ms_sigma_c"]) == ("a", 2, None)
     assert sample["percent"]["austenite"] == pytest.approx(50)
     assert sum(sample["percent"].values()) == pytest.approx(100)
     assert sample["effective_fields"] == pytest.approx(1.6)
     assert sample["ci95"]["austenite"] > 0
     assert (unassigned["fields"], unassigned["percent"], unassigned["verdict"]) == (1, None, None)
-    assert "50.0 ±" in status(store)
-    assert sample["scans"][1]["id"][:8] + " a/2.ctf" in status(store, "a")
+    assert "50.0 ±" in run(store, "status")
+    assert sample["scans"][1]["id"][:8] + " a/2.ctf" in run(store, "status", "a")
 
 
 def test_status_imports_nothing_heavy(store):

@@ -7,16 +7,9 @@ from phasewatch.io.acquisition import Acquisition
 from phasewatch.io.ebsd.ebsd_map import ABSENT
 from phasewatch.io.read import read_scan
 from phasewatch.store.fingerprint import fingerprint
+from tests.support.alterations import cleaned, cut, in_other_frames, scanned_again, without_fcc
 from tests.support.maps import patchwork
-from tests.support.relatives import (
-    Search,
-    cleaned,
-    cut,
-    in_other_frames,
-    relation,
-    scanned_again,
-    without_fcc,
-)
+from tests.support.relatives import Search, relation
 
 SCAN = patchwork(100, 120, unindexed=0.15)
 VERSIONS = {

@@ -5,9 +5,7 @@ import json
 import tarfile
 
 import pytest
-from click.testing import CliRunner
 
-from phasewatch.cli.main import main
 from phasewatch.constituents.labeler import starter_labeler
 from phasewatch.samples.contents import read_contents
 from phasewatch.simulator.recipe import Instrument, Recipe
@@ -16,6 +14,7 @@ from phasewatch.store.verify import find_damage
 from phasewatch.store.writing.models import roll_back_model
 from phasewatch.store.writing.store import WritableStore
 from tests.support.archived_store import ARCHIVES
+from tests.support.commands import run
 from tests.support.stores import add_scan
 
 RELEASED = json.loads((ARCHIVES / "version-1-lab-trained.json").read_text())
@@ -26,12 +25,6 @@ def store(tmp_path):
     with tarfile.open(ARCHIVES / "version-1-lab-trained.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     return WritableStore(tmp_path / "store")
-
-
-def run(store, *arguments):
-    result = CliRunner().invoke(main, [*map(str, arguments), "--store", str(store.folder)])
-    assert result.exit_code == 0, result.output
-    return result.stdout
 
 
 def test_it_gives_the_same_figures(store):

@@ -29,8 +29,7 @@ from phasewatch.store.writing.actions import record_action
 from phasewatch.store.writing.models import promote_model, propose_model, roll_back_model
 from phasewatch.store.writing.snapshots import save_snapshot
 from phasewatch.store.writing.store import WritableStore
-from tests.support.daemons import totals
-from tests.support.filing_lab import save
+from tests.support.daemons import save, totals
 from tests.support.maps import patchwork
 from tests.support.stores import add_scan, other_labeler
 

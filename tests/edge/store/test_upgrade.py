@@ -12,8 +12,9 @@ from phasewatch.store.filing_actions import Upgrade
 from phasewatch.store.verify import find_damage
 from phasewatch.store.writing.store import WritableStore
 from tests.support.archived_store import ARCHIVES
-from tests.support.daemons import Stepper
-from tests.support.filing_lab import austenite, run, save, steel
+from tests.support.commands import run
+from tests.support.daemons import Stepper, save
+from tests.support.filing_lab import austenite, steel
 
 RELEASED = json.loads((ARCHIVES / "version-1-filing.json").read_text())
 

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import numpy as np
@@ -15,6 +14,7 @@ from phasewatch_train.data import evidence, fields, simulated
 from phasewatch_train.data.holdout import is_held_out
 from phasewatch_train.evaluation import baselines, evaluation
 from tests.support import corrected_lab
+from tests.support.commands import json_lines
 from tests.support.stores import add_sheet
 
 MODELS_ONLY = ("--no-baselines", "--no-ablation")
@@ -43,7 +43,7 @@ def invoke(store, *arguments):
 def evaluate(store, *arguments):
     result = invoke(store, "--json", *arguments)
     assert result.exit_code == 0, result.output
-    return [json.loads(line) for line in result.stdout.splitlines()]
+    return json_lines(result.stdout)
 
 
 def error_of(store, sample, true):

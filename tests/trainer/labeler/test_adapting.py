@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 from phasewatch.analysis import analyze_map
 from phasewatch.constituents.labeler import Labeler, starter_labeler
@@ -18,6 +17,7 @@ from phasewatch_train.cli.main import main
 from phasewatch_train.data.holdout import corrections_are_held_out, is_held_out
 from phasewatch_train.data.lab_grains import LabGrains, Measured, store_table
 from phasewatch_train.labeler.adapting import Steps, adapt
+from tests.support.commands import invoke
 from tests.support.stores import add_scan, add_sheet, correct_grain, simulated_store
 
 MIXED = Recipe({"ferrite": 20, "bainite": 35, "martensite": 45})
@@ -25,7 +25,7 @@ QUICK = {"steps": Steps(infogan=False), "effort": 0.1}
 
 
 def train(*arguments):
-    return CliRunner().invoke(main, [str(argument) for argument in arguments])
+    return invoke(*arguments, program=main)
 
 
 @pytest.fixture(scope="module")

@@ -63,7 +63,7 @@ def test_too_few_grains_are_refused(grains):
 def test_the_report_stands_alone_and_has_every_diagnostic(model, tmp_path, monkeypatch):
     monkeypatch.setattr(training_figures, "EMBEDDED_SAMPLES", 40)
     write_training_report(
-        tmp_path / "r.html", model.history, model.classifier, ["ferrite"] * 2, {"WritableStore": "<b>"}
+        tmp_path / "r.html", model.history, model.classifier, ["ferrite"] * 2, {"Store": "<b>"}
     )
     page = (tmp_path / "r.html").read_text()
     for heading in (

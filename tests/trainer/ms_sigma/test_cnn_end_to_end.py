@@ -14,7 +14,7 @@ from phasewatch.ms_sigma.cnn import DualModeCnn
 from phasewatch.store.writing.store import WritableStore
 from phasewatch_train.cli.main import main as phasewatch_train
 from phasewatch_train.ms_sigma import training
-from phasewatch_train.ms_sigma.candidate import compare_on, measured_specimens
+from phasewatch_train.ms_sigma.candidate import compare_cnns, measured_specimens
 from tests.support.micrographs import UM_PER_PX, etched, islands, lab, lab_specimen
 
 NEW = lab_specimen("new", manganese=4, fraction=0.45, seed=99, images=2, shape=(336, 500))
@@ -121,7 +121,7 @@ def test_a_foreign_texture_or_a_tilt_is_declined_and_a_small_image_is_padded(cnn
 
 
 def test_a_model_is_not_better_than_itself_and_new_specimens_are_scored_by_running_it(trained, cnn):
-    comparison = compare_on([*measured_specimens(trained[0] / "store"), NEW], cnn.bundle, cnn.bundle)
+    comparison = compare_cnns([*measured_specimens(trained[0] / "store"), NEW], cnn.bundle, cnn.bundle)
     assert not comparison.better
     assert comparison.rows[0].candidate_c == trained[1]["held_out_c"]["heat-00"]
     assert comparison.rows[-1].candidate_c == pytest.approx(NEW.ms_sigma_c, abs=8)

@@ -11,17 +11,15 @@ from phasewatch.errors import Refusal
 from phasewatch.io.acquisition import Acquisition
 from phasewatch.ms_sigma.cnn import DualModeCnn
 from phasewatch.ms_sigma.physical import physical_estimate
-from phasewatch.sheet.row import SampleRow
 from phasewatch.store.writing.store import WritableStore
-from phasewatch_train.ms_sigma.candidate import compare_on, measured_specimens
+from phasewatch_train.ms_sigma.candidate import compare_cnns, measured_specimens
 from phasewatch_train.ms_sigma.dataset import StoredImage, TooFewSpecimens, prepare
 from phasewatch_train.ms_sigma.network import EQUAL
 from phasewatch_train.ms_sigma.paper_method import SplicedHead, convolutions
 from phasewatch_train.ms_sigma.resnet_method import ResnetMethod, TextureBranch
 from phasewatch_train.ms_sigma.scoring import draw_folds, held_out_tiles, r_squared
 from phasewatch_train.ms_sigma.training import Options, train
-from tests.support.micrographs import lab
-from tests.support.stores import add_scan, add_sheet
+from tests.support.micrographs import add_specimens, lab
 
 
 def changed(one, **fields):
@@ -55,12 +53,7 @@ def test_tilted_images_are_not_learned_from():
 
 def test_only_a_measurement_under_a_load_on_cooling_is_learned_from(tmp_path):
     store, (loaded, unloaded) = WritableStore(tmp_path), lab(2)
-    measured = [loaded, changed(unloaded, load_n=None, yield_mpa=500)]
-    add_sheet(
-        store, [SampleRow(sample=one.name, specimen=one.specimen, ms_sigma_measured_c=20) for one in measured]
-    )
-    for one in measured:
-        add_scan(store, one.images[0].load(), f"{one.name}/1.tif")
+    add_specimens(store, [loaded, changed(unloaded, load_n=None, yield_mpa=500)])
     assert [one.name for one in measured_specimens(tmp_path)] == [loaded.name]
 
 
@@ -83,7 +76,7 @@ def test_the_papers_network_trains_and_is_unused_where_physics_is_better(tmp_pat
     measured = [replace(one, ms_sigma_c=physical_estimate(one.specimen).ms_sigma_c) for one in lab(8)]
     bundle = train(measured, tmp_path, Options(branch="paper", sweep=False, budget_s=0.01))
     assert bundle.manifest.scores["mae_k"]["physical"] == 0
-    assert not compare_on(measured, bundle, None).better
+    assert not compare_cnns(measured, bundle, None).better
     reading = DualModeCnn(bundle).read(measured[0].images[0].load(), measured[0].specimen)
     assert "did not beat" in reading.declined
 

@@ -41,6 +41,16 @@ def test_another_table_is_refused(tmp_path):
         read_measured(tmp_path / "a.csv")
 
 
+def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_numbers(tmp_path):
+    clean = simulated_table(tmp_path / "a.csv", 60, 0)
+    saved = tmp_path / "b.csv"
+    saved.write_text("Dilatometry\n\n" + clean.read_text().lower().replace(",", ";").replace(".", ","))
+    pd.testing.assert_frame_equal(read_measured(saved), read_measured(clean))
+    saved.write_text(clean.read_text() + "60,0.2,high,0,600,20\n")
+    with pytest.raises(Refusal, match=r"row 62 .* Mn is not a clear number"):
+        read_measured(saved)
+
+
 def test_the_shipped_fit_on_steels_of_measured_grain_size_that_it_never_saw(real_data):
     table = read_measured(real_data / "ms/ms_grain_size.csv")
     scored = score(table, predict(table))

@@ -1,10 +1,10 @@
 """Whole nights on a small lab. tests/benchmarks/nightly.py does the same with full training and a daemon."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from phasewatch.cli.diagnostics import try_out
 from phasewatch.operations.sample_models import relabel
@@ -19,7 +19,7 @@ from phasewatch_train.data.simulated import lab_maps
 from phasewatch_train.evaluation import training_figures
 from phasewatch_train.nightly import candidates, night
 from phasewatch_train.nightly.lock import training_lock
-from tests.support import corrected_lab, micrographs
+from tests.support import commands, corrected_lab, micrographs
 from tests.support.daemons import totals
 from tests.support.stores import add_scan, add_sheet
 
@@ -69,11 +69,7 @@ def good(models, monkeypatch):
     return models["good"]
 
 
-def run(command, store, *arguments, code=0):
-    words = [command, "--store", str(store.folder), *map(str, arguments)]
-    result = CliRunner().invoke(main, words, catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result.output
+run = partial(commands.run, program=main)
 
 
 def add_new_sample(store, name="new"):
@@ -83,26 +79,26 @@ def add_new_sample(store, name="new"):
 
 def test_corrections_promote_a_better_model_for_new_samples_alone(corrected, good, models):
     before = totals(corrected)
-    output = run("nightly", corrected)
+    output = run(corrected, "nightly")
     assert f"{good.id} is promoted. Held-out corrections" in output
     assert "Labeler: promoted" in Path(output.rpartition("Report: ")[2].strip()).read_text()
-    assert "Labeler: nothing new" in run("nightly", corrected)
+    assert "Labeler: nothing new" in run(corrected, "nightly")
     assert totals(corrected) == before
     assert add_new_sample(corrected).model == good.id
 
-    assert f"now use {models['biased'].id}" in run("rollback", corrected)
-    assert "was rolled back" in run("nightly", corrected)
+    assert f"now use {models['biased'].id}" in run(corrected, "rollback")
+    assert "was rolled back" in run(corrected, "nightly")
     assert corrected.models.labeler().id == models["biased"].id
 
 
 def test_without_evidence_it_waits_and_says_what_would_change(plain, good, models):
-    assert "is waiting" in run("nightly", plain)
+    assert "is waiting" in run(plain, "nightly")
     assert plain.models.labeler().id == models["biased"].id
     foretold = plain.models.candidate("labeler").changes["D"]
 
-    run("promote", plain)
+    run(plain, "promote")
     assert plain.models.labeler().id == good.id
-    assert "No candidate is waiting" in run("promote", plain, code=1)
+    assert "No candidate is waiting" in run(plain, "promote", exit_code=1)
     relabelled = relabel(plain, "D")
     for name, points in foretold.items():
         actual = relabelled.after.totals.percent[name] - relabelled.before.totals.percent[name]
@@ -115,23 +111,23 @@ def test_measured_fractions_are_evidence_too(plain, stores, good, monkeypatch):
     add_sheet(
         plain, [SampleRow(sample=name, measured_percent=each.percent) for name, each in stores[1].items()]
     )
-    assert "is promoted. Held-out measured fractions" in run("nightly", plain)
+    assert "is promoted. Held-out measured fractions" in run(plain, "nightly")
 
 
 def test_checks_judge_a_candidate_and_never_reach_training(plain, stores, good):
     corrected_lab.answer_truly(plain, "D", stores[1]["D"], 60, as_checks=True)
     assert not store_table(plain).table.is_known.any()
-    assert "is promoted. Checks: Of 60 points" in run("nightly", plain)
+    assert "is promoted. Checks: Of 60 points" in run(plain, "nightly")
 
 
 def test_answers_reach_training_and_the_preview_keeps_the_teaching(plain, stores, good, monkeypatch):
     corrected_lab.hold_out(monkeypatch, plain, "")
-    assert "is waiting" in run("nightly", plain)
+    assert "is waiting" in run(plain, "nightly")
     corrected_lab.answer_truly(plain, "D", stores[1]["D"], 12, as_checks=False)
     assert 8 <= store_table(plain).table.is_known.sum() <= 12
-    assert "is waiting" in run("nightly", plain)
+    assert "is waiting" in run(plain, "nightly")
     foretold = plain.models.candidate("labeler").changes["D"]
-    run("promote", plain)
+    run(plain, "promote")
     relabelled = relabel(plain, "D")
     before, after = relabelled.before.totals.percent, relabelled.after.totals.percent
     assert foretold == pytest.approx({name: after[name] - before[name] for name in foretold}, abs=0.01)
@@ -139,7 +135,7 @@ def test_answers_reach_training_and_the_preview_keeps_the_teaching(plain, stores
 
 def test_a_candidate_trained_on_shuffled_labels_is_rejected(corrected, models, monkeypatch):
     corrected_lab.train_instead(monkeypatch, models["shuffled"])
-    assert "is rejected" in run("nightly", corrected)
+    assert "is rejected" in run(corrected, "nightly")
     assert corrected.models.labeler().id == models["biased"].id
     assert corrected.models.candidate("labeler") is None
 
@@ -162,7 +158,7 @@ def test_there_is_a_working_model_at_every_instant(corrected, good, models):
 
     stop = corrected_lab.on_each_write(look)
     try:
-        run("nightly", corrected)
+        run(corrected, "nightly")
     finally:
         stop()
     assert in_use == [models["biased"].id, good.id]
@@ -170,32 +166,32 @@ def test_there_is_a_working_model_at_every_instant(corrected, good, models):
 
 def test_a_stale_candidate_or_a_damaged_bundle_is_not_promoted(plain, models, tmp_path):
     propose_model(plain, models["good"], "waits")
-    run("rollback", plain)
-    assert "no longer in use" in run("promote", plain, code=1)
-    assert "nothing to roll back" in run("rollback", plain, code=1)
+    run(plain, "rollback")
+    assert "no longer in use" in run(plain, "promote", exit_code=1)
+    assert "nothing to roll back" in run(plain, "rollback", exit_code=1)
     damaged = shutil.copytree(models["good"].folder, tmp_path / "damaged")
     (damaged / "model.onnx").write_bytes(b"")
-    assert "is damaged" in run("promote", plain, damaged, code=1)
-    assert models["good"].id in run("promote", plain, models["good"].folder)
+    assert "is damaged" in run(plain, "promote", damaged, exit_code=1)
+    assert models["good"].id in run(plain, "promote", models["good"].folder)
 
 
 def test_one_training_at_a_time(plain):
     with training_lock(plain):
-        assert "A training is at work" in run("nightly", plain, code=1)
+        assert "A training is at work" in run(plain, "nightly", exit_code=1)
 
 
 def test_a_night_out_of_time_fails_and_is_tried_again(plain, good):
-    assert "time ran out" in run("nightly", plain, "--budget-min", 1e-9, code=1)
-    assert "is waiting" in run("nightly", plain)
+    assert "time ran out" in run(plain, "nightly", "--budget-min", 1e-9, exit_code=1)
+    assert "is waiting" in run(plain, "nightly")
 
 
 def test_missing_empty_and_small_stores(tmp_path):
     store = WritableStore(tmp_path / "store")
-    assert "There is no store" in run("nightly", store, code=1)
+    assert "There is no store" in run(store, "nightly", exit_code=1)
     store.create()
-    assert "Labeler: nothing new" in run("nightly", store)
+    assert "Labeler: nothing new" in run(store, "nightly")
     add_scan(store, lab_maps(LAB, (30, 30))["D"].scan, "coil/map.ctf")
-    assert "Labeler: too little data" in run("nightly", store)
+    assert "Labeler: too little data" in run(store, "nightly")
 
 
 def test_old_reports_go_unless_a_model_cites_them(plain, good, monkeypatch):
@@ -204,7 +200,7 @@ def test_old_reports_go_unless_a_model_cites_them(plain, good, monkeypatch):
     for folder in (cited, old):
         folder.mkdir(parents=True)
     promote_model(plain, good, f"See {cited}/report.html")
-    run("nightly", plain)
+    run(plain, "nightly")
     assert cited.exists() and not old.exists()
 
 
@@ -213,16 +209,11 @@ def test_both_models_really_train(plain, monkeypatch):
     monkeypatch.setattr(training_figures, "EMBEDDED_SAMPLES", 40)
     monkeypatch.setattr("phasewatch_train.ms_sigma.training.fetch_weights", lambda: None)
     specimens = micrographs.lab(10)
-    add_sheet(
-        plain,
-        [SampleRow(sample=s.name, specimen=s.specimen, ms_sigma_measured_c=s.ms_sigma_c) for s in specimens],
-    )
-    for specimen in specimens:
-        add_scan(plain, specimen.images[0].load(), f"{specimen.name}/image.tif")
-    output = run("nightly", plain)
+    micrographs.add_specimens(plain, specimens)
+    output = run(plain, "nightly")
     report = Path(output.rpartition("Report: ")[2].strip())
     assert "Labeler: lab-" in output and report.with_name("labeler-training.html").exists()
     assert "is promoted. Measured Ms^σ" in output and specimens[0].name in report.read_text()
     cnn = plain.models.current("ms_sigma")
-    assert "thermodynamic estimate alone" in run("rollback", plain)
-    assert cnn.id in run("promote", plain, cnn.folder, "--kind", "ms-sigma")
+    assert "thermodynamic estimate alone" in run(plain, "rollback")
+    assert cnn.id in run(plain, "promote", cnn.folder, "--kind", "ms-sigma")

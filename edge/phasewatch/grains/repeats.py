@@ -17,7 +17,7 @@ _FEWEST_REPEATS = 0.15
 """Of the lines. Fewer do no harm."""
 _REGULAR = 0.75
 """The share of the runs of equal lines that must be of the usual length, or one off."""
-_PROBES = 16
+_PROBES = (3, 16)
 
 
 class Distinct(NamedTuple):
@@ -63,7 +63,7 @@ def distinct_points(scan: EbsdMap) -> Distinct:
 def _new_lines(euler_rad: NDArray[np.float32], phase: NDArray[np.uint8]) -> NDArray[np.bool_]:
     """Mark the lines along the first axis that are no repeat. All are marked unless repeats are regular."""
     every = np.ones(len(phase), bool)
-    for stride in (phase.shape[1] // _PROBES + 1, 1):  # a few points of each line settle most maps
+    for stride in (*(phase.shape[1] // n + 1 for n in _PROBES), 1):  # a few points a line settle most maps
         angles, phases = euler_rad[:, ::stride], phase[:, ::stride]
         is_indexed = (phases[1:] != UNINDEXED) & (phases[1:] != ABSENT)
         differs = (phases[1:] != phases[:-1]) | (is_indexed & (angles[1:] != angles[:-1]).any(2))

@@ -9,12 +9,14 @@ import struct
 from typing import BinaryIO
 
 from phasewatch.errors import Unfinished
+from phasewatch.parallel import in_blocks
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _NAME_HEAP = struct.Struct("<8x3Q")
 _STRING_ENTRY = struct.Struct("<H6xQ")
 _END_OF_LIST = 1
 _LONGEST_STRING_HEAP = 1 << 24
+_BLOCK_BYTES = 1 << 22
 
 
 class CheckedFile:
@@ -29,7 +31,7 @@ class CheckedFile:
 
     def readinto(self, buffer: memoryview) -> int:
         offset = self.tell()
-        length = os.preadv(self._descriptor, [buffer], offset)
+        length = sum(in_blocks(self._read_part, len(buffer), _BLOCK_BYTES, memoryview(buffer), offset))
         if length >= _NAME_HEAP.size and self._has_usual_widths:
             start = bytes(memoryview(buffer)[: _NAME_HEAP.size])
             if start.startswith(b"HEAP\0"):
@@ -38,6 +40,9 @@ class CheckedFile:
                 self._check_strings(offset, _STRING_ENTRY.unpack_from(start)[1])
         self.seek(offset + length)
         return length
+
+    def _read_part(self, start: int, stop: int, buffer: memoryview, offset: int) -> int:
+        return os.preadv(self._descriptor, [buffer[start:stop]], offset + start)
 
     def _check_free_list(self, size: int, block: int, address: int) -> None:
         seen = set()

@@ -95,11 +95,11 @@ def _points(read: dict[int, NDArray[Any]]) -> Points:
         phase = np.nan_to_num(phase.astype(np.float32)).clip(0, STRANGE).astype(np.uint8)
 
     # Outside an irregular area the angles are NaN; cells that a stopped scan never reached are not analysed.
-    unsolved = np.flatnonzero(phase == 0)
+    has_errors = error is not None and error.any()
+    unsolved = np.flatnonzero((phase == 0) & (error == _NOT_ANALYSED) if has_errors else phase == 0)
     absent = np.isnan(euler[unsolved, 0])
-    if error is not None and error.any():
-        unvisited = error[unsolved] == _NOT_ANALYSED
-        absent = unvisited if quality is None else unvisited & (absent | ~(quality[unsolved] > 0))
+    if has_errors:
+        absent |= True if quality is None else ~(quality[unsolved] > 0)
     phase[unsolved[absent]] = ABSENT
     filled = 0 if error is None else int(np.count_nonzero(error == _REPLACED))
     quality = None if quality is None else quality.astype(np.float32)

@@ -125,7 +125,7 @@ def change_lines(before: Sample, after: Sample) -> Iterator[str]:
             {name: e.mean for name, e in each.estimates.items()} for each in (before.totals, after.totals)
         )
         rows = [
-            [name, f"{old.get(name, 0):.1f}", f"{value:.1f}", f"{value - old.get(name, 0):+.1f}", ""]
+            [name, f"{old.get(name, 0):.1f}", f"{value:.1f}", f"{value - old.get(name, 0):+z.1f}", ""]
             for name, value in new.items()
             if value or old.get(name)
         ]

@@ -14,7 +14,7 @@ class GradeShift(msgspec.Struct, frozen=True):
     """The mean error of a measured sample's estimate when only the others shift it. None for one sample."""
 
     def __str__(self) -> str:
-        shifted = f"The estimate is shifted by {self.shift_k:+.0f} K"
+        shifted = f"The estimate is shifted by {self.shift_k:+z.0f} K"
         if self.leave_one_out_error_k is None:
             return f"{shifted}, from the one measured sample of this grade. A leave-one-out error needs two."
         return (

@@ -150,7 +150,7 @@ def test_relabel_shows_the_change_keeps_corrections_and_can_be_undone(store, pro
     assert after.totals.percent["other"] == before["other"] > 0
     lines = [line.split() for line in output.splitlines()]
     for name, new in after.totals.percent.items():
-        shown = [name, f"{before[name]:.1f}", f"{new:.1f}", f"{new - before[name]:+.1f}"] in lines
+        shown = [name, f"{before[name]:.1f}", f"{new:.1f}", f"{new - before[name]:+z.1f}"] in lines
         assert shown == bool(new or before[name])
     assert "Nothing has changed" in CliRunner().invoke(main, arguments).stdout
 

@@ -173,7 +173,7 @@ def _progress(questioning: "Questioning") -> Text:
     assert isinstance(questioning, Review)
     first, now = questioning.history[0], questioning.percent
     figures = (
-        plain(f"{name} {value:.1f} % ({round(value - first[name], 1) + 0:+.1f})", "bold")
+        plain(f"{name} {value:.1f} % ({value - first[name]:+z.1f})", "bold")
         for name, value in now.items()
         if max(value, first[name]) >= 0.05
     )

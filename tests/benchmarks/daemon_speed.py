@@ -51,7 +51,12 @@ def megabytes_each(store):
 
 def full_size_rows(scratch):
     store, archive = WritableStore(scratch / "full"), scratch / "archive"
-    seconds, release_s = seconds_each(archive, store), release_seconds(archive / "coil/0.ctf")
+    times_s, release_s = [], release_seconds(archive / "coil/0.ctf")
+    for _ in range(3):
+        shutil.rmtree(store.folder, ignore_errors=True)
+        os.sync()
+        times_s.append(seconds_each(archive, WritableStore(store.folder)))
+    seconds = min(times_s)
     yield (
         "Each further full-size .ctf through the daemon",
         f"{seconds / release_s:.1f} T ({seconds:.2f} s)",

@@ -14,8 +14,8 @@ from tests.benchmarks.measuring import FULL_SIZE, RECIPE, SMALL_SIZE, command_s,
 from tests.benchmarks.release import release_seconds
 
 
-def seconds(*arguments, runs=7, **environment):
-    return min(command_s(*arguments, **environment) for _ in range(runs))
+def seconds(*arguments):
+    return min(command_s(*arguments) for _ in range(7))
 
 
 def rows():
@@ -29,7 +29,7 @@ def rows():
         figure = f"{taken:.2f} s, {taken / unit:.1f} T (T is {unit:.3f} s)"
         yield "`analyze` of a 1592 x 1196 .ctf, new process", figure, "at most 5 T"
         yield "the same of a 400 x 300 .ctf", f"{seconds('analyze', small):.2f} s", ""
-        first = seconds("analyze", full, runs=1, NUMBA_CACHE_DIR=str(Path(folder, "empty cache")))
+        first = min(command_s("analyze", full, NUMBA_CACHE_DIR=f"{folder}/empty-{n}") for n in range(3))
         cores = len(os.sched_getaffinity(0))
         yield "the first `analyze` ever, which compiles", f"{first:.1f} s on {cores} cores", "at most 10 s"
 

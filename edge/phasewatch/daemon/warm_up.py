@@ -3,6 +3,7 @@
 import tempfile
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,7 @@ POINTS_ACROSS_GRAIN = 6
 
 def warm_up(labeler: Labeler) -> None:
     """Load or compile the kernels, unless there is no room for temporary files."""
+    import_module("scipy.special")  # for the first sample's interval
     with suppress(OSError), tempfile.TemporaryDirectory() as folder:
         _analyze_small_maps(Path(folder), labeler)
 

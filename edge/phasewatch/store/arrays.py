@@ -2,19 +2,13 @@
 
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.errors import Damage
 from phasewatch.store.groups import read_attribute
-
-
-def checksum(values: NDArray[Any]) -> int:
-    """Give the CRC-32 of a contiguous array. libdeflate's is five times as fast as zlib's."""
-    from imagecodecs import deflate_crc32
-
-    return deflate_crc32(values.reshape(-1).view(np.uint8).data)
 
 
 def read_arrays(folder: Path, *names: str) -> dict[str, NDArray[Any]]:
@@ -28,6 +22,6 @@ def read_arrays(folder: Path, *names: str) -> dict[str, NDArray[Any]]:
             arrays[name] = np.ascontiguousarray(zarr.open_array(folder / name, mode="r")[...])
         except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
             raise Damage(folder / name, error) from error
-        if checksum(arrays[name]) != checksums[name]:
+        if crc32(arrays[name].data) != checksums[name]:
             raise Damage(folder / name, "its values are not those that were written")
     return arrays

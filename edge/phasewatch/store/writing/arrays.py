@@ -7,6 +7,7 @@ from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -14,7 +15,6 @@ from numcodecs import Blosc
 from numpy.typing import NDArray
 
 from phasewatch.parallel import in_threads_if_large
-from phasewatch.store.arrays import checksum
 from phasewatch.store.groups import GROUP_FILE
 
 CHUNK_BYTES = 6 << 20
@@ -42,7 +42,7 @@ DIMENSIONS = {
 def write_arrays(folder: Path, arrays: Mapping[str, NDArray[Any] | None]) -> dict[str, int]:
     """Write those that are not None. The checksums returned belong in the record's attribute "arrays"."""
     given = {name: np.ascontiguousarray(values) for name, values in arrays.items() if values is not None}
-    jobs: list[Callable[[], Any]] = [partial(checksum, values) for values in given.values()]
+    jobs: list[Callable[[], Any]] = [partial(crc32, values.data) for values in given.values()]
     jobs += [
         job for name, values in given.items() for job in _declare(folder / name, values, DIMENSIONS[name])
     ]

@@ -8,9 +8,9 @@ from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numba
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba.core import caching, cgutils, environment, event
-from numba.core.runtime import rtsys
+from numba.core.runtime import _nrt_python  # type: ignore[attr-defined]
 from numba.extending import intrinsic
 
 # Without the GIL, plain threads run kernels side by side. Unlike prange, that is safe in any thread or child
@@ -26,7 +26,10 @@ log = logging.getLogger(__name__)
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compiled on first use, and kept beside the source or, if that is read-only, in the user's cache."""
+    """Compiled on first use, and kept beside the source or, if that is read-only, in the user's cache.
+
+    Only Python calls a kernel. A step that kernels share is `inline`.
+    """
     compiled: Any = numba.njit(**_OPTIONS)(function)
     try:
         compiled._cache = _QuickCache(function)
@@ -41,17 +44,36 @@ def inline(function: Callable[..., Any]) -> Any:
     return numba.njit(**_OPTIONS, **options)(function)
 
 
+class _MachineCode(caching.CompileResultCacheImpl):
+    """Keeps no LLVM code for other kernels to link to. Loading it would take longer than all the rest."""
+
+    def reduce(self, cres: Any) -> Any:
+        (name, kind, (machine_code, _)), *rest = super().reduce(cres)
+        # numba looks up only those names that the LLVM code defines.
+        entry = binding.parse_assembly(f'@"{cres.fndesc.llvm_cpython_wrapper_name}" = global i8 0')
+        return (name, kind, (machine_code, entry.as_bitcode())), *rest
+
+
 class _QuickCache(caching.FunctionCache):
     """Loads a kernel without numba's compiler, which takes longer to import than a map takes to analyse."""
 
+    _impl_class = _MachineCode
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
+        _name_runtime_functions()
         # numba holds its compiler's lock here, so no other thread sees the stand-in.
         usual, environment.importlib = environment.importlib, SimpleNamespace(import_module=_if_imported)  # type: ignore
         try:
             return self._load_overload(sig, target_context)
         finally:
             environment.importlib = usual
+
+
+@cache
+def _name_runtime_functions() -> None:
+    """Tell LLVM where numba's C functions are. numba would also compile parts that each kept kernel holds."""
+    for name, address in _nrt_python.c_helpers.items():
+        binding.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
 
 
 def _if_imported(name: str) -> ModuleType:

@@ -3,10 +3,13 @@
 import json
 import subprocess
 import sys
+from importlib import import_module
+from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
+from numba.extending import is_jitted
 
 import phasewatch.analysis
 from phasewatch.daemon import compiling
@@ -26,6 +29,17 @@ def test_analyze_loads_compiled_kernels_without_the_compiler(tmp_path):
     line, imported = subprocess.check_output([sys.executable, "-c", ANALYZE, path], text=True).splitlines()
     assert json.loads(line)["percent"] == expected["percent"]
     assert imported == "[]"
+
+
+def test_no_kernel_calls_another():
+    """A kept kernel has no code to link to, so its caller would crash in a later process."""
+    root, calls = Path(phasewatch.__file__).parent, []
+    for path in (path for path in root.rglob("*.py") if "@kernel" in path.read_text()):
+        names = vars(import_module(".".join(path.relative_to(root.parent).with_suffix("").parts)))
+        for caller in filter(is_jitted, names.values()):
+            calls += filter(is_jitted, map(names.get, caller.py_func.__code__.co_names))
+    assert calls
+    assert [called for called in calls if not called.targetoptions.get("forceinline")] == []
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,5 @@
 """Preparing this process and its terminal for the dashboard."""
 
-import gc
 import sys
 
 from phasewatch.dashboard.app import Dashboard
@@ -10,8 +9,6 @@ from phasewatch.store.writing.store import WritableStore
 
 
 def new_dashboard(store: WritableStore, note: str = "") -> Dashboard:
-    # A large store is many small objects that are not garbage, and its reader must not hold up a key.
-    gc.set_threshold(100_000, 20, 100)
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0005)  # the reader of a large store must not hold up a key
     share_one_heap()
     return Dashboard(store, note, find_graphics())

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from phasewatch.cli.options import EXISTING_FILE, FOLDER, json_option, phase_option
-from phasewatch.cli.quick_start import quick_start
 
 if TYPE_CHECKING:
     from phasewatch.cli.analyze_inputs import Input
@@ -61,8 +61,7 @@ def analyze(
 
     Goes on after a bad file, and exits with 1 if any was refused.
     """
-    context = click.get_current_context()
-    context.with_resource(quick_start())
+    _import_numba()
     import msgspec
 
     from phasewatch.cli.analyze_inputs import gather_inputs, output_stems
@@ -77,7 +76,7 @@ def analyze(
     stems = {path: out / stem for path, stem in output_stems(files).items()} if out else {}
     states: list[str] = []
     if any(path.suffix.lower() in EBSD_SUFFIXES for path in files):
-        context.with_resource(compiling_ahead())
+        click.get_current_context().with_resource(compiling_ahead())
     from phasewatch.cli.analyzer import Analyzer  # while any helpers start
 
     analyzer = Analyzer(
@@ -100,6 +99,13 @@ def analyze(
         raise Refusal("None of these files is an EBSD export or an SEM image.")
     if refused := states.count("refused"):
         raise Refusal(f"Files refused: {refused} of {len(states)}.")
+
+
+def _import_numba() -> None:
+    """Import numba without coverage, which it would load if installed, and which only slows the start."""
+    if sys.modules.setdefault("coverage", None) is None:  # type: ignore[arg-type]
+        import_module("numba")
+        del sys.modules["coverage"]
 
 
 def _settings(base: "Settings", grain_angle: float | None, phases: dict[str, "Role"]) -> "Settings":

@@ -8,6 +8,7 @@ Each kind keeps the landmarks with the least hashes, so that a part of a map kee
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from phasewatch.grains.measurement import kam_map_deg
@@ -32,8 +33,9 @@ _TURNED = np.array(
     [_AROUND[:, ::swap] * (down, across) for swap in (1, -1) for down in (1, -1) for across in (1, -1)]
 )
 _COMPARED = np.array([(at % 24, (at + (7, 11)[at // 24]) % 24) for at in range(40)])
+_HASHED_AT_ONCE = 2048
 
-Found = tuple[NDArray[np.uint64], NDArray[Any], NDArray[Any]]
+Found = tuple[NDArray[u64], NDArray[Any], NDArray[Any]]
 """Hashes, rows and columns."""
 
 
@@ -73,7 +75,7 @@ def has_noise(quality: NDArray[np.float32] | None) -> bool:
 def _least(found: Found, scan: EbsdMap) -> NDArray[np.void]:
     hashes, rows, columns = found
     if len(hashes) > 4 * MOST_SOUGHT:
-        low = np.flatnonzero(hashes < np.uint64(2**64 * 2 * MOST_SOUGHT // len(hashes)))
+        low = np.flatnonzero(hashes < u64(2**64 * 2 * MOST_SOUGHT // len(hashes)))
         hashes, rows, columns = hashes[low], rows[low], columns[low]
     first = np.unique(hashes, return_index=True)[1][:MOST_SOUGHT]
     landmarks = np.empty(len(first), LANDMARK)
@@ -90,7 +92,7 @@ def _noise_peaks(scan: EbsdMap) -> Found:
 
 
 def _exact_points(scan: EbsdMap) -> Found:
-    hashes, points = _point_hashes(scan.euler_rad.reshape(-1, 3), scan.phase.reshape(-1))
+    hashes, points = _point_hashes(scan.euler_rad.reshape(-1), scan.phase.reshape(-1))
     return hashes, *np.divmod(points, scan.phase.shape[1])
 
 
@@ -117,19 +119,29 @@ def _grain_pairs(scan: EbsdMap, grain_map: NDArray[np.int32]) -> Found:
 
 
 @inline
-def _mix(state: np.uint64, value: int) -> np.uint64:
+def _mix(state: u64, value: int) -> u64:
     """One round of the SplitMix64 hash (Steele, Lea and Flood 2014)."""
-    state = (state ^ np.uint64(value)) + np.uint64(0x9E3779B97F4A7C15)
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> np.uint64(31))
+    state = (state ^ u64(value)) + u64(0x9E3779B97F4A7C15)
+    state = (state ^ (state >> u64(30))) * u64(0xBF58476D1CE4E5B9)
+    state = (state ^ (state >> u64(27))) * u64(0x94D049BB133111EB)
+    return state ^ (state >> u64(31))
+
+
+@inline
+def _where(marks: NDArray[np.bool_], places: NDArray[np.int64]) -> int:
+    """Write and count the marked places, with no branch that the processor could guess wrong."""
+    count = 0
+    for place in range(len(marks)):
+        places[u64(count)] = place
+        count += marks[place]
+    return count
 
 
 @kernel
-def _hash_rows(values: NDArray[np.int64]) -> NDArray[np.uint64]:
-    hashes = np.empty(len(values), np.uint64)
+def _hash_rows(values: NDArray[np.int64]) -> NDArray[u64]:
+    hashes = np.empty(len(values), u64)
     for row in range(len(values)):
-        state = np.uint64(0)
+        state = u64(0)
         for value in values[row]:
             state = _mix(state, value)
         hashes[row] = state
@@ -139,21 +151,22 @@ def _hash_rows(values: NDArray[np.int64]) -> NDArray[np.uint64]:
 @kernel
 def _peak_hashes(
     noise: NDArray[np.float32], turned: NDArray[np.int64], compared: NDArray[np.int64]
-) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+) -> tuple[NDArray[u64], NDArray[np.int64]]:
     """Hash the order of the values around each local peak, read in a direction that the values choose."""
     rows, columns = noise.shape
-    hashes, points = np.empty(noise.size // 9 + 1, np.uint64), np.empty(noise.size // 9 + 1, np.int64)
+    hashes, points = np.empty(noise.size // 9 + 1, u64), np.empty(noise.size // 9 + 1, np.int64)
     highest, around, count = np.empty(columns, np.float32), np.empty(24, np.float32), 0
+    is_peak, peaks = np.zeros(columns, np.bool_), np.empty(columns, np.int64)
     for y in range(4, rows - 4):
         a, b, c, d, e = noise[y - 4], noise[y - 2], noise[y], noise[y + 2], noise[y + 4]
         for x in range(columns):
             highest[x] = max(max(a[x], b[x]), max(d[x], e[x]))
-        for x in range(4, columns - 4):
-            rival = highest[x]
-            for near in (x - 4, x - 2, x + 2, x + 4):
-                rival = max(rival, max(highest[near], c[near]))
-            if c[x] <= rival:
-                continue
+        for left in range(columns - 8):
+            rival = highest[left + 4]
+            for near in (0, 2, 6, 8):
+                rival = max(rival, max(highest[u64(left + near)], c[u64(left + near)]))
+            is_peak[left + 4] = not c[left + 4] <= rival
+        for x in peaks[: _where(is_peak, peaks)]:
             turn, top = 0, -np.inf
             for each in range(8):
                 value = noise[y + turned[each, 1, 0], x + turned[each, 1, 1]]
@@ -164,7 +177,7 @@ def _peak_hashes(
             bits = 0
             for pair in range(len(compared)):
                 bits = 2 * bits + (around[compared[pair, 0]] > around[compared[pair, 1]])
-            hashes[count], points[count] = _mix(np.uint64(1), bits), y * columns + x
+            hashes[count], points[count] = _mix(u64(1), bits), y * columns + x
             count += 1
     return hashes[:count], points[:count]
 
@@ -172,19 +185,23 @@ def _peak_hashes(
 @kernel
 def _point_hashes(
     euler_rad: NDArray[np.float32], phase: NDArray[np.uint8]
-) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+) -> tuple[NDArray[u64], NDArray[np.int64]]:
     """Hash each indexed point's Euler angles, and keep the hashes that are likely to be among the least."""
-    limit = np.uint64(2.0**63 * min(1.99, 3 * MOST_SOUGHT / len(phase)))
-    hashes, points, count = np.empty(4 * MOST_SOUGHT, np.uint64), np.empty(4 * MOST_SOUGHT, np.int64), 0
-    for point in range(len(phase)):
-        cells = 0
-        for angle in range(3):  # the shift keeps rounded angles away from the cells' edges
-            cells = (cells << 16) + int(euler_rad[point, angle] * (1 / EULER_CELL_RAD) + 0.37)
-        found = _mix(np.uint64(2), cells)
-        wanted = found < limit and UNINDEXED < phase[point] < ABSENT and count < len(hashes)
-        if wanted and (count == 0 or found != hashes[count - 1]):
-            hashes[count], points[count] = found, point
-            count += 1
+    limit = u64(2.0**63 * min(1.99, 3 * MOST_SOUGHT / len(phase)))
+    hashes, points, count = np.empty(4 * MOST_SOUGHT, u64), np.empty(4 * MOST_SOUGHT, np.int64), 0
+    found = np.empty(_HASHED_AT_ONCE, u64)
+    for start in range(0, len(phase), _HASHED_AT_ONCE):
+        angles = euler_rad[3 * start : 3 * (start + _HASHED_AT_ONCE)]
+        for at in range(len(angles) // 3):
+            cells = 0
+            for angle in range(3):  # the shift keeps rounded angles away from the cells' edges
+                cells = (cells << 16) + int(angles[u64(3 * at + angle)] * (1 / EULER_CELL_RAD) + 0.37)
+            found[at] = _mix(u64(2), cells)
+        for at in range(len(angles) // 3):
+            wanted = found[at] < limit and UNINDEXED < phase[start + at] < ABSENT and count < len(hashes)
+            if wanted and (count == 0 or found[at] != hashes[count - 1]):
+                hashes[count], points[count] = found[at], start + at
+                count += 1
     return hashes[:count], points[:count]
 
 
@@ -196,13 +213,13 @@ def _survey_grains(
     rows, columns = grain_map.shape
     points, longest = np.zeros(count, np.int64), np.zeros(count, np.int64)
     centres, inner, neighbour = np.zeros((count, 2)), np.full(count, -1), np.full(count, -1)
+    changes, places = np.ones(columns + 1, np.bool_), np.empty(columns + 1, np.int64)
     for y in range(rows):
-        start = 0
-        for end in range(1, columns + 1):
-            grain = grain_map[y, start]
-            if end < columns and grain_map[y, end] == grain:
-                continue
-            length, middle = end - start, (start + end - 1) // 2
+        row, start = grain_map[y], 0
+        for x in range(columns - 1):
+            changes[x + 1] = row[x + 1] != row[x]
+        for end in places[1 : _where(changes, places)]:
+            grain, length, middle = row[start], end - start, (start + end - 1) // 2
             if grain >= 0:
                 points[grain] += length
                 centres[grain, 0] += length * y
@@ -210,14 +227,18 @@ def _survey_grains(
                 if length > longest[grain] and phase[y, middle] != UNINDEXED:
                     longest[grain], inner[grain] = length, y * columns + middle
             start = end
+    largest = np.zeros(count, np.int64)
     for y in range(rows):
-        for x in range(columns):
-            grain = grain_map[y, x]
-            for other in (grain_map[y, max(x - 1, 0)], grain_map[max(y - 1, 0), x]):
-                if other != grain and min(grain, other) >= 0:
-                    for one, two in ((grain, other), (other, grain)):
-                        if inner[two] >= 0 and (neighbour[one] < 0 or points[two] > points[neighbour[one]]):
-                            neighbour[one] = two
+        row, above = grain_map[y], grain_map[max(y - 1, 0)]
+        for x in range(columns - 1):
+            changes[x + 1] = (row[x + 1] != row[x]) | (above[x + 1] != above[x])
+        for x in places[: _where(changes, places) - 1]:
+            grain = row[x]
+            for other in (row[max(x - 1, 0)], above[x]):
+                if min(grain, other) >= 0:
+                    for one, two in ((u64(grain), u64(other)), (u64(other), u64(grain))):
+                        if (points[two] > largest[one]) & (one != two) & (inner[two] >= 0):
+                            neighbour[one], largest[one] = two, points[two]
     for grain in range(count):
         centres[grain, 0] /= max(points[grain], 1)
         centres[grain, 1] /= max(points[grain], 1)

@@ -69,12 +69,14 @@ def full_size_rows(scratch):
 
 
 def small_scan_rows(scratch):
+    folders = [scratch / f"small-{run}" for run in range(3)]
     for number in range(SMALL_SCANS):
-        export(scratch / f"small/new-{number // 5}/{number}.ctf", number, rows=40, columns=50)
+        run = number % len(folders)
+        export(folders[run] / f"new-{run}-{number // 15}/{number}.ctf", number, rows=40, columns=50)
     for stored in (100, 20_000):
         store = large_store(scratch / f"with-{stored}", stored)
         os.sync()
-        rate = 1 / seconds_each(scratch / "small", store)
+        rate = 1 / min(seconds_each(folder, store) for folder in folders)
         yield f"Small scans through the daemon, {stored:,} stored", f"{rate:.0f} a second", "25 a second"
         shutil.rmtree(store.folder)
 

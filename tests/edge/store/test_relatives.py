@@ -7,6 +7,7 @@ from phasewatch.io.acquisition import Acquisition
 from phasewatch.io.ebsd.ebsd_map import ABSENT
 from phasewatch.io.read import read_scan
 from phasewatch.store.fingerprint import fingerprint
+from phasewatch.store.relatives.search import MOST_HITS_PER_KEY, _find_keys
 from tests.support.alterations import cleaned, cut, in_other_frames, scanned_again, without_fcc
 from tests.support.maps import patchwork
 from tests.support.relatives import Search, relation
@@ -137,6 +138,16 @@ def test_drawn_fields_that_differ_only_in_a_boundary():
 def test_tiny_and_unindexed_maps_have_no_relatives(shape):
     scan = patchwork(*shape)
     assert relation(replace(scan, phase=scan.phase * 0), patchwork(*shape, seed=1)) is None
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 7, 64, 999])
+def test_keys_are_found_where_numpy_finds_them(count):
+    known = np.sort(np.random.default_rng(count).integers(1, 60, count, np.uint32))
+    keys = np.arange(62, dtype=np.uint32)
+    ends, hits = np.zeros((2, len(keys)), np.int64)
+    _find_keys(known, keys, ends, hits)
+    assert np.array_equal(ends, np.searchsorted(known, keys, "right"))
+    assert np.array_equal(hits, np.bincount(known, minlength=62).clip(max=MOST_HITS_PER_KEY))
 
 
 def test_complete_ranks_before_partial_and_raw_before_cleaned():

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from phasewatch.errors import Damage
 from phasewatch.io.ebsd.ebsd_map import EbsdMap
+from phasewatch.kernels import kernel
 from phasewatch.store.records import MapRecord, Overlap
 from phasewatch.store.relatives.alignment import FEWEST_VOTES, align
 from phasewatch.store.relatives.comparison import compare
@@ -61,8 +62,10 @@ class Relatives:
         # Only runs of similar length are merged, so each landmark is sorted again only a few times.
         while self._runs and len(self._runs[-1].keys) <= 4 * len(run.keys):
             run = _Run(*map(np.concatenate, zip(self._runs.pop(), run, strict=True)))
-        order = np.argsort(run.keys, kind="stable")
-        self._runs.append(_Run(*(array[order] for array in run)))
+        # Several times as fast as a stable argsort: each key is sorted with its place as the lower half.
+        with_places = run.keys.astype(np.uint64) << 32 | np.arange(len(run.keys), dtype=np.uint64)
+        order = np.sort(with_places).astype(np.uint32)
+        self._runs.append(_Run(*(array.take(order, axis=0) for array in run)))
 
     def find(self, scan: EbsdMap, grain_map: NDArray[np.int32], sought: NDArray[np.void]) -> list[Link]:
         """Link a map, with its (rows, columns) grain numbers and its landmarks, to its known relatives."""
@@ -99,11 +102,30 @@ class Relatives:
 
 def _hits(run: _Run, keys: NDArray[np.uint32]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """For each landmark of the run that has one of the keys: that key's index, its position and its map."""
-    ends = np.searchsorted(run.keys, keys, "right")
-    counts = np.minimum(ends - np.searchsorted(run.keys, keys, "left"), MOST_HITS_PER_KEY)
+    ends, counts = np.zeros((2, len(keys)), np.int64)
+    _find_keys(run.keys, keys, ends, counts)
     mine = np.arange(len(keys)).repeat(counts)
     theirs = np.arange(len(mine)) + (ends - counts.cumsum())[mine]
     return mine, run.positions_um[theirs], run.maps[theirs]
+
+
+@kernel
+def _find_keys(
+    known: NDArray[np.uint32], keys: NDArray[np.uint32], ends: NDArray[np.int64], counts: NDArray[np.int64]
+) -> None:
+    """Write where each key's hits end in the sorted array, and how many are used. Both start as zeros.
+
+    All searches take each step together, so that their waits for memory overlap. numpy's would add up.
+    """
+    left = len(known)
+    while left:
+        half = (left + 1) // 2
+        for i in range(len(keys)):
+            ends[i] += half * (known[np.uint64(ends[i] + half - 1)] <= keys[i])
+        left -= half
+    for i in range(len(keys)):
+        while counts[i] < min(ends[i], MOST_HITS_PER_KEY) and known[ends[i] - counts[i] - 1] == keys[i]:
+            counts[i] += 1
 
 
 def _positions_um(landmarks: NDArray[np.void]) -> NDArray[np.float32]:

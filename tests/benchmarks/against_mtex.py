@@ -32,7 +32,7 @@ from tests.benchmarks.measuring import FULL_SIZE, RECIPE, SMALL_SIZE, print_rows
 from tests.support.maps import patchwork
 
 ROOT = Path(__file__).parents[2]
-MTEX_RUNS, OWN_RUNS_EACH = 3, 3
+MTEX_RUNS, OWN_RUNS_EACH = 5, 5
 FRESH_PROCESS = """
 import sys, pathlib
 from phasewatch.analysis import analyze_file

@@ -12,10 +12,12 @@ import sys
 import tempfile
 import termios
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
+from phasewatch.samples.contents import read_contents
 from phasewatch.simulator.recipe import Instrument, Recipe
 from phasewatch.simulator.steel import simulate
 from tests.benchmarks.measuring import FULL_SIZE, print_rows
@@ -79,6 +81,15 @@ def key_row(what, terminal, keys):
     return what, f"{median(times_ms):.0f} ms, slowest {max(times_ms):.0f}", "under 100 ms"
 
 
+def new_result_s(store, terminal, number):
+    """From the time in the scan's record. Adding it goes on after the commit, so it runs beside the wait."""
+    started, started_at = time.perf_counter(), time.time()
+    with ThreadPoolExecutor() as pool:
+        adding = pool.submit(add_scan, store, striped(30, number), f"coil-00000/new-{number}.ctf")
+        seen_at = started_at + terminal.seconds_until(f"new-{number}.ctf", started)
+    return seen_at - read_contents(store).by_id[adding.result()].record.time
+
+
 def dashboard_rows(store, columns, lines):
     where = f"Dashboard at {columns} x {lines}, 10,000 scans"
     started = time.perf_counter()
@@ -93,8 +104,7 @@ def dashboard_rows(store, columns, lines):
         terminal.press(ESCAPE, "Fractions from")
         terminal.press(ESCAPE, "Arrivals")
         terminal.drain(1.0)
-        add_scan(store, striped(30, columns), f"coil-00000/new-{columns}.ctf")
-        seconds = terminal.seconds_until(f"new-{columns}.ctf", time.perf_counter())
+        seconds = new_result_s(store, terminal, columns)
         yield f"{where}: a new result", f"{seconds:.2f} s", "under 1 s"
 
 

@@ -161,23 +161,28 @@ def _choose_donors(
 ) -> NDArray[np.int32]:
     """The commonest grain beside each gap, the nearer quality settling a tie; _ISLAND if there is none."""
     points = gaps[start:stop]
-    donor = np.empty(len(points), np.int32)
+    donor, directions = np.empty(len(points), np.int32), 2 * back_directions(grid)
     beside, contrast = np.empty(6, np.int32), np.empty(6, np.float32)
     for i, point in enumerate(points):
+        soon = points[min(i + _POINTS_AHEAD, len(points) - 1)] + grid.columns
+        prefetch(grain_map, soon)
+        prefetch(quality, soon)
         row, column = row_and_column(grid, point)
-        count = 0
-        for direction in range(2 * back_directions(grid)):
-            other = neighbour(grid, row, column, direction)
-            beside[count], contrast[count] = grain_map[other], abs(quality[other] - quality[point])
-            count += (other != OUTSIDE) & (grain_map[other] >= 0)
-        donor[i], best_votes, best_contrast = _ISLAND, 0, np.float32(0)
-        for candidate in range(count):
+        # Loops of a fixed length need no branch. For a missing neighbour stands the gap, which cannot win.
+        for direction in range(6):
+            found = neighbour(grid, row, column, direction) if direction < directions else OUTSIDE
+            other = u64(point if found == OUTSIDE else found)
+            beside[direction], contrast[direction] = grain_map[other], abs(quality[other] - quality[point])
+        best, best_votes, best_contrast = _ISLAND, 0, np.float32(0)
+        for candidate in range(6):
             votes = 0
-            for voter in range(count):
+            for voter in range(6):
                 votes += beside[voter] == beside[candidate]
             # The margin keeps rounding, and so the scale of the quality channel, from settling a tie.
-            if (votes > best_votes) | ((votes == best_votes) & (contrast[candidate] < 0.999 * best_contrast)):
-                donor[i], best_votes, best_contrast = beside[candidate], votes, contrast[candidate]
+            is_nearer = contrast[candidate] < 0.999 * best_contrast
+            if ((votes > best_votes) | ((votes == best_votes) & is_nearer)) & (beside[candidate] >= 0):
+                best, best_votes, best_contrast = beside[candidate], votes, contrast[candidate]
+        donor[i] = best
     return donor
 
 

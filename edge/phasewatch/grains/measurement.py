@@ -22,7 +22,7 @@ from phasewatch.grains.local_misorientation import LocalMisorientation, local_mi
 from phasewatch.grains.orientations import quaternion_planes, reduce_cubic
 from phasewatch.grains.repeats import distinct_points
 from phasewatch.grains.runs import runs_of
-from phasewatch.grains.segmentation import RawGrains, segment
+from phasewatch.grains.segmentation import RawGrains, join_points, number_grains, segment
 from phasewatch.grains.shape import measure_shapes
 from phasewatch.grains.speckles import false_pairs, repair_speckles
 from phasewatch.grains.symmetry import Symmetries, symmetries_of
@@ -157,7 +157,7 @@ def _cleaned(
         local = local_misorientation(grid, planes, phase, symmetries, angle_deg)
         return local, *side_by_side(
             phase.size,
-            partial(segment, grid, local.links, phase),
+            partial(number_grains, grid, local.links, phase, join_points(grid, local.links)),
             partial(false_pairs, grid, local.links, flat_planes),
         )
 

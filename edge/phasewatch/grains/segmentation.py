@@ -29,8 +29,20 @@ class RawGrains(NamedTuple):
 
 
 def segment(grid: Grid, links: NDArray[np.uint8], phase: NDArray[np.uint8]) -> RawGrains:
+    return number_grains(grid, links, phase, join_points(grid, links))
+
+
+def join_points(grid: Grid, links: NDArray[np.uint8]) -> NDArray[np.int32]:
+    """Give each point a parent in its grain, within blocks of rows. This half of segment uses all cores."""
     parent = np.empty(links.size, np.int32)
     in_blocks(_join_block, grid.rows, ROWS_PER_BLOCK, grid, links.reshape(-1), parent)
+    return parent
+
+
+def number_grains(
+    grid: Grid, links: NDArray[np.uint8], phase: NDArray[np.uint8], parent: NDArray[np.int32]
+) -> RawGrains:
+    """Turn the parents into the grain map, on one core."""
     return RawGrains(parent, *_number_grains(grid, links.reshape(-1), phase.reshape(-1), parent))
 
 

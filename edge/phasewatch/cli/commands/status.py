@@ -16,23 +16,19 @@ def status(sample: str | None, store_dir: Path, as_json: bool) -> None:
     import msgspec
 
     from phasewatch.cli.status_text import overview_lines, sample_lines
-    from phasewatch.memory import without_collection
     from phasewatch.samples.contents import read_contents
     from phasewatch.samples.status import status_record
     from phasewatch.store.health import read_health
     from phasewatch.store.store import Store
 
-    with without_collection():
-        store = Store(store_dir)
-        health, contents = (
-            read_health(store),
-            read_contents(store),
-        )  # in this order, an idle daemon's results are all in
-        samples = [contents.sample(sample)] if sample else list(contents.samples.values())
-        if as_json:
-            click.echo(msgspec.json.encode(status_record(contents, health, samples)))
-        else:
-            click.echo("\n".join(sample_lines(samples[0]) if sample else overview_lines(contents, health)))
+    store = Store(store_dir)
+    health = read_health(store)  # first, so that an idle daemon's results are all in the contents
+    contents = read_contents(store)
+    samples = [contents.sample(sample)] if sample else list(contents.samples.values())
+    if as_json:
+        click.echo(msgspec.json.encode(status_record(contents, health, samples)))
+    else:
+        click.echo("\n".join(sample_lines(samples[0]) if sample else overview_lines(contents, health)))
 
 
 @click.command()

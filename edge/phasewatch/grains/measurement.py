@@ -80,7 +80,7 @@ def measure(scan: EbsdMap, settings: Settings) -> Measurement:
     )
     grains = replace(measured.grains, grain_map=grain_map, points=points)
     local = _as_in_file(scan, settings)
-    grains_min10 = _count_min10(segment(_grid(scan), local.links, scan.phase))
+    grains_min10 = _count_min10(segment(grid_of(scan), local.links, scan.phase))
     warnings = (*measured.warnings, warning)
     return Measurement(scan, settings, grains, FEATURE_VERSION, grains_min10, local.mean_kam_deg, warnings)
 
@@ -91,7 +91,7 @@ def _is_measured_point_by_point(scan: EbsdMap, settings: Settings) -> bool:
 
 
 def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
-    grid, symmetries = _grid(scan), _symmetries(scan, settings)
+    grid, symmetries = grid_of(scan), _symmetries(scan, settings)
     quality, has_quality = _usable_quality(scan)
     regions, planes, local, cementite, grains_min10, mean_kam_deg, indexed_points = _cleaned(
         scan, settings, symmetries, quality
@@ -149,7 +149,7 @@ def _measure_distinct(scan: EbsdMap, settings: Settings) -> Measurement:
 def _cleaned(
     scan: EbsdMap, settings: Settings, symmetries: Symmetries, quality: NDArray[np.float32]
 ) -> _Cleaned:
-    grid, angle_deg = _grid(scan), float(settings.grain_angle_deg)
+    grid, angle_deg = grid_of(scan), float(settings.grain_angle_deg)
     planes, phase = quaternion_planes(scan.euler_rad), scan.phase
     flat_planes = planes.reshape(4, -1)
 
@@ -222,14 +222,14 @@ def indexed_austenite_percent(scan: EbsdMap, settings: Settings) -> float | None
 
 def _as_in_file(scan: EbsdMap, settings: Settings) -> LocalMisorientation:
     planes, symmetries = quaternion_planes(scan.euler_rad), _symmetries(scan, settings)
-    return local_misorientation(_grid(scan), planes, scan.phase, symmetries, settings.grain_angle_deg)
+    return local_misorientation(grid_of(scan), planes, scan.phase, symmetries, settings.grain_angle_deg)
 
 
 def _count_min10(raw: RawGrains) -> int:
     return int(np.count_nonzero(raw.points >= 10))
 
 
-def _grid(scan: EbsdMap) -> Grid:
+def grid_of(scan: EbsdMap) -> Grid:
     rows, columns = scan.phase.shape
     return Grid(rows, columns, bool(scan.hexagonal))
 

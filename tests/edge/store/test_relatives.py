@@ -144,8 +144,7 @@ def test_tiny_and_unindexed_maps_have_no_relatives(shape):
 def test_keys_are_found_where_numpy_finds_them(count):
     known = np.sort(np.random.default_rng(count).integers(1, 60, count, np.uint32))
     keys = np.arange(62, dtype=np.uint32)
-    ends, hits = np.zeros((2, len(keys)), np.int64)
-    _find_keys(known, keys, ends, hits)
+    ends, hits = _find_keys(known, keys)
     assert np.array_equal(ends, np.searchsorted(known, keys, "right"))
     assert np.array_equal(hits, np.bincount(known, minlength=62).clip(max=MOST_HITS_PER_KEY))
 

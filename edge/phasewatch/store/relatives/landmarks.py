@@ -11,8 +11,9 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from phasewatch.grains.measurement import kam_map_deg
+from phasewatch.grains.measurement import grid_of, kam_map_deg
 from phasewatch.grains.orientations import quaternion_planes, reduce_cubic
+from phasewatch.grains.runs import Runs, runs_of
 from phasewatch.grains.symmetry import symmetries_of
 from phasewatch.io.ebsd.ebsd_map import ABSENT, UNINDEXED, EbsdMap, Phase
 from phasewatch.kernels import inline, kernel
@@ -107,7 +108,9 @@ def _first_point(scan: EbsdMap) -> Found:
 
 def _grain_pairs(scan: EbsdMap, grain_map: NDArray[np.int32]) -> Found:
     """Key each grain by its orientation and that of its largest neighbour, and place it at its centre."""
-    points, centres, inner, neighbour = _survey_grains(grain_map, scan.phase, int(grain_map.max()) + 1)
+    runs = runs_of(grid_of(scan), grain_map.reshape(-1), int(grain_map.max()) + 1)
+    points, (centres, inner) = runs.points, _locate_grains(runs, scan.phase)
+    neighbour = _largest_neighbours(grain_map, points * (inner >= 0))
     grains = np.flatnonzero((points >= SMALLEST_GRAIN_POINTS) & (inner >= 0) & (neighbour >= 0))
     grains = grains[np.argsort(-points[grains], kind="stable")[: 2 * MOST_SOUGHT]]
     pairs = np.stack([inner[grains], inner[neighbour[grains]]])
@@ -206,40 +209,38 @@ def _point_hashes(
 
 
 @kernel
-def _survey_grains(
-    grain_map: NDArray[np.int32], phase: NDArray[np.uint8], count: int
-) -> tuple[NDArray[np.int64], NDArray[np.float64], NDArray[np.int64], NDArray[np.int64]]:
-    """Give each grain's points, centre, an indexed point well inside, and largest neighbour; -1 for none."""
+def _locate_grains(runs: Runs, phase: NDArray[np.uint8]) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Give each grain's centre, and an indexed point well inside it; -1 for none."""
+    centres, inner = np.zeros((len(runs.points), 2)), np.full(len(runs.points), -1)
+    for grain in range(len(runs.points)):
+        longest = 0
+        for run in range(runs.first[grain], runs.first[grain + 1]):
+            y, start, end = runs.spans[run, 0], runs.spans[run, 1], runs.spans[run, 2]
+            length, middle = end - start, (start + end - 1) // 2
+            centres[grain, 0] += length * y
+            centres[grain, 1] += length * (start + end - 1) / 2
+            if length > longest and phase[y, middle] != UNINDEXED:
+                longest, inner[grain] = length, y * phase.shape[1] + middle
+        centres[grain, 0] /= max(runs.points[grain], 1)
+        centres[grain, 1] /= max(runs.points[grain], 1)
+    return centres, inner
+
+
+@kernel
+def _largest_neighbours(grain_map: NDArray[np.int32], sizes: NDArray[np.int32]) -> NDArray[np.int64]:
+    """Give each grain's neighbour of the greatest size above 0; -1 for none."""
     rows, columns = grain_map.shape
-    points, longest = np.zeros(count, np.int64), np.zeros(count, np.int64)
-    centres, inner, neighbour = np.zeros((count, 2)), np.full(count, -1), np.full(count, -1)
-    changes, places = np.ones(columns + 1, np.bool_), np.empty(columns + 1, np.int64)
-    for y in range(rows):
-        row, start = grain_map[y], 0
-        for x in range(columns - 1):
-            changes[x + 1] = row[x + 1] != row[x]
-        for end in places[1 : _where(changes, places)]:
-            grain, length, middle = row[start], end - start, (start + end - 1) // 2
-            if grain >= 0:
-                points[grain] += length
-                centres[grain, 0] += length * y
-                centres[grain, 1] += length * (start + end - 1) / 2
-                if length > longest[grain] and phase[y, middle] != UNINDEXED:
-                    longest[grain], inner[grain] = length, y * columns + middle
-            start = end
-    largest = np.zeros(count, np.int64)
+    neighbour, largest = np.full(len(sizes), -1), np.zeros(len(sizes), np.int64)
+    changes, places = np.ones(columns, np.bool_), np.empty(columns, np.int64)
     for y in range(rows):
         row, above = grain_map[y], grain_map[max(y - 1, 0)]
         for x in range(columns - 1):
             changes[x + 1] = (row[x + 1] != row[x]) | (above[x + 1] != above[x])
-        for x in places[: _where(changes, places) - 1]:
+        for x in places[: _where(changes, places)]:
             grain = row[x]
             for other in (row[max(x - 1, 0)], above[x]):
                 if min(grain, other) >= 0:
                     for one, two in ((u64(grain), u64(other)), (u64(other), u64(grain))):
-                        if (points[two] > largest[one]) & (one != two) & (inner[two] >= 0):
-                            neighbour[one], largest[one] = two, points[two]
-    for grain in range(count):
-        centres[grain, 0] /= max(points[grain], 1)
-        centres[grain, 1] /= max(points[grain], 1)
-    return points, centres, inner, neighbour
+                        if (sizes[two] > largest[one]) & (one != two):
+                            neighbour[one], largest[one] = two, sizes[two]
+    return neighbour

@@ -102,22 +102,19 @@ class Relatives:
 
 def _hits(run: _Run, keys: NDArray[np.uint32]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
     """For each landmark of the run that has one of the keys: that key's index, its position and its map."""
-    ends, counts = np.zeros((2, len(keys)), np.int64)
-    _find_keys(run.keys, keys, ends, counts)
+    ends, counts = _find_keys(run.keys, keys)
     mine = np.arange(len(keys)).repeat(counts)
     theirs = np.arange(len(mine)) + (ends - counts.cumsum())[mine]
     return mine, run.positions_um[theirs], run.maps[theirs]
 
 
 @kernel
-def _find_keys(
-    known: NDArray[np.uint32], keys: NDArray[np.uint32], ends: NDArray[np.int64], counts: NDArray[np.int64]
-) -> None:
-    """Write where each key's hits end in the sorted array, and how many are used. Both start as zeros.
+def _find_keys(known: NDArray[np.uint32], keys: NDArray[np.uint32]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Give where each key's hits end in the sorted array, and how many are used.
 
     All searches take each step together, so that their waits for memory overlap. numpy's would add up.
     """
-    left = len(known)
+    ends, counts, left = np.zeros(len(keys), np.int64), np.zeros(len(keys), np.int64), len(known)
     while left:
         half = (left + 1) // 2
         for i in range(len(keys)):
@@ -126,6 +123,7 @@ def _find_keys(
     for i in range(len(keys)):
         while counts[i] < min(ends[i], MOST_HITS_PER_KEY) and known[ends[i] - counts[i] - 1] == keys[i]:
             counts[i] += 1
+    return ends, counts
 
 
 def _positions_um(landmarks: NDArray[np.void]) -> NDArray[np.float32]:

@@ -104,9 +104,10 @@ def large_store(folder, scans=10_000, per_sample=5, shape=(40, 50)):
             labels,
         )
     remember_landmarks(store, landmarks)
-    filer = SampleModels(store).filer
+    models = SampleModels(store)
+    models.reader.catalog.refresh()  # the clones were not announced
     for record, _ in landmarks:  # a record for each scan and each sample, as the daemon writes them
-        filer.record(Found(record.id, record.source.place))
+        models.filer.record(Found(record.id, record.source.place))
     for sample in list(read_contents(store).samples.values())[1:]:
         record_action(store, UseModels({sample.id: first.method}, {}))
     return store

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+from phasewatch.memory import collect_rarely
 from phasewatch.operations import actions, filing
 from phasewatch.operations.answers import ask
 from phasewatch.operations.grades import set_grade
@@ -116,6 +117,7 @@ def status_rows(store):
 def action_rows(store, scratch):
     """As a server or a dashboard does them: the time ends when it has read the store again."""
     add_sheet(store, [sheet_row(name, "martensite_max=65") for name in read_contents(store).samples])
+    collect_rarely()
     reader, name = shared_reader(store), "coil-00001"
     field = reader.read().sample(name).maps[0]
     for what, action in {

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
+from phasewatch.io.ebsd.number_rows import NumberColumn, format_rows
 from phasewatch.io.ebsd.points import NOT_ANALYSED
 from phasewatch.io.ebsd.text_headers import (
     OXFORD_CODE,
@@ -16,7 +17,6 @@ from phasewatch.io.ebsd.text_headers import (
     lattice_of,
     positions_um,
 )
-from phasewatch.simulator.exports_rows import NumberColumn, format_rows
 
 _NO_SOLUTION, _BANDS, _FIT_DEG, _CONFIDENCE = 3, 8, 0.5, 0.8
 _CRC_FIELDS = (3, 4, 5, 6, 7, 8, 10, 11, 12)
@@ -44,7 +44,7 @@ def export_bytes(scan: EbsdMap, suffix: str) -> bytes:
     """Give the content of a .ctf or .ang file. Cells that were never measured are left out."""
     header, columns, separator = {".ctf": _ctf, ".ang": _ang}[suffix](scan)
     lines = "".join(f"{line}\r\n" for line in header).encode()
-    return lines + format_rows(columns, scan.phase != ABSENT, separator)
+    return b"".join([lines, *format_rows(columns, scan.phase != ABSENT, separator)])
 
 
 def _ctf(scan: EbsdMap) -> tuple[list[str], list[NumberColumn], str]:

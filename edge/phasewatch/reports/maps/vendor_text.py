@@ -11,6 +11,7 @@ from phasewatch.analysis import EbsdAnalysis
 from phasewatch.errors import Refusal
 from phasewatch.files import OWN_MARK, replacing
 from phasewatch.io.ebsd.ebsd_map import ABSENT, EbsdMap
+from phasewatch.io.ebsd.number_rows import NumberColumn, format_rows
 from phasewatch.io.ebsd.text_headers import (
     ang_header,
     band_contrast,
@@ -24,7 +25,7 @@ from phasewatch.reports.maps.phase_map import phase_map
 
 _NO_SOLUTION, _NOT_ANALYSED = 3, 5
 """Oxford's error codes."""
-_ROWS_AT_ONCE = 20_000
+_DECIMALS = 6
 
 
 def write_ctf(analysis: EbsdAnalysis, path: Path, of_parents: bool = False) -> None:
@@ -59,7 +60,7 @@ def write_ang(analysis: EbsdAnalysis, path: Path, of_parents: bool = False) -> N
 def _with_rounded_steps(analysis: EbsdAnalysis, of_parents: bool) -> tuple[EbsdMap, NDArray[np.bool_]]:
     """Programs find the grid from the positions, so those must be exact multiples of the printed steps."""
     scan, measured = with_parents(analysis, *phase_map(analysis)) if of_parents else phase_map(analysis)
-    step_x_um, step_y_um = (round(float(f"{step:g}"), 6) for step in (scan.step_x_um, scan.step_y_um))
+    step_x_um, step_y_um = (round(float(f"{step:g}"), _DECIMALS) for step in (scan.step_x_um, scan.step_y_um))
     return replace(scan, step_x_um=step_x_um, step_y_um=step_y_um), measured
 
 
@@ -67,14 +68,7 @@ def _write(
     path: Path, header: list[str], columns: list[Any], kept: NDArray[np.bool_], separator: str
 ) -> None:
     """A column is an array of the map's shape, or one whole number for all points."""
-    formats = [
-        str(column) if np.isscalar(column) else "%.6f" if column.dtype.kind == "f" else "%d"
-        for column in columns
-    ]
-    line = separator.join(formats) + "\r\n"
-    arrays = [np.broadcast_to(column, kept.shape)[kept] for column in columns if not np.isscalar(column)]
-    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(f"{each}\r\n" for each in header)
-        for start in range(0, len(arrays[0]), _ROWS_AT_ONCE):  # np.savetxt is slower, a row at a time
-            rows = zip(*(array[start : start + _ROWS_AT_ONCE].tolist() for array in arrays), strict=True)
-            file.write("".join(map(line.__mod__, rows)))
+    numbers = [NumberColumn(each, _DECIMALS * (each.dtype.kind == "f")) for each in map(np.asarray, columns)]
+    with replacing(path) as draft, draft.open("wb") as file:
+        file.writelines(f"{each}\r\n".encode() for each in header)
+        file.writelines(format_rows(numbers, kept, separator))

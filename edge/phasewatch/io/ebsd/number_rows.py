@@ -1,5 +1,6 @@
-"""Formats millions of rows of fixed-point numbers, a digit position at a time."""
+"""Formatting millions of rows of fixed-point numbers, a digit position at a time."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,6 +8,8 @@ from numpy.typing import NDArray
 
 _BLOCK_POINTS = 1 << 15
 _DROPPED = 0
+_MOST_UNITS = 1e18
+"""Of the last decimal. Only junk in a channel is larger, and it must still fit an integer."""
 
 
 class NumberColumn(NamedTuple):
@@ -17,9 +20,8 @@ class NumberColumn(NamedTuple):
     """Shorter numbers are padded with blanks on the left."""
 
 
-def format_rows(columns: list[NumberColumn], kept: NDArray[np.bool_], separator: str) -> bytes:
-    """A line, ended as on Windows, for each kept cell of the map."""
-    lines = []
+def format_rows(columns: list[NumberColumn], kept: NDArray[np.bool_], separator: str) -> Iterator[bytes]:
+    """Give a line, ended as on Windows, for each kept cell of the map. They come in blocks."""
     block_rows = max(1, _BLOCK_POINTS // kept.shape[1])
     for start in range(0, len(kept), block_rows):
         rows = slice(start, start + block_rows)
@@ -31,12 +33,11 @@ def format_rows(columns: list[NumberColumn], kept: NDArray[np.bool_], separator:
         table = np.empty((len(characters), np.count_nonzero(kept[rows])), np.uint8)
         for position, character in zip(table, characters, strict=True):
             position[:] = character
-        lines.append(table.T.tobytes().translate(None, bytes([_DROPPED])))
-    return b"".join(lines)
+        yield table.T.tobytes().translate(None, bytes([_DROPPED]))
 
 
 def _characters(values: NDArray[Any], decimals: int, width: int) -> list[Any]:
-    rest = np.rint(np.abs(values.astype(np.float64)) * 10**decimals).astype(np.int64)
+    rest = np.rint(np.fmin(np.abs(values.astype(np.float64)) * 10**decimals, _MOST_UNITS)).astype(np.int64)
     needs_sign = (values < 0) & (rest > 0)
     backwards: list[Any] = []
     while len(backwards) <= decimals + 1 or len(backwards) < width or rest.any() or needs_sign.any():

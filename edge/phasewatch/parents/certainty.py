@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from phasewatch.grains.orientations import Quaternion, cubic_disorientation_deg, multiply
 from phasewatch.kernels import kernel
+from phasewatch.parallel import in_blocks
 from phasewatch.parents.groups import NONE, Grouping
 from phasewatch.parents.laths import Laths
 from phasewatch.parents.rotations import CUBIC, add_to, nearest_equivalent, normalised, row_of, set_row
 from phasewatch.parents.variants import BLOCKS, PACKETS, THE_PARENT_ITSELF, Variants, evidence, fit
 
+_PARENTS_PER_BLOCK = 128
 _USUAL_DEG_RANGE = (1.5, 3.5)
 _COST_OF_A_PARENT = 9.0
 """A parent of its own is fitted to its pieces, and so gets about this much evidence for nothing."""
@@ -65,7 +67,8 @@ def judge_certainty(
     laths: Laths, variants: Variants, examined: Examined
 ) -> tuple[NDArray[np.bool_], NDArray[np.float32]]:
     """Tell which parents are certain. Also give each one's rival orientation, or its own if it has none."""
-    rival_evidence, rival = _rivals(laths, variants, examined)
+    rival_evidence, rival = np.zeros_like(examined.evidence), examined.orientation.copy()
+    in_blocks(_find_rivals, len(rival), _PARENTS_PER_BLOCK, laths, variants, examined, rival_evidence, rival)
     leads = (examined.evidence - rival_evidence >= _LEAST_LEAD) & (
         examined.beyond_one_packet >= _LEAST_LEAD / 2
     )
@@ -148,12 +151,17 @@ def _hosts(laths: Laths, variants: Variants, examined: Examined, touching: NDArr
 
 
 @kernel
-def _rivals(
-    laths: Laths, variants: Variants, examined: Examined
-) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+def _find_rivals(
+    start: int,
+    stop: int,
+    laths: Laths,
+    variants: Variants,
+    examined: Examined,
+    most: NDArray[np.float32],
+    rival: NDArray[np.float32],
+) -> None:
     """Find the best other parent of each parent's largest witness, and the evidence for it."""
-    most, rival = np.zeros(len(examined.evidence), np.float32), examined.orientation.copy()
-    for parent in range(len(most)):
+    for parent in range(start, stop):
         own, witnesses, largest = row_of(examined.orientation, parent), examined.witness[parent], NONE
         for piece in witnesses[:THE_PARENT_ITSELF]:
             if piece != NONE and (largest == NONE or laths.points[piece] > laths.points[largest]):
@@ -166,7 +174,6 @@ def _rivals(
                 if found > most[parent]:
                     most[parent] = found
                     set_row(rival, parent, other)
-    return most, rival
 
 
 @kernel

@@ -5,6 +5,7 @@ different variants. Each piece then grows over the gaps and the ferrite beside i
 graph.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ from phasewatch.grains.segmentation import segment
 from phasewatch.grains.symmetry import symmetries_of
 from phasewatch.io.ebsd.ebsd_map import Phase
 from phasewatch.kernels import kernel
+from phasewatch.parallel import side_by_side
 from phasewatch.parents.rotations import SQUARED_DEG, add_to, nearest_equivalent, normalised, row_of, set_row
 
 LATH, AUSTENITE = 1, 2
@@ -53,28 +55,30 @@ def find_laths(
     if not stays.any():
         return None
     number = np.where(stays, np.cumsum(stays, dtype=np.int32) - 1, -1)
-    points, piece_map = raw.points[stays], raw.grain_map
-    orientation, sharpness = _renumber_and_average(piece_map, number, points, planes.reshape(4, -1))
-    del planes
-    _spread(piece_map.reshape(kind.shape))
+    points = raw.points[stays]
+    (orientation, sharpness), piece_map = side_by_side(
+        kind.size,
+        partial(_average, raw.grain_map, number, points, planes.reshape(4, -1)),
+        partial(_spread, raw.grain_map.reshape(kind.shape), number),
+    )
+    is_austenite, piece_map = raw.phase[stays] == AUSTENITE, piece_map.reshape(-1)
+    del planes, raw
     adjacency = find_adjacency(grid, runs_of(grid, piece_map, len(points)), piece_map)
-    return Laths(orientation, points, sharpness, raw.phase[stays] == AUSTENITE, adjacency), piece_map
+    return Laths(orientation, points, sharpness, is_austenite, adjacency), piece_map
 
 
 @kernel
-def _renumber_and_average(
-    piece_map: NDArray[np.int32],
+def _average(
+    raw_map: NDArray[np.int32],
     number: NDArray[np.int32],
     points: NDArray[np.int32],
     planes: NDArray[np.float32],
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
-    """Points in no piece become negative. A large piece is averaged over evenly spread points."""
+    """number gives each raw grain's piece, or -1. A large piece is averaged over evenly spread points."""
     sums, to_skip = np.zeros((len(points), 4), np.float32), np.zeros(len(points), np.int32)
     taken = np.zeros(len(points), np.float32)
-    for point in range(len(piece_map)):
-        if piece_map[point] < 0:
-            continue
-        piece_map[point] = piece = number[u64(piece_map[point])]
+    for point in range(len(raw_map)):
+        piece = number[u64(raw_map[point])] if raw_map[point] >= 0 else -1
         if piece < 0:
             continue
         if to_skip[u64(piece)] <= 0:
@@ -96,12 +100,13 @@ def _renumber_and_average(
 
 
 @kernel
-def _spread(piece_map: NDArray[np.int32]) -> None:
-    """Give each negative point the nearest piece, by rows and columns. Every piece stays connected."""
-    rows, columns = piece_map.shape
-    steps = np.empty((rows, columns), np.int32)
+def _spread(raw_map: NDArray[np.int32], number: NDArray[np.int32]) -> NDArray[np.int32]:
+    """Give each point its piece, or else the nearest by rows and columns. Every piece stays connected."""
+    rows, columns = raw_map.shape
+    piece_map, steps = np.empty((rows, columns), np.int32), np.empty((rows, columns), np.int32)
     for row in range(rows):
         for column in range(columns):
+            piece_map[row, column] = number[u64(raw_map[row, column])] if raw_map[row, column] >= 0 else -1
             steps[row, column] = (rows + columns) * (piece_map[row, column] < 0)
     for sign in (1, -1):
         for i in range(rows):
@@ -118,3 +123,4 @@ def _spread(piece_map: NDArray[np.int32]) -> None:
                 here, there = u64(column), u64(column - sign)
                 if own_steps[there] + 1 < own_steps[here]:
                     own[here], own_steps[here] = own[there], own_steps[there] + 1
+    return piece_map

@@ -1,7 +1,7 @@
 """From a named map to its parents."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy import uint64 as u64
@@ -17,6 +17,7 @@ from phasewatch.metallography.counting import count_grains, field_sizes
 from phasewatch.metallography.layout import NOT_A_GRAIN, Layout
 from phasewatch.metallography.lines import count_crossings
 from phasewatch.metallography.summary import FieldSize
+from phasewatch.parallel import side_by_side
 from phasewatch.parents.grouping import Grouped, group_laths
 from phasewatch.parents.groups import NONE, Grouping
 from phasewatch.parents.laths import AUSTENITE, LATH, Laths, find_laths
@@ -108,12 +109,13 @@ def reconstruct(measurement: Measurement, labelling: Labelling) -> Parents | Non
     lath_share = (percent["bainite"] + percent["martensite"] + percent["austenite"]) / (
         100 - percent["unresolved"]
     )
+    sizes = side_by_side(
+        piece_map.size,
+        partial(_sized, layout, grouped.grain[grouped.parent], 1.0),
+        partial(_sized, layout, grouped.packet, lath_share),
+    )
     summary = FieldParents(
-        certain_share,
-        _median_misfit_deg(laths, grouped, is_certain),
-        scan.point_area_um2,
-        _sized(layout, grouped.grain[grouped.parent], 1.0),
-        _sized(layout, grouped.packet, lath_share),
+        certain_share, _median_misfit_deg(laths, grouped, is_certain), scan.point_area_um2, *sizes
     )
     return Parents(summary, grouped, piece_map, grains.grain_map, of_region == LATH)
 

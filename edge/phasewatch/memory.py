@@ -11,7 +11,7 @@ _LIBC = ctypes.CDLL(None)
 
 def collect_rarely() -> None:
     """Libraries and a large store are many lasting objects. Checking them can take a third of a run."""
-    gc.set_threshold(200_000, 20, 100)
+    gc.set_threshold(300_000, 20, 100)  # above what `analyze` loads, so that it never stops to collect
 
 
 @contextmanager

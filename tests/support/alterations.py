@@ -77,7 +77,8 @@ def without_fcc(scan):
 def indexed_without_fcc(scan):
     """fcc is not in the phase list either."""
     phase = without_fcc(scan).phase
-    return replace(scan, phase=phase - (phase > 2).astype(np.uint8), phases=scan.phases[:1] + scan.phases[2:])
+    moves_up = (phase > 2) & (phase != ABSENT)
+    return replace(scan, phase=phase - moves_up, phases=scan.phases[:1] + scan.phases[2:])
 
 
 def in_other_frames(scan):

@@ -18,7 +18,8 @@ def main():
     parser.add_argument("--processes", type=int, default=os.cpu_count())
     options = parser.parse_args()
     with multiprocessing.get_context("spawn").Pool(options.processes) as pool:
-        labs = pool.map(run_lab, range(options.seed, options.seed + options.labs), chunksize=1)
+        # Unlike map, imap reports a lab's fault without waiting for all the others.
+        labs = list(pool.imap(run_lab, range(options.seed, options.seed + options.labs)))
     print(*rates.table(labs), sep="\n")
 
 
